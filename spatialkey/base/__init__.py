@@ -1,0 +1,1 @@
+"""Errors, files, text tables and rotations: what every other package builds on."""

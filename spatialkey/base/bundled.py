@@ -1,0 +1,35 @@
+"""The characters, layouts and tracker profiles that ship with the program."""
+
+import os
+from pathlib import Path
+
+from spatialkey.base.errors import SpatialkeyError
+
+_SUFFIXES = {"characters": ".glb", "layouts": ".json", "trackers": ".toml"}
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries the data inside the package; a checkout keeps it at the top level.
+_ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
+
+
+def bundled(kind: str) -> dict[str, Path]:
+    """Bundled files by name. `kind` is "characters", "layouts" or "trackers"."""
+    return {path.stem: path for path in sorted((_ROOT / kind).glob(f"*{_SUFFIXES[kind]}"))}
+
+
+def bundled_name(kind: str, path: Path) -> str | None:
+    """The name of the bundled file at `path`, if it is one."""
+    return path.stem if bundled(kind).get(path.stem) == path.resolve() else None
+
+
+def locate(name: str | os.PathLike[str], *kinds: str, beside: Path = Path()) -> Path:
+    """The file that `name` means: a path relative to `beside`, or else a bundled name."""
+    path = beside / name
+    if os.path.exists(path) and not path.is_dir():  # noqa: PTH110 (never raises, even on odd names)
+        return path
+    choices = {key: file for kind in reversed(kinds) for key, file in bundled(kind).items()}
+    if os.fspath(name) in choices:
+        return choices[os.fspath(name)]
+    if os.path.isdir(path):  # noqa: PTH112
+        raise SpatialkeyError(f"{path}: this is a folder, not a file")
+    hint = "" if path.suffix else f"; the bundled names are: {', '.join(sorted(choices))}"
+    raise SpatialkeyError(f"{path}: no such file{hint}")

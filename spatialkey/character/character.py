@@ -1,0 +1,97 @@
+"""A character: a skeleton, a mesh, morphs and clips, in metres with Y up."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+from spatialkey.base.errors import unknown
+from spatialkey.character.clip import Clip
+from spatialkey.character.mesh import Mesh
+from spatialkey.character.pose import Pose
+from spatialkey.character.skeleton import Skeleton
+
+Up = Literal["y", "z"]
+
+MAX_JOINTS = 4096
+MAX_MORPHS = 4096
+MAX_VERTICES = 5_000_000
+
+# A character whose lowest point is within this share of its size from y = 0 stands on y = 0.
+_NEAR_FLOOR = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    """
+    Attributes:
+        rest: the file's own rest pose. In a BVH that is all angles at zero, which need not look
+            like a body at all.
+        stance: a pose in which it stands. The rest pose, except in a BVH, where it is a frame.
+        unit_scale: what the file's lengths were multiplied by.
+        up: the file's up axis.
+        humanoid: joint indices by VRM bone name, where the file declares them.
+        expressions: morph weights by name, where the file declares such presets.
+        source: the reader's record of the file, for writers of the same format.
+    """
+
+    skeleton: Skeleton
+    mesh: Mesh
+    morph_names: tuple[str, ...]
+    rest: Pose
+    stance: Pose
+    clips: tuple[Clip, ...] = ()
+    path: Path = Path("character")
+    unit_scale: float = 1.0
+    up: Up = "y"
+    humanoid: Mapping[str, int] = field(default_factory=dict)
+    expressions: Mapping[str, Floats] = field(default_factory=dict)
+    source: object = None
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        return self.skeleton.names
+
+    def joint_index(self, name: str) -> int:
+        if name not in self.skeleton.index:
+            raise unknown("joint", name, self.joint_names)
+        return self.skeleton.index[name]
+
+    def morph_index(self, name: str) -> int:
+        if name not in self.morph_names:
+            raise unknown("morph", name, self.morph_names)
+        return self.morph_names.index(name)
+
+    def clip(self, name: str) -> Clip:
+        for clip in self.clips:
+            if clip.name == name:
+                return clip
+        raise unknown("clip", name, (clip.name for clip in self.clips))
+
+    def joint_positions(self, pose: Pose) -> Floats:
+        """(..., joints, 3), world."""
+        return self.skeleton.positions(pose)
+
+    def vertices(self, pose: Pose) -> Floats:
+        """(vertices, 3), world, skinned and morphed."""
+        return self.mesh.posed(self.skeleton.world(pose), pose.morphs)
+
+    def bounds(self, pose: Pose) -> Floats:
+        """(2, 3): the lowest and highest corner of the posed mesh."""
+        vertices = self.vertices(pose)
+        return np.array([vertices.min(axis=0), vertices.max(axis=0)])
+
+    @cached_property
+    def size(self) -> float:
+        """The longest side of its standing bounds, metres."""
+        return float(np.ptp(self.bounds(self.stance), axis=0).max())
+
+    @cached_property
+    def floor(self) -> float:
+        """The height of the floor that it stands on: 0, unless the file was made far from it."""
+        lowest = float(self.bounds(self.stance)[0, 1])
+        return 0.0 if abs(lowest) < _NEAR_FLOOR * self.size else lowest

@@ -1,0 +1,131 @@
+"""A character's surface: all of its meshes as one set of arrays, skinned by sparse products."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from spatialkey.base.arrays import Floats, Ints, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """What is drawn of a material, besides the colour that is folded into the vertices.
+
+    Attributes:
+        image: the base colour texture, still encoded as PNG or JPEG.
+        cutoff: alpha under which the surface has holes; None for a solid surface.
+        wrap: "repeat", "clamp" or "mirror", along u and v.
+    """
+
+    image: bytes | None = None
+    cutoff: float | None = None
+    wrap: tuple[str, str] = ("repeat", "repeat")
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Triangles that share a material. `triangles` is (n, 3), indexing the whole mesh."""
+
+    triangles: Ints
+    material: Material
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Vertices bound to bones. A bone is a joint, with the matrix that binds vertices to it.
+
+    A rigid part is bound wholly to one bone; a part that hangs on no joint has joint -1.
+
+    Attributes:
+        positions, normals: (vertices, 3), before binding.
+        colours: (vertices, 3), linear RGB.
+        uvs: (vertices, 2), v downwards.
+        weights: (vertices, bones), rows summing to 1.
+        bone_joints: (bones,).
+        binds: (bones, 4, 4), vertex to joint frame, metres.
+        morph_positions, morph_normals: (3 * vertices, morphs), offsets at weight 1.
+    """
+
+    positions: Floats
+    normals: Floats
+    colours: Floats
+    uvs: Floats
+    parts: tuple[Part, ...]
+    weights: sparse.csr_array
+    bone_joints: Ints
+    binds: Floats
+    morph_positions: sparse.csc_array
+    morph_normals: sparse.csc_array
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @cached_property
+    def triangles(self) -> Ints:
+        return np.concatenate([np.zeros((0, 3), np.int32)] + [p.triangles for p in self.parts])
+
+    def joint_weights(self, joints: int) -> sparse.csr_array:
+        """(vertices, joints): how much each joint moves each vertex."""
+        bones = np.flatnonzero(self.bone_joints >= 0)
+        entries = (np.ones(len(bones)), (bones, self.bone_joints[bones]))
+        return self.weights @ sparse.csr_array(entries, shape=(len(self.bone_joints), joints))
+
+    def posed(self, world: Floats, morphs: Floats) -> Floats:
+        """(vertices, 3) in the world, given (joints, 4, 4) joint-to-world matrices."""
+        return self._position_skin.apply(self._bone_matrices(world), morphs)
+
+    def posed_normals(self, world: Floats, morphs: Floats) -> Floats:
+        return unit(self._normal_skin.apply(self._bone_matrices(world)[:, :, :3], morphs))
+
+    def _bone_matrices(self, world: Floats) -> Floats:
+        frames = np.concatenate([world, np.eye(4)[None]])
+        return frames[self.bone_joints, :3] @ self.binds
+
+    @cached_property
+    def _position_skin(self) -> "_Skin":
+        points = np.column_stack([self.positions, np.ones(len(self))])
+        return _Skin(self.weights, points, self.morph_positions)
+
+    @cached_property
+    def _normal_skin(self) -> "_Skin":
+        return _Skin(self.weights, self.normals, self.morph_normals)
+
+
+class _Skin:
+    """Linear blend skinning of points or directions as one product, plus the morphed vertices."""
+
+    def __init__(self, weights: sparse.csr_array, vectors: Floats, morphs: sparse.csc_array):
+        count, width = vectors.shape
+        rows = np.repeat(np.arange(count), np.diff(weights.indptr))
+        self._matrix = sparse.csr_array(
+            (
+                (weights.data[:, None] * vectors[rows]).ravel(),
+                (weights.indices[:, None] * width + np.arange(width, dtype=np.int32)).ravel(),
+                weights.indptr * width,
+            ),
+            shape=(count, weights.shape[1] * width),
+        )
+        self._morphed = np.unique(morphs.indices // 3)
+        self._morphed_weights = weights[self._morphed]
+        self._offsets = morphs[(self._morphed[:, None] * 3 + np.arange(3)).ravel()]
+
+    def apply(self, bones: Floats, morphs: Floats) -> Floats:
+        result = self._matrix @ bones.transpose(0, 2, 1).reshape(-1, 3)
+        if self._morphed.size and (active := np.flatnonzero(morphs)).size:
+            few = 2 * active.size < morphs.size
+            offsets = self._offsets[:, active] @ morphs[active] if few else self._offsets @ morphs
+            axes = self._morphed_weights @ bones[:, :, :3].reshape(-1, 9)
+            result[self._morphed] += np.einsum(
+                "vij,vj->vi", axes.reshape(-1, 3, 3), offsets.reshape(-1, 3)
+            )
+        return result
+
+
+def vertex_normals(positions: Floats, triangles: Ints) -> Floats:
+    """(vertices, 3): the mean of the faces at each vertex, by area."""
+    a, b, c = positions[triangles.T]
+    normals = np.zeros(positions.shape)
+    np.add.at(normals, triangles.T, np.cross(b - a, c - a))
+    return unit(normals)

@@ -1,0 +1,1 @@
+"""Targets, spaces, layouts and the blend."""

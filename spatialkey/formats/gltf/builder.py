@@ -1,0 +1,124 @@
+"""Assembling a self-contained GLB, from a user's file or from a character's arrays."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.character.character import Character
+from spatialkey.formats.gltf.container import COMPONENTS, WIDTHS, Container, Json, pack_glb, reading
+from spatialkey.formats.gltf.materials import image_type
+
+_VERTICES, _INDICES = 34962, 34963
+_COMPONENT_CODES = {np.dtype(kind): code for code, kind in COMPONENTS.items()}
+_TYPES = {width: name for name, width in WIDTHS.items()}
+
+
+class Builder:
+    def __init__(self, document: Json) -> None:
+        self.json, self._binary = document, bytearray()
+
+    def append(self, kind: str, item: Json) -> int:
+        self.json.setdefault(kind, []).append(item)
+        return len(self.json[kind]) - 1
+
+    def store(self, data: bytes | memoryview) -> int:
+        """Add bytes to the one buffer, and return their offset."""
+        self._binary += bytes(-len(self._binary) % 4)
+        self._binary += data
+        return len(self._binary) - len(data)
+
+    def view(self, data: bytes, **more: int) -> int:
+        entry = {"buffer": 0, "byteOffset": self.store(data), "byteLength": len(data)}
+        return self.append("bufferViews", entry | more)
+
+    def accessor(
+        self, values: NDArray[Any], kind: str = "<f4", *, ranged: bool = False, **view: int
+    ) -> int:
+        """Add (count, width) values."""
+        array = np.ascontiguousarray(values, dtype=kind)
+        entry = {
+            "bufferView": self.view(array.tobytes(), **view),
+            "componentType": _COMPONENT_CODES[array.dtype],
+            "count": len(array),
+            "type": _TYPES[array.shape[1]],
+        }
+        if ranged:
+            entry |= {"min": array.min(axis=0).tolist(), "max": array.max(axis=0).tolist()}
+        return self.append("accessors", entry)
+
+    def glb(self) -> bytes:
+        self.json["buffers"] = [{"byteLength": len(self._binary)}]
+        try:
+            return pack_glb(self.json, self._binary)
+        except ValueError:
+            raise SpatialkeyError("its JSON holds NaN or infinity, which glTF forbids") from None
+
+
+def from_file(file: Container) -> Builder:
+    """The file as it is, with its buffers and pictures brought inside."""
+    builder = Builder(copy.deepcopy(file.json))
+    for index, view in enumerate(builder.json.get("bufferViews", ())):
+        with reading(f"bufferViews[{index}]"):
+            view.update(buffer=0, byteOffset=builder.store(file.view(index)))
+    for index, image in enumerate(builder.json.get("images", ())):
+        if "uri" not in image:
+            continue
+        try:
+            with reading(f"images[{index}]"):
+                kind = image_type(data := file.image(index))
+        except SpatialkeyError as error:
+            warn(f"{file.path}: {error}; the export keeps only its name")
+            continue
+        del image["uri"]
+        image.update(bufferView=builder.view(data), mimeType=kind)
+    return builder
+
+
+def from_character(character: Character) -> Builder:
+    """A character with one untextured skin, in metres. Node i is joint i."""
+    skeleton, mesh, rest = character.skeleton, character.mesh, character.rest
+    builder = Builder({"asset": {"version": "2.0", "generator": "spatialkey"}, "scene": 0})
+    for joint, name in enumerate(skeleton.names):
+        node = {
+            "name": name,
+            "translation": rest.translations[joint].tolist(),
+            "rotation": rest.rotations[joint].tolist(),
+        }
+        children = list(skeleton.children[joint])
+        builder.append("nodes", node | {"children": children} if children else node)
+    armature: Json = {"name": "Armature", "children": skeleton.roots.tolist()}
+    if not np.allclose(mount := skeleton.mounts[skeleton.roots[0]], np.eye(4)):
+        armature["matrix"] = mount.T.ravel().tolist()
+
+    # Bind in the rest pose, which importers that ignore the bind matrices assume.
+    world = skeleton.world(rest)
+    joints = np.zeros((len(mesh), 4))
+    joints[:, 0] = mesh.joint_weights(len(skeleton)).argmax(axis=1)
+    attributes = {
+        "POSITION": builder.accessor(character.vertices(rest), ranged=True, target=_VERTICES),
+        "NORMAL": builder.accessor(mesh.posed_normals(world, rest.morphs), target=_VERTICES),
+        "COLOR_0": builder.accessor(mesh.colours, target=_VERTICES),
+        "JOINTS_0": builder.accessor(joints, "<u2", target=_VERTICES),
+        "WEIGHTS_0": builder.accessor(np.tile([1, 0, 0, 0], (len(mesh), 1)), target=_VERTICES),
+    }
+    primitive = {
+        "attributes": attributes,
+        "indices": builder.accessor(mesh.triangles.reshape(-1, 1), "<u4", target=_INDICES),
+        "material": builder.append("materials", {"pbrMetallicRoughness": {"metallicFactor": 0}}),
+    }
+    binds = np.linalg.inv(world)
+    binds[:, 3] = (0, 0, 0, 1)
+    skin = {
+        "joints": list(range(len(skeleton))),
+        "inverseBindMatrices": builder.accessor(binds.mT.reshape(-1, 16)),
+    }
+    body = {
+        "name": "Mannequin",
+        "mesh": builder.append("meshes", {"primitives": [primitive]}),
+        "skin": builder.append("skins", skin),
+    }
+    builder.append("scenes", {"nodes": [builder.append("nodes", n) for n in (armature, body)]})
+    return builder

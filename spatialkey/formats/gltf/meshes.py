@@ -1,0 +1,174 @@
+"""Gathering a glTF scene's meshes into one skinned mesh."""
+
+import numpy as np
+from scipy import sparse
+
+from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.character.character import MAX_VERTICES
+from spatialkey.character.mesh import Material, Mesh, Part, vertex_normals
+from spatialkey.formats.gltf.container import Container, Json, reading
+from spatialkey.formats.gltf.materials import Palette
+from spatialkey.formats.gltf.nodes import Nodes
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+class _Entries:
+    """The entries of a sparse matrix, gathered block by block."""
+
+    def __init__(self) -> None:
+        self._blocks: list[tuple[Floats, Ints, Ints]] = [
+            (np.zeros(0), np.zeros(0, int), np.zeros(0, int))
+        ]
+
+    def add(self, values: Floats, rows: Ints, columns: Ints | int) -> None:
+        keep = values != 0
+        rows, columns = (
+            np.broadcast_to(a, values.shape)[keep].astype(np.int32) for a in (rows, columns)
+        )
+        self._blocks.append((values[keep], rows, columns))
+
+    def matrix(self, shape: tuple[int, int]) -> sparse.coo_array:
+        values, rows, columns = (np.concatenate(part) for part in zip(*self._blocks, strict=True))
+        return sparse.coo_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape)
+
+
+class MeshReader:
+    def __init__(self, file: Container, nodes: Nodes) -> None:
+        self._file, self._nodes, self._palette = file, nodes, Palette(file)
+        self._count = 0
+        self._vertices = [np.zeros((0, 11))]
+        self._triangles: dict[Material, list[Ints]] = {}
+        self._bones: list[tuple[int, Floats]] = []
+        self._skins: dict[int, range] = {}
+        self._weights = _Entries()
+        self._morphs = {"POSITION": _Entries(), "NORMAL": _Entries()}
+
+    def read(self) -> Mesh:
+        for node in self._nodes.mesh_nodes:
+            index = self._file.item("nodes", node)["mesh"]
+            # Primitives that differ only in their triangles share their vertices.
+            firsts: dict[str, tuple[int, int]] = {}
+            for number, primitive in enumerate(self._file.item("meshes", index)["primitives"]):
+                with reading(f"meshes[{index}].primitives[{number}]"):
+                    self._add(node, primitive, firsts)
+        positions, normals, colours, uvs = np.hsplit(np.concatenate(self._vertices), [3, 6, 9])
+        parts = tuple(Part(np.concatenate(t), material) for material, t in self._triangles.items())
+        if parts and not (given := normals.any(axis=1)).all():
+            smooth = vertex_normals(positions, np.concatenate([part.triangles for part in parts]))
+            normals = np.where(given[:, None], normals, smooth)
+        morph_shape = (3 * self._count, len(self._nodes.morph_names))
+        return Mesh(
+            positions,
+            normals,
+            colours,
+            uvs,
+            parts,
+            self._weights.matrix((self._count, len(self._bones))).tocsr(),
+            np.array([joint for joint, _ in self._bones], dtype=int),
+            np.array([bind for _, bind in self._bones]).reshape(-1, 4, 4),
+            self._morphs["POSITION"].matrix(morph_shape).tocsc(),
+            self._morphs["NORMAL"].matrix(morph_shape).tocsc(),
+        )
+
+    def _add(self, node: int, primitive: Json, firsts: dict[str, tuple[int, int]]) -> None:
+        if "POSITION" not in primitive["attributes"]:
+            return
+        paint = self._palette.paint(primitive.get("material"))
+        key = repr(
+            (
+                primitive["attributes"],
+                primitive.get("targets"),
+                paint.colour,
+                paint.uv_set,
+                paint.uv_map,
+            )
+        )
+        if key not in firsts:
+            firsts[key] = (self._count, self._add_vertices(node, primitive))
+        first, count = firsts[key]
+        corners: Ints = np.arange(count)
+        if "indices" in primitive:
+            corners = self._file.indices(primitive["indices"], 1, below=count)[:, 0]
+        if len(triangles := _triangulate(corners, primitive.get("mode", _TRIANGLES))):
+            self._triangles.setdefault(paint.material, []).append(triangles + first)
+
+    def _add_vertices(self, node: int, primitive: Json) -> int:
+        file, attributes = self._file, primitive["attributes"]
+        paint = self._palette.paint(primitive.get("material"))
+        count = file.item("accessors", attributes["POSITION"])["count"]
+        if self._count + count > MAX_VERTICES:
+            raise SpatialkeyError(f"more than the limit of {MAX_VERTICES:,} vertices")
+
+        def attribute(name: str, default: float, *widths: int) -> Floats:
+            if name not in attributes:
+                return np.full((count, widths[0]), default)
+            return file.floats(attributes[name], *widths, count=count)[:, : widths[0]]
+
+        uvs = (
+            attribute(f"TEXCOORD_{paint.uv_set}", 0, 2) @ paint.uv_map[:, :2].T + paint.uv_map[:, 2]
+        )
+        colours = attribute("COLOR_0", 1, 3, 4) * paint.colour
+        self._vertices.append(
+            np.hstack([attribute("POSITION", 0, 3), attribute("NORMAL", 0, 3), colours, uvs])
+        )
+        self._bind(node, attributes, count)
+        rows = 3 * self._count + np.arange(3 * count)
+        for morph, target in zip(
+            self._nodes.morph_slots.get(node, ()), primitive.get("targets", ()), strict=False
+        ):
+            for name, entries in self._morphs.items():
+                if name in target:
+                    entries.add(file.floats(target[name], 3, count=count).ravel(), rows, morph)
+            file.forget_accessors()
+        self._count += count
+        return count
+
+    def _bind(self, node: int, attributes: Json, count: int) -> None:
+        """A skinned mesh follows its skin and ignores its node; a rigid one follows its node."""
+        rows = self._count + np.arange(count)
+        skin = self._file.item("nodes", node).get("skin")
+        loose = np.ones(count)
+        if skin is not None and "JOINTS_0" in attributes:
+            bones = self._skin_bones(skin)
+            sets = [name[7:] for name in attributes if name.startswith("JOINTS_")]
+            joints = np.hstack(
+                [self._file.floats(attributes[f"JOINTS_{s}"], 4, count=count) for s in sets]
+            )
+            weights = np.hstack(
+                [self._file.floats(attributes[f"WEIGHTS_{s}"], 4, count=count) for s in sets]
+            )
+            weights = np.maximum(weights, 0)
+            if np.any((weights > 0) & ((joints < 0) | (joints >= len(bones)))):
+                raise SpatialkeyError(f"a vertex names a joint past its skin's {len(bones)}")
+            total = weights.sum(axis=1, keepdims=True)
+            columns = np.clip(joints, 0, len(bones)).astype(int) + bones.start
+            self._weights.add(weights / np.where(total > 0, total, 1), rows[:, None], columns)
+            loose = (total[:, 0] == 0).astype(float)
+        if loose.any():
+            self._weights.add(loose, rows, len(self._bones))
+            self._bones.append(self._nodes.anchors[node])
+
+    def _skin_bones(self, index: int) -> range:
+        if index not in self._skins:
+            skin = self._file.item("skins", index)
+            binds = np.tile(np.eye(4), (len(skin["joints"]), 1, 1))
+            if "inverseBindMatrices" in skin:
+                binds = self._file.floats(skin["inverseBindMatrices"], 16).reshape(-1, 4, 4).mT
+            if len(binds) < len(skin["joints"]):
+                raise SpatialkeyError(f"skins[{index}] has fewer bind matrices than joints")
+            self._skins[index] = range(len(self._bones), len(self._bones) + len(skin["joints"]))
+            for node, bind in zip(skin["joints"], binds, strict=False):
+                joint, matrix = self._nodes.anchors[node]
+                self._bones.append((joint, matrix @ bind))
+        return self._skins[index]
+
+
+def _triangulate(corners: Ints, mode: int) -> Ints:
+    """(n, 3). Points and lines have no triangles."""
+    if mode == _TRIANGLES:
+        return corners[: len(corners) // 3 * 3].reshape(-1, 3)
+    i = np.arange(max(len(corners) - 2, 0) if mode in (_STRIP, _FAN) else 0)
+    picks = (i, i + 1 + i % 2, i + 2 - i % 2) if mode == _STRIP else (i + 1, i + 2, 0 * i)
+    return corners[np.column_stack(picks)]

@@ -1,0 +1,73 @@
+"""Reading a glTF, GLB or VRM file as a character."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.character import upright
+from spatialkey.character.character import Character, Up
+from spatialkey.character.mannequin import mannequin
+from spatialkey.formats.gltf import vrm
+from spatialkey.formats.gltf.clips import read_clips
+from spatialkey.formats.gltf.container import Container, reading
+from spatialkey.formats.gltf.meshes import MeshReader
+from spatialkey.formats.gltf.nodes import Nodes
+
+
+@dataclass(frozen=True)
+class Source:
+    """The file that a character came from, kept so that a take can be added to it."""
+
+    file: Container
+    nodes: Nodes
+
+
+def read_gltf(data: bytes, path: Path, unit_scale: float | None, up: Up | None) -> Character:
+    file = Container(data, path)
+    nodes = Nodes(file)
+    skeleton, rest = nodes.skeleton, nodes.rest
+    if not len(skeleton) and not nodes.morph_names:
+        raise SpatialkeyError("nothing to move: it has no joints, separate parts or morph targets")
+    mesh, clips = MeshReader(file, nodes).read(), read_clips(file, nodes)
+    file.forget_accessors()
+    with reading("extensions"):
+        humanoid, expressions = vrm.read_humanoid(file, nodes), vrm.read_expressions(file, nodes)
+    character = Character(
+        skeleton,
+        mesh,
+        nodes.morph_names,
+        rest,
+        rest,
+        clips,
+        path,
+        humanoid=humanoid,
+        expressions=expressions,
+        source=Source(file, nodes),
+    )
+    with np.errstate(all="ignore"):
+        joints = skeleton.positions(rest)
+        points = character.vertices(rest) if len(mesh) else joints
+    if not len(points) or not (np.all(np.abs(points) < 1e15) and np.all(np.abs(joints) < 1e15)):
+        raise SpatialkeyError("its rest pose has no vertices, or is too large to compute")
+    size = float(np.ptp(points, axis=0).max())
+    stated_scale, stated_up = _stated_units(file)
+    up = up or stated_up or upright.guess_up(skeleton.names, joints[None], points[None])
+    if not len(mesh):
+        vertical = np.eye(3)["xyz".index(up)]
+        figure = mannequin(skeleton, skeleton.world(rest), {}, vertical, size or 1.0)
+        character = replace(character, mesh=figure)
+    scale = unit_scale or stated_scale or upright.guess_unit_scale(size, capture=False)
+    return upright.stood_up(character, scale, up)
+
+
+def _stated_units(file: Container) -> tuple[float | None, Up | None]:
+    """The units that an exported take was performed in."""
+    extras = file.json["asset"].get("extras")
+    stated = extras.get("spatialkey") if isinstance(extras, dict) else None
+    if not isinstance(stated, dict):
+        return None, None
+    scale, up = stated.get("unit_scale"), stated.get("up")
+    valid = isinstance(scale, int | float) and 1e-12 < scale < 1e12
+    return scale if valid else None, up if up in ("y", "z") else None

@@ -1,0 +1,1 @@
+"""Cursor paths and takes."""

@@ -1,0 +1,1 @@
+"""The PyBullet body and its PD control."""

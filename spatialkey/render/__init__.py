@@ -1,0 +1,1 @@
+"""Drawing with Open3D, on screen or off."""

@@ -1,0 +1,1 @@
+"""The frame loop, and the document that the studio edits."""

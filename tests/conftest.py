@@ -1,0 +1,26 @@
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from spatialkey.formats.character_file import load_character
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parent.parent
+CORPUS = ROOT.parent / "shared" / "corpus"
+MODELS = ["knight.glb", "robot.glb", "fox.glb", "cesium-man.glb", "morphs.gltf"]
+MOTIONS = ["jumping.bvh", "zombie-walk.bvh", "dance.bvh", "jumping-jacks.bvh", "playground.bvh"]
+
+
+def corpus_file(name):
+    if not (CORPUS / name).exists():
+        pytest.skip(f"the corpus of other people's files is not beside the project: {name}")
+    return CORPUS / name
+
+
+@cache
+def corpus_character(name):
+    return load_character(corpus_file(name))
