@@ -1,0 +1,1 @@
+"""Generates the bundled characters, layouts and cursor paths: `python -m tools.bundled`."""

@@ -1,0 +1,22 @@
+"""Writes the bundled characters and layouts into the checkout."""
+
+from pathlib import Path
+
+from . import dancer, dancer_layouts, glb
+
+
+def write(root: Path) -> list[Path]:
+    contents: dict[Path, bytes] = {}
+    for model, layouts in ((dancer.build(), dancer_layouts.files),):
+        contents[root / "characters" / f"{model.name}.glb"] = glb.encode(model)
+        for name, text in layouts(model).items():
+            contents[root / "layouts" / name] = text.encode()
+    for path, data in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return list(contents)
+
+
+if __name__ == "__main__":
+    for written in write(Path(__file__).resolve().parents[2]):
+        print(written)
