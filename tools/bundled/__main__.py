@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from . import dancer, dancer_layouts, glb
+from . import dancer, dancer_layouts, face, face_layout, glb
 
 
 def write(root: Path) -> list[Path]:
     contents: dict[Path, bytes] = {}
-    for model, layouts in ((dancer.build(), dancer_layouts.files),):
+    for model, layouts in ((dancer.build(), dancer_layouts.files), (face.build(), face_layout.files)):
         contents[root / "characters" / f"{model.name}.glb"] = glb.encode(model)
         for name, text in layouts(model).items():
             contents[root / "layouts" / name] = text.encode()

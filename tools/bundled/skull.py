@@ -45,12 +45,12 @@ class Skull:
     def surface(self, directions: Floats) -> Floats:
         x, y, z = np.moveaxis(directions, -1, 0)
         low, ahead = ramp(y, 0.1, -1.0), ramp(z, -0.5, 0.6)
-        swell = 1 + (0.035 + self.cheeks) * spot(directions, 0.66, -0.45, 0.6)
+        swell = 1 + (0.045 + self.cheeks) * spot(directions, 0.66, -0.48, 0.6)
         chin = ramp(y, -0.55, -1.0) * ramp(np.abs(x), 0.7, 0.0) * ahead
-        drop = self.jaw * ramp(y, -0.3, -0.85) * ahead
+        drop = self.jaw * ramp(y, -0.42, -0.85) * ahead
         shape = [
-            x * swell * (0.98 - 0.03 * low),
-            y * 1.02 - 0.09 * chin - drop,
+            x * swell * (0.98 + 0.04 * low),
+            y * 1.02 - 0.05 * chin - drop,
             z * swell * (1 - 0.1 * ahead) + 0.27 * low,
         ]
         return np.asarray(self.centre) + self.radius * np.stack(shape, axis=-1)
@@ -102,7 +102,7 @@ class Skull:
         """A cap of hair, down to a hairline given as elevations from the brow to the nape."""
         half = spline(hairline, sides // 2 + 1)
         edge = np.concatenate([half, half[-2:0:-1]])
-        along = np.array([0, 0.01, 0.05, 0.12, 0.22, 0.34, 0.47, 0.6, 0.73, 0.86, 1])[:, None]
+        along = np.array([0, 0.01, 0.05, 0.12, *np.linspace(0.2, 1, 9)])[:, None]
         height = 0.14 * np.sqrt(1 - (1 - np.minimum(along / 0.3, 1)) ** 2) - 0.02
         on = bearing(np.arange(sides) * 360 / sides, edge + (90 - edge) * along)
         return sheet(self.at(on, height), colour)
