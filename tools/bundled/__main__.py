@@ -7,7 +7,10 @@ from . import dancer, dancer_layouts, face, face_layout, glb
 
 def write(root: Path) -> list[Path]:
     contents: dict[Path, bytes] = {}
-    for model, layouts in ((dancer.build(), dancer_layouts.files), (face.build(), face_layout.files)):
+    for model, layouts in (
+        (dancer.build(), dancer_layouts.files),
+        (face.build(), face_layout.files),
+    ):
         contents[root / "characters" / f"{model.name}.glb"] = glb.encode(model)
         for name, text in layouts(model).items():
             contents[root / "layouts" / name] = text.encode()

@@ -23,9 +23,20 @@ SPEECH = {
     "aa": Mouth(0.225, 0.0, top=0.05, bottom=0.14, taper=0.9, jaw=0.15),
     "ee": Mouth(0.31, 0.06, top=0.04, bottom=0.075, taper=0.9, lips=0.8, jaw=0.015),
     "ih": Mouth(0.255, 0.03, top=0.035, bottom=0.08, taper=1.1, lips=0.9, jaw=0.06),
-    "oh": Mouth(0.155, -0.03, top=0.05, bottom=0.125, taper=1.0, pout=0.06, jaw=0.11),
-    "oo": Mouth(0.085, -0.025, top=0.0, bottom=0.08, taper=1.0, lips=1.2, pout=0.13, jaw=0.04),
-    "mbp": Mouth(0.25, 0.015, top=0.0, bottom=0.0, lips=0.5, cheeks=0.02),
+    "oh": Mouth(0.155, -0.03, top=0.05, bottom=0.125, taper=1.0, pout=0.06, hollow=0.1, jaw=0.11),
+    "oo": Mouth(
+        0.085,
+        -0.025,
+        top=0.005,
+        bottom=0.07,
+        taper=1.0,
+        lips=1.2,
+        pout=0.13,
+        tongue=-1.4,
+        hollow=0.12,
+        jaw=0.04,
+    ),
+    "mbp": Mouth(0.25, 0.015, lips=0.5, cheeks=0.02),
     "fv": Mouth(0.25, 0.015, top=0.055, bottom=0.012, taper=1.0, lips=0.75, tuck=0.03),
     "l": Mouth(0.22, 0.02, top=0.04, bottom=0.11, taper=1.0, tongue=1.0, jaw=0.09),
 }
@@ -133,7 +144,7 @@ def _fixed_parts() -> Mesh:
     nose = ellipsoid(SKULL.at(front(0, -0.27), -0.01), (0.017, 0.012, 0.017), SKIN, 16)
     earring = hoop(SKULL.at(bearing(88, -33), 0.11), (0.4, 0, 1), 0.017, 0.0035, GOLD)
     head = join([nose.tinted(BLUSH, 0.55), SKULL.ears(SKIN, SHADE), earring.paired(), _hair()])
-    eyes = face_eyes.eyeball(SKULL).bound("left_eye").paired()
+    eyes = face_eyes.eyeballs(SKULL)
     return join([head.bound("head"), eyes, _bust()])
 
 

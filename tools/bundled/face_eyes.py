@@ -1,4 +1,4 @@
-"""The face's left eye: an eyeball under the skin, and lids that slide over it."""
+"""The face's eyes: eyeballs under the skin, and lids that slide over them, built on the left."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .shapes import circle, sheet
 from .skull import Skull, front
 
 X, Y, WIDTH = 0.39, -0.01, 0.205
-BALL, SUNK = 0.72, 0.022
+BALL, SUNK = 0.72, 0.03
 COS, SIN = circle(32)
 # Where the lids join the rest of the skin.
 SOCKET = front(X + 0.3 * COS, Y + 0.02 + 0.31 * SIN)
@@ -31,7 +31,7 @@ def pivot(skull: Skull) -> Floats:
     return skull.at(front(X, Y), -BALL - SUNK)
 
 
-def eyeball(skull: Skull) -> Mesh:
+def _eyeball(skull: Skull, light: float) -> Mesh:
     centre = pivot(skull)
 
     def cap(x: float, y: float, radii: list[float], layer: int, colour: str) -> Mesh:
@@ -42,7 +42,7 @@ def eyeball(skull: Skull) -> Mesh:
         rays = unit(axis * BALL + np.array(radii)[:, None, None] * around)
         return sheet(centre + rays * skull.radius * (BALL + 0.003 * layer), colour)
 
-    x = X - 0.028
+    x = X - 0.014
     white = cap(X, Y, [0.39, 0.3, 0.22, 0.15, 0.08, 0], 0, WHITE)
     height = (white.points[:, 1] - skull.centre[1]) / skull.radius - Y
     iris = cap(x, Y, [0.132, 0.07, 0], 2, IRIS)
@@ -53,10 +53,16 @@ def eyeball(skull: Skull) -> Mesh:
             cap(x, Y, [0.147, 0.07, 0], 1, INK),
             iris.tinted(IRIS_LIGHT, glow),
             cap(x, Y, [0.085, 0], 3, INK),
-            cap(x - 0.045, Y + 0.06, [0.036, 0], 4, WHITE),
-            cap(x + 0.055, Y - 0.06, [0.015, 0], 4, WHITE),
+            cap(x + 0.045 * light, Y + 0.06, [0.036, 0], 4, WHITE),
+            cap(x - 0.055 * light, Y - 0.06, [0.015, 0], 4, WHITE),
         ]
     )
+
+
+def eyeballs(skull: Skull) -> Mesh:
+    """Both eyes, with their glints on the same side of the screen."""
+    left, right = (_eyeball(skull, light).bound("left_eye") for light in (-1, 1))
+    return join([left, right.mirrored()])
 
 
 def lids(skull: Skull, eye: Eye) -> Mesh:

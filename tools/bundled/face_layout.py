@@ -63,9 +63,7 @@ EXPRESSIONS = {
     "neutral": Pose(),
     "happy": _mood((-6, 0, -7), (1, 0), smile=1, grin=0.8, squint=0.5, brows_up=0.5),
     "surprised": _mood((-9, -7, 3), (1, 2), wide=1, brows_up=1, gasp=0.8),
-    "wink": _mood(
-        (0, 9, 11), (0, -2), smile=0.7, grin=0.4, smirk=0.6, blink_left=1, brows_up=0.3
-    ),
+    "wink": _mood((0, 9, 11), (0, -2), smile=0.7, grin=0.4, smirk=0.6, blink_left=1, brows_up=0.3),
     "curious": _mood((-3, -15, 9), (-4, -5), brow_cock=1, frown=0.35, wide=0.2, cheeks=0.3),
     "sly": _mood(
         (4, 17, -4), (0, -5), smirk=1, smile=0.3, brow_cock=0.8, blink_left=0.35, blink_right=0.4

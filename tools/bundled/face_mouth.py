@@ -20,14 +20,15 @@ MUZZLE = front(0.5 * COS, -0.57 + np.where(SIN > 0, 0.25, 0.33) * SIN)
 @dataclass(frozen=True)
 class Mouth:
     width: float = 0.235
-    corners: float = 0.045
-    top: float = 0.003  # how far each lip has parted from the middle
-    bottom: float = 0.003
+    corners: float = 0.055
+    top: float = -0.002  # how far each lip has parted; closed lips overlap, to hide the teeth
+    bottom: float = -0.002
     taper: float = 1.4  # 1 is an ellipse; more points the corners
     lips: float = 1.0
     pout: float = 0.0
     tuck: float = 0.0  # pulls the lower lip behind the upper teeth
     tongue: float = 0.0  # lifts its tip to the upper teeth
+    hollow: float = 0.0  # draws the tongue back
     smirk: float = 0.0
     jaw: float = 0.0
     cheeks: float = 0.0
@@ -51,11 +52,14 @@ def _inside(skull: Skull, mouth: Mouth) -> Mesh:
     tongue = ellipsoid(centre, skull.radius * np.array([0.17, 0.075, 0.2]), TONGUE, 16)
     tip = ramp(tongue.points[:, 2] - centre[2], -0.1 * skull.radius, 0.2 * skull.radius)
     curl = mouth.tongue * skull.radius * tip[:, None] * (0, 0.16, 0.08)
+    curl -= (0, 0, mouth.hollow * skull.radius)
     return join(
         [
             _teeth(still, Y - 0.022, Y + 0.13, 0.055),
             replace(lower, points=lower.points + drop * 1.15),
-            replace(tongue, points=tongue.points + drop * 0.8 + curl).tinted(THROAT, 0.9 - 0.9 * tip),
+            replace(tongue, points=tongue.points + drop * 0.8 + curl).tinted(
+                THROAT, 0.9 - 0.9 * tip
+            ),
         ]
     )
 
@@ -80,7 +84,7 @@ def build(skull: Skull, mouth: Mouth) -> Mesh:
     swell = np.array([0, 0.02, 0.032, 0.026, 0.008, -0.025])[:, None]
     rings = skull.at(front(x + out_x * across, y + out_y * across))
     rings[..., 2] += skull.radius * (forward + swell * mouth.lips * (0.25 + 0.75 * np.abs(SIN)))
-    lips = sheet(rings, LIP).tinted(LIP_DARK, np.repeat([0, 0, 0, 0.1, 0.75, 1], len(COS)))
+    lips = sheet(rings, LIP).tinted(LIP_DARK, np.repeat([0, 0, 0, 0.35, 1, 1], len(COS)))
 
     shrink = np.array([1, 1, 0.6, 0])[:, None]
     cave = skull.at(front(0.38 * COS * shrink, Y - 0.04 + 0.2 * SIN * shrink))

@@ -2,19 +2,19 @@
 
 from .posing import Arm, Figure, Lifted, Planted
 
-ON_HIP = Arm(-42, -16, -72, 92, wrist=35, palm=-50)
+ON_HIP = Arm(-35, -16, -74, 92, wrist=52, palm=12)
 OVERHEAD = Arm(58, 12, 80, 48, wrist=-20, palm=70)
 
 # fmt: off
 FIGURES = {
     "rest": Figure(
-        (0.035, 0.92, 0), (0, -6, -6), (-3, 8, 11), (0, -3, -12),
-        ON_HIP, Arm(-68, 0, 0, 20, wrist=25),
-        Planted(), Planted(heel=16), hair=(0, -22),
+        (0.06, 0.95, 0.01), (0, -6, -8), (-4, 8, 15), (0, -3, -15),
+        ON_HIP, Arm(-72, -4, 25, 22, wrist=32),
+        Planted(0.11), Planted(0.14, 0.14, 26, 20), hair=(5, -38),
     ),
     "sway": Figure(
         (-0.12, 0.88, 0), (0, 10, 12), (0, -14, -26), (0, -8, 4),
-        Arm(-50, 30, -10, 70, wrist=-15), Arm(-18, 0, 50, 40, wrist=-30),
+        Arm(-24, 0, -20, 42, wrist=32), Arm(-16, 0, 60, 58, wrist=-35),
         Planted(heel=30), Planted(), hair=(5, 30), grin=0.4,
     ),
     "groove": Figure(
@@ -28,14 +28,14 @@ FIGURES = {
         Lifted(-14, 20, 35, 10), Planted(heel=42), hair=(10, 25), grin=0.5, brows=0.8,
     ),
     "arc": Figure(
-        (0.05, 1.0, 0), (0, 6, 4), (-5, 0, 26), (-4, 10, 6),
-        Arm(8, 10, 25, 22, wrist=-15), OVERHEAD,
-        Planted(heel=42), Lifted(22, 48, 55, 112), hair=(5, -25), grin=0.2, brows=0.5,
+        (-0.07, 1.0, 0), (0, 6, -2), (-5, 0, 30), (-4, 10, 6),
+        Arm(18, 10, 25, 22, wrist=-15), OVERHEAD,
+        Lifted(26, 54, 55, 108), Planted(heel=42), hair=(5, -25), grin=0.2, brows=0.5,
     ),
     "leap": Figure(
-        (0, 1.2, 0), (0, 0, 0), (-12, 0, 3), (-10, 0, -6),
+        (0, 1.25, 0), (0, 0, 0), (-12, 0, 3), (-10, 0, -6),
         Arm(48, 5, 60, 12, wrist=-20), Arm(40, 5, 60, 12, wrist=-20),
-        Lifted(8, 52, 40, 6), Lifted(20, 42, 45, 75), hair=(50, 25), grin=1, brows=1,
+        Lifted(20, 46, 45, 80), Lifted(8, 54, 40, 6), hair=(50, 25), grin=1, brows=1,
     ),
     "kick": Figure(
         (-0.04, 0.95, 0), (-6, 12, -26), (0, -4, 6), (0, 14, 12),
@@ -48,23 +48,23 @@ FIGURES = {
         Lifted(-36, 30, 35, 8), Planted(turnout=38, heel=14), hair=(20, 25), grin=0.2, brows=0.5,
     ),
     "lunge": Figure(
-        (-0.17, 0.72, 0), (10, -8, -12), (4, 10, -16), (-8, 6, 14),
+        (-0.14, 0.77, 0), (10, -8, -12), (4, 10, -16), (-8, 6, 14),
         Arm(12, -5, 20, 8, wrist=10), Arm(-8, 15, 0, 14, wrist=25),
-        Planted(0.5, 0.07, 40, 35), Planted(0.26, 0.11, 40), hair=(10, 30), grin=0.6,
+        Planted(0.42, 0.08, 36, 35), Planted(0.18, 0.09, 36), hair=(10, 30), grin=0.6,
     ),
     "crouch": Figure(
-        (0, 0.66, -0.07), (20, 0, 0), (8, 0, 4), (-20, 0, -8),
-        Arm(-42, 20, -10, 32, wrist=40), Arm(-36, 20, -10, 36, wrist=40),
-        Planted(turnout=36, heel=22), Planted(turnout=36, heel=22), hair=(10, -20), brows=0.4,
+        (0, 0.71, -0.1), (22, 0, 0), (14, 0, 4), (-28, 0, -8),
+        Arm(-46, 14, -10, 32, wrist=55), Arm(-40, 14, -10, 36, wrist=55),
+        Planted(0.18, turnout=36), Planted(0.18, turnout=36), hair=(10, -20), brows=0.4,
     ),
     "curtsy": Figure(
-        (0.11, 0.74, -0.04), (14, 8, 8), (10, -6, 18), (-8, -8, -6),
+        (0.1, 0.8, -0.08), (16, 4, 4), (12, -6, 20), (-8, -8, -6),
         Arm(-22, 12, 0, 22, wrist=30), Arm(14, -8, 30, 24, wrist=-25),
-        Planted(turnout=34), Planted(0.3, -0.26, 25, 52), hair=(5, -25), grin=0.2,
+        Planted(turnout=34), Planted(-0.1, -0.32, 35, 48), hair=(5, -25), grin=0.2,
     ),
     "plie": Figure(
-        (0, 0.76, -0.01), (3, 0, 0), (-3, 0, 5), (4, 14, 8),
-        Arm(-18, 14, -5, 28, wrist=-12, palm=40), Arm(-52, 32, -50, 55, wrist=-20, palm=70),
+        (0, 0.78, -0.01), (3, 0, 0), (-3, 0, 5), (4, 14, 8),
+        Arm(-18, 14, -5, 28, wrist=-12, palm=40), Arm(-8, 10, 5, 26, wrist=-18, palm=40),
         Planted(0.2, 0.07, 58), Planted(0.2, 0.07, 58), hair=(0, -18),
     ),
     "fifth": Figure(
@@ -78,14 +78,14 @@ FIGURES = {
         Planted(0.27, 0.1, 30, 35), Planted(0.15), hair=(10, -35), grin=1, brows=0.8,
     ),
     "dip": Figure(
-        (0.09, 0.8, -0.03), (12, -20, -10), (12, -14, 6), (-4, 6, -8),
-        Arm(-62, 58, -30, 10), ON_HIP,
-        Planted(0.2), Planted(0.17, heel=32), hair=(15, 35), grin=0.4,
+        (-0.1, 0.82, -0.03), (8, 8, 10), (8, 6, 6), (-4, 10, -4),
+        Arm(-44, 12, 10, 4), ON_HIP,
+        Planted(0.25, heel=32), Planted(0.15), hair=(15, -35), grin=0.4,
     ),
     "strut": Figure(
-        (0.07, 0.9, 0), (-4, 18, -6), (4, -30, 14), (0, 10, -10),
+        (0.07, 0.9, 0), (-4, -24, -6), (4, 30, 14), (0, 0, -10),
         Arm(-12, 10, 80, 95, wrist=-15), Arm(-22, -10, -75, 85, wrist=-15),
-        Planted(), Lifted(72, 14, 10, 95, 40), hair=(20, -30), grin=0.8, brows=0.4,
+        Planted(), Lifted(62, 26, 20, 95, 40), hair=(20, -30), grin=0.8, brows=0.4,
     ),
 }
 # fmt: on
