@@ -1,0 +1,35 @@
+"""Spatial keyframing: place poses in space, and perform by moving a cursor among them.
+
+Only the names in `__all__`, and what they reach, are public.
+"""
+
+from typing import TYPE_CHECKING
+
+from spatialkey.base.errors import SpatialkeyError, SpatialkeyWarning
+
+if TYPE_CHECKING:
+    from spatialkey.api import Character, Layout, Pose, load_character, load_layout, perform
+
+__all__ = [
+    "Character",
+    "Layout",
+    "Pose",
+    "SpatialkeyError",
+    "SpatialkeyWarning",
+    "load_character",
+    "load_layout",
+    "perform",
+]
+
+
+def __getattr__(name: str) -> object:
+    """NumPy and SciPy load on first use, so that `spatialkey --help` is instant."""
+    if name not in __all__:
+        raise AttributeError(f"module 'spatialkey' has no attribute {name!r}")
+    from spatialkey import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

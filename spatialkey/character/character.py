@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from spatialkey.base.arrays import Floats
-from spatialkey.base.errors import unknown
+from spatialkey.base.errors import SpatialkeyError, unknown
 from spatialkey.character.clip import Clip
 from spatialkey.character.mesh import Mesh
 from spatialkey.character.pose import Pose
@@ -32,6 +32,7 @@ class Character:
         rest: the file's own rest pose. In a BVH that is all angles at zero, which need not look
             like a body at all.
         stance: a pose in which it stands. The rest pose, except in a BVH, where it is a frame.
+        path: its file, as the user named it. `file` is the same, made absolute on opening.
         unit_scale: what the file's lengths were multiplied by.
         up: the file's up axis.
         humanoid: joint indices by VRM bone name, where the file declares them.
@@ -51,6 +52,10 @@ class Character:
     humanoid: Mapping[str, int] = field(default_factory=dict)
     expressions: Mapping[str, Floats] = field(default_factory=dict)
     source: object = None
+    file: Path = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "file", self.path.parent.resolve() / self.path.name)
 
     @property
     def joint_names(self) -> tuple[str, ...]:
@@ -71,6 +76,14 @@ class Character:
             if clip.name == name:
                 return clip
         raise unknown("clip", name, (clip.name for clip in self.clips))
+
+    def sample(self, time: float, clip: str | None = None) -> Pose:
+        """The pose at a time in a clip: by default the first, or the rest pose if there is none."""
+        if not np.isfinite(time):
+            raise SpatialkeyError(f"the time must be a finite number, not {time}")
+        if clip is not None:
+            return self.clip(clip).sample(time)
+        return self.clips[0].sample(time) if self.clips else self.rest
 
     def joint_positions(self, pose: Pose) -> Floats:
         """(..., joints, 3), world."""

@@ -10,6 +10,7 @@ from spatialkey.base.arrays import Floats, Ints, lengths, unit
 from spatialkey.character.mesh import Material, Mesh, Part, vertex_normals
 from spatialkey.character.sides import pair_up
 from spatialkey.character.skeleton import Skeleton
+from spatialkey.character.upright import head_of
 
 _AROUND, _CAP_RINGS = 12, 4
 _WOOD, _DARK_WOOD = (0.72, 0.47, 0.26), (0.3, 0.15, 0.07)
@@ -52,7 +53,7 @@ def mannequin(
     hands = [j for j in range(len(skeleton)) if len(ends[j]) > 3 and reach[j] < 0.15 * height]
     for hand in hands:
         radii[:-1][skeleton.subtree[hand] & (np.arange(len(skeleton)) != hand)] = 0.006 * height
-    heads = [j for j, name in enumerate(skeleton.names) if "head" in name.lower() and not sides[j]]
+    heads = np.flatnonzero(head_of(skeleton.names, neck=False) & (sides == 0)).tolist()
     trunk = (sides == 0) & (skeleton.subtree & (sides != 0)).any(axis=1)
 
     pieces = []

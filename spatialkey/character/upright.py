@@ -14,7 +14,8 @@ _HUMAN_HEIGHT = 1.7
 _Z_UP_TO_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 _FOOT = re.compile("foot|toe|ankle|paw|hoof", re.IGNORECASE)
 _LEG = re.compile("leg|knee|shin|calf", re.IGNORECASE)
-_HEAD = re.compile("head|skull|neck", re.IGNORECASE)
+_HEAD = re.compile("head|skull", re.IGNORECASE)
+_NECK = re.compile("neck", re.IGNORECASE)
 
 # A unit is believed if the size, in that unit, is in its range: (metres a unit, least, most).
 _MODEL_UNITS = ((1.0, 0.1, 8), (0.01, 30, 300), (0.001, 500, 3000), (100.0, 0.003, 0.03))
@@ -56,8 +57,8 @@ def feet_of(names: Sequence[str]) -> Bools:
     return feet if feet.any() else _matching(_LEG, names)
 
 
-def head_of(names: Sequence[str]) -> Bools:
-    return _matching(_HEAD, names)
+def head_of(names: Sequence[str], *, neck: bool = True) -> Bools:
+    return _matching(_HEAD, names) | (_matching(_NECK, names) & neck)
 
 
 def _matching(pattern: re.Pattern[str], names: Sequence[str]) -> Bools:

@@ -1,8 +1,9 @@
 """The physics dials. They live here, apart from the simulation, because a take stores them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from spatialkey.base.errors import SpatialkeyError, unknown
+from spatialkey.control.space import Extra
 
 MODES = ("off", "supported", "free")
 DIAL_RANGES = {"stiffness": (0.1, 4.0), "damping": (0.1, 4.0), "support": (0.0, 1.0)}
@@ -22,6 +23,7 @@ class PhysicsSettings:
     stiffness: float = 1.0
     damping: float = 1.0
     support: float = 1.0
+    extra: Extra = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:

@@ -1,0 +1,138 @@
+"""Reading a table as people and spreadsheets save it."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.base.numbers import parse_number
+
+_DELIMITERS = ",;\t| "
+_LINES_ABOVE_HEADER = 50
+_HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """
+    Attributes:
+        columns: each column's cells, by its heading in lower case with underscores for spaces.
+        units: the unit in brackets after a heading, as in `Time (ms)`.
+        lines: the line of the file that each row is on.
+    """
+
+    columns: Mapping[str, list[str]]
+    units: Mapping[str, str]
+    lines: list[int]
+
+    def numbers(self, column: str, units: Mapping[str, float], *, optional: bool = False) -> Floats:
+        """A column, times the factor for its unit. If it is `optional`, empty cells are NaN."""
+        unit = self.units.get(column)
+        if unit and unit not in units:
+            raise SpatialkeyError(f"column {column}: the unit must be one of {', '.join(units)}")
+        cells = self.columns[column]
+        values = np.full(len(cells), np.nan)
+        for row, cell in enumerate(cells):
+            if cell or not optional:
+                try:
+                    values[row] = parse_number(cell)
+                except SpatialkeyError as error:
+                    raise SpatialkeyError(
+                        f"line {self.lines[row]}, column {column}: {error}"
+                    ) from None
+        self._refuse_thousands(column)
+        return values * units[unit] if unit else values
+
+    def _refuse_thousands(self, column: str) -> None:
+        """Beside 0.5, is 1,250 a thousand or one? Only its author knows."""
+        cells = self.columns[column]
+        if any("," in cell for cell in cells) and any("." in cell for cell in cells):
+            rarer = min(",.", key=lambda mark: sum(mark in cell for cell in cells))
+            for line, cell in zip(self.lines, cells, strict=True):
+                if rarer in cell and _THOUSANDS.fullmatch(cell):
+                    raise SpatialkeyError(
+                        f"line {line}, column {column}: {quoted(cell)} is ambiguous, as the column"
+                        " has both points and commas; write numbers without thousands separators"
+                    )
+
+
+def read_table(text: str, required: Collection[str], aliases: Mapping[str, str]) -> Table:
+    """The rows under the first line that has the `required` headings.
+
+    Titles above it, blank rows, `#` comments and repeats of the header are passed over.
+    """
+    lines = text.split("\n")
+    start, delimiter, headings = _find_header(lines, required, aliases)
+    names = [name for name, _ in headings]
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise SpatialkeyError(
+            f"line {start + 1}: there are two columns named {quoted(repeated[0])}"
+        )
+    rows, numbers = [], []
+    first_heading = _split(lines[start], delimiter)
+    for number, cells in _rows(lines[start + 1 :], delimiter, start + 1):
+        if not any(cells) or cells == first_heading or lines[number - 1].lstrip().startswith("#"):
+            continue
+        if any(cells[len(names) :]) or (not names[-1] and any(cells[_width(names) :])):
+            hint = "; with decimal commas, separate columns by semicolons" * (delimiter == ",")
+            raise SpatialkeyError(f"line {number}: more values than the header has columns{hint}")
+        rows.append(cells + [""] * (len(names) - len(cells)))
+        numbers.append(number)
+    if not rows:
+        raise SpatialkeyError(f"line {start + 1}: there are no rows under the header")
+    columns = {name: [row[index] for row in rows] for index, name in enumerate(names) if name}
+    return Table(columns, {name: unit for name, unit in headings if unit}, numbers)
+
+
+def _width(names: list[str]) -> int:
+    return max(index for index, name in enumerate(names) if name) + 1
+
+
+def _find_header(
+    lines: list[str], required: Collection[str], aliases: Mapping[str, str]
+) -> tuple[int, str, list[tuple[str, str]]]:
+    best: tuple[int, list[str]] = (0, list(required))
+    for index, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
+        for delimiter in _DELIMITERS:
+            with located(f"line {index + 1}"):
+                headings = [_heading(c, aliases) for c in _split(line.lstrip("# "), delimiter)]
+            missing = [name for name in required if name not in dict(headings)]
+            # A title such as "time, x and y of take 3" must not pass for a header.
+            if not missing and (delimiter != " " or not set(line) & set(_DELIMITERS[:-1])):
+                return index, delimiter, headings
+            if 0 < len(missing) < len(best[1]):
+                best = (index, missing)
+    if not any(line.strip() for line in lines):
+        raise SpatialkeyError("the file is empty")
+    raise SpatialkeyError(
+        f"line {best[0] + 1}: the header has no column {quoted(best[1][0])};"
+        f" it needs {', '.join(required)}"
+    )
+
+
+def _heading(cell: str, aliases: Mapping[str, str]) -> tuple[str, str]:
+    match = _HEADING.fullmatch(cell[:200].casefold())
+    name, unit = match.groups("") if match else (cell, "")
+    name = re.sub(r"[\s_.-]+", "_", name)
+    return aliases.get(name, name), unit.strip()
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return next((cells for _, cells in _rows([line], delimiter, 0)), [])
+
+
+def _rows(lines: list[str], delimiter: str, lines_before: int) -> Iterator[tuple[int, list[str]]]:
+    source = (line.strip() if delimiter == " " else line for line in lines)
+    reader = csv.reader(
+        (line + "\n" for line in source), delimiter=delimiter, skipinitialspace=True
+    )
+    try:
+        for cells in reader:
+            yield lines_before + reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise SpatialkeyError(f"line {lines_before + reader.line_num}: {error}") from None

@@ -1,0 +1,40 @@
+"""Arguments that several commands share."""
+
+import argparse
+
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.numbers import parse_number
+
+
+def number(text: str) -> float:
+    try:
+        return parse_number(text)
+    except SpatialkeyError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_units(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--unit-scale",
+        type=number,
+        metavar="S",
+        help="metres for each unit of the character's file (default: guessed)",
+    )
+    parser.add_argument(
+        "--up",
+        type=str.lower,
+        choices=("y", "z"),
+        help="the up axis of the character's file (default: guessed)",
+    )
+
+
+def add_layout(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("layout", metavar="LAYOUT", help="a layout file, or a bundled name")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
+
+
+def add_output(parser: argparse.ArgumentParser, metavar: str, what: str) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar=metavar, help=what)

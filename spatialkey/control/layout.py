@@ -1,0 +1,133 @@
+"""A layout: a character and the spaces that control it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, Ints, frozen
+from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
+from spatialkey.character.character import Character
+from spatialkey.character.pose import CHANNELS, Pose
+from spatialkey.control.space import Extra, Space, require_unique
+
+# Cursors by space name, each (3,). A space with no cursor sits on its first target.
+Cursors = Mapping[str, Floats]
+
+MAX_SPACES = 64
+FRONT = frozen([0.0, 0.0, -1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    """Other places for a layout's targets, by space and target name.
+
+    Attributes:
+        view: (3,), the direction to look along when playing it; None if it was made for none.
+    """
+
+    name: str
+    positions: Mapping[str, Mapping[str, Floats]]
+    view: Floats | None = None
+    extra: Extra = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """
+    Attributes:
+        arrangement, view: the name and view of the arrangement that the targets are in now.
+        alternatives: the other arrangements.
+        owned: for each space, the indices of the joints and of the morphs that it controls.
+    """
+
+    character: Character
+    spaces: tuple[Space, ...]
+    arrangement: str = "original"
+    view: Floats | None = None
+    alternatives: tuple[Arrangement, ...] = ()
+    owned: Mapping[str, tuple[Ints, Ints]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.spaces) <= MAX_SPACES:
+            raise SpatialkeyError(f"a layout has 1 to {MAX_SPACES} spaces, not {len(self.spaces)}")
+        require_unique("spaces", self.space_names)
+        require_unique("arrangements", [self.arrangement, *(a.name for a in self.alternatives)])
+        object.__setattr__(self, "owned", _ownership(self.character, self.spaces))
+
+    @property
+    def space_names(self) -> tuple[str, ...]:
+        return tuple(space.name for space in self.spaces)
+
+    def space(self, name: str | None = None) -> Space:
+        """The space of that name, or the first."""
+        for space in self.spaces:
+            if name in (None, space.name):
+                return space
+        raise unknown("space", name, self.space_names)
+
+    def with_space(self, space: Space) -> "Layout":
+        """The layout with one more space, or with the one of that name replaced."""
+        if space.name not in self.space_names:
+            return replace(self, spaces=(*self.spaces, space))
+        return replace(
+            self, spaces=tuple(space if s.name == space.name else s for s in self.spaces)
+        )
+
+    def weights(self, cursors: Cursors) -> dict[str, Floats]:
+        return {s.name: s.weights(cursors.get(s.name, s.home)) for s in self.spaces}
+
+    def blend(self, weights: Mapping[str, Floats]) -> Pose:
+        """The pose for each space's weights. What no space controls is at rest."""
+        rest = self.character.rest
+        if len(self.spaces) == 1 and (only := self.spaces[0]).takes_the_rest and only.targets:
+            return only.blend(weights[only.name])
+        arrays = {channel: getattr(rest, channel).copy() for channel in CHANNELS}
+        for space in self.spaces:
+            if space.targets:
+                self._copy_owned(space.name, space.blend(weights[space.name]), arrays)
+        return Pose(**arrays)
+
+    def pose(self, cursors: Cursors) -> Pose:
+        return self.blend(self.weights(cursors))
+
+    def overlaid(self, base: Pose, space: str, pose: Pose) -> Pose:
+        """`base`, with what the space controls taken from `pose`."""
+        arrays = {channel: getattr(base, channel).copy() for channel in CHANNELS}
+        self._copy_owned(space, pose, arrays)
+        return Pose(**arrays)
+
+    def _copy_owned(self, space: str, pose: Pose, arrays: dict[str, Floats]) -> None:
+        joints, morphs = self.owned[space]
+        for channel, array in arrays.items():
+            rows = morphs if channel == "morphs" else joints
+            array[rows] = getattr(pose, channel)[rows]
+
+
+def _ownership(character: Character, spaces: tuple[Space, ...]) -> dict[str, tuple[Ints, Ints]]:
+    takers = [index for index, space in enumerate(spaces) if space.takes_the_rest]
+    if len(takers) > 1:
+        first, second = (quoted(spaces[index].name) for index in takers[:2])
+        raise SpatialkeyError(
+            f"spaces {first} and {second} both claim everything; give one its joints or morphs"
+        )
+    owners = []
+    for kind, names, find in (
+        ("joint", character.joint_names, character.joint_index),
+        ("morph", character.morph_names, character.morph_index),
+    ):
+        owner = np.full(len(names), -1)
+        for index, space in enumerate(spaces):
+            with located(f"space {quoted(space.name)}"):
+                claimed = [find(name) for name in getattr(space, kind + "s") or ()]
+            if taken := [item for item in claimed if owner[item] >= 0]:
+                raise SpatialkeyError(
+                    f"spaces {quoted(spaces[owner[taken[0]]].name)} and {quoted(space.name)}"
+                    f" both claim {kind} {quoted(names[taken[0]])}"
+                )
+            owner[claimed] = index
+        owners.append(np.where(owner < 0, takers[0] if takers else -1, owner))
+    return {
+        space.name: (np.flatnonzero(owners[0] == index), np.flatnonzero(owners[1] == index))
+        for index, space in enumerate(spaces)
+    }

@@ -1,0 +1,134 @@
+"""Targets, and the space that blends them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from spatialkey.base.arrays import Floats, frozen
+from spatialkey.base.errors import SpatialkeyError, quoted, unknown
+from spatialkey.character.pose import Pose, stack
+from spatialkey.control.pose_blend import PoseBlend
+from spatialkey.control.weights import Weights
+
+MAX_TARGETS = 2000
+_FARTHEST = 1e100
+
+# Keys of a stored object that this version does not know. They are written back unchanged.
+Extra = Mapping[str, Any]
+
+
+def as_position(values: ArrayLike) -> Floats:
+    """Two or three finite numbers as a read-only (3,) position; two mean z = 0."""
+    try:
+        position = np.array(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        position = np.zeros(0)
+    if position.shape not in ((2,), (3,)) or not np.isfinite(position).all():
+        raise SpatialkeyError(f"a position is two or three finite numbers, not {quoted(values)}")
+    return frozen(np.append(position, 0.0)[:3].clip(-_FARTHEST, _FARTHEST))
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A pose at a place. Targets with the same `group` are arranged and tinted together."""
+
+    name: str
+    position: Floats
+    pose: Pose
+    group: str | None = None
+    extra: Extra = field(default_factory=dict)
+    pose_extra: Extra = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "position", as_position(self.position))
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Targets, and the joints and morphs that they control.
+
+    With neither `joints` nor `morphs`, a space controls whatever no other space does.
+    """
+
+    name: str
+    targets: tuple[Target, ...] = ()
+    joints: tuple[str, ...] | None = None
+    morphs: tuple[str, ...] | None = None
+    extra: Extra = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if len(self.targets) > MAX_TARGETS:
+            raise SpatialkeyError(f"{len(self.targets)} targets; the limit is {MAX_TARGETS}")
+        require_unique("targets", self.names)
+
+    @property
+    def takes_the_rest(self) -> bool:
+        return self.joints is None and self.morphs is None
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(target.name for target in self.targets)
+
+    @cached_property
+    def positions(self) -> Floats:
+        """(targets, 3)."""
+        return frozen(np.reshape([target.position for target in self.targets], (-1, 3)))
+
+    @property
+    def home(self) -> Floats:
+        """Where the cursor sits until it is moved: on the first target."""
+        return self.targets[0].position if self.targets else frozen(np.zeros(3))
+
+    @cached_property
+    def weights(self) -> Weights:
+        return Weights(self.positions)
+
+    @cached_property
+    def blend(self) -> PoseBlend:
+        return PoseBlend(stack([target.pose for target in self.targets]))
+
+    def target(self, name: str) -> Target:
+        if name not in self.names:
+            raise unknown("target", name, self.names)
+        return self.targets[self.names.index(name)]
+
+    def with_targets(self, targets: Iterable[Target]) -> "Space":
+        """The space with other targets. If only names or places change, the poses are not refit."""
+        space = replace(self, targets=tuple(targets))
+        if "blend" in vars(self) and [t.pose for t in space.targets] == [
+            t.pose for t in self.targets
+        ]:
+            vars(space)["blend"] = self.blend
+        return space
+
+    def with_target(self, target: Target) -> "Space":
+        """The space with one more target, or with the one of that name replaced."""
+        if target.name not in self.names:
+            return self.with_targets((*self.targets, target))
+        return self.with_targets(target if t.name == target.name else t for t in self.targets)
+
+    def with_positions(self, positions: Mapping[str, Floats]) -> "Space":
+        return self.with_targets(
+            replace(t, position=positions[t.name]) if t.name in positions else t
+            for t in self.targets
+        )
+
+    def coincidences(self) -> list[str]:
+        """A warning for each set of targets that share a place."""
+        groups = (", ".join(quoted(self.names[i]) for i in g) for g in self.weights.coincident)
+        return [
+            f"space {quoted(self.name)}: targets {names} are at the same place, and are averaged"
+            for names in groups
+        ]
+
+
+def require_unique(kind: str, names: Iterable[str]) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise SpatialkeyError(f"two {kind} are named {quoted(name)}")
+        seen.add(name)

@@ -1,0 +1,127 @@
+"""Writing a layout file. Numbers keep every digit, so that a saved take plays exactly as before."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spatialkey.base.bundled import bundled_name
+from spatialkey.base.errors import SpatialkeyError, located
+from spatialkey.base.files import write_atomically
+from spatialkey.character.character import Character
+from spatialkey.character.pose import CHANNELS
+from spatialkey.control.layout import Arrangement, Layout
+from spatialkey.control.space import Extra, Target
+from spatialkey.formats import character_file
+from spatialkey.formats.layout_reader import FORMAT, VERSION
+from spatialkey.formats.typed_json import dump_readably
+from spatialkey.motion.path import Curve
+from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
+from spatialkey.motion.take import Project, Take
+
+Json = dict[str, Any]
+
+
+def save_project(path: Path, project: Project) -> None:
+    layout = project.layout
+    character = layout.character
+    with located(path):
+        if path.suffix.lower() in character_file.SUFFIXES:
+            raise SpatialkeyError("a layout is saved as .json, not under a character's suffix")
+        document = _object(
+            project.extra,
+            format=FORMAT,
+            version=VERSION,
+            character=_reference(character, path),
+            unit_scale=character.unit_scale,
+            up=character.up,
+            physics=_physics(project.physics),
+            spaces=_spaces(layout),
+            arrangement=layout.arrangement if layout.arrangement != "original" else None,
+            view=None if layout.view is None else layout.view.tolist(),
+            arrangements=[_arrangement(other) for other in layout.alternatives] or None,
+            takes=[_take(take) for take in project.takes] or None,
+        )
+        text = dump_readably(document) + "\n"
+    write_atomically(path, text)
+
+
+def _object(extra: Extra, **known: object) -> Json:
+    return {key: value for key, value in known.items() if value is not None} | dict(extra)
+
+
+def _reference(character: Character, layout: Path) -> str:
+    folder = layout.resolve().parent
+    name = bundled_name("characters", character.file)
+    if name and not (folder / name).is_file():
+        return name
+    try:
+        return Path(os.path.relpath(character.file, folder)).as_posix()
+    except ValueError:  # On another drive.
+        return character.file.as_posix()
+
+
+def _physics(settings: PhysicsSettings) -> Json:
+    dials = {dial: getattr(settings, dial) for dial in DIAL_RANGES}
+    return _object(settings.extra, mode=settings.mode, **dials)
+
+
+def _spaces(layout: Layout) -> list[Json]:
+    return [
+        _object(
+            space.extra,
+            name=space.name,
+            joints=None if space.joints is None else list(space.joints),
+            morphs=None if space.morphs is None else list(space.morphs),
+            targets=[_target(layout.character, target) for target in space.targets],
+        )
+        for space in layout.spaces
+    ]
+
+
+def _target(character: Character, target: Target) -> Json:
+    """Only what differs from the rest pose is written."""
+    channels = {}
+    for channel in CHANNELS:
+        values = getattr(target.pose, channel)
+        differs = values != getattr(character.rest, channel)
+        names = character.morph_names if channel == "morphs" else character.joint_names
+        rows = np.flatnonzero(differs if channel == "morphs" else differs.any(axis=1))
+        channels[channel] = {names[row]: values[row].tolist() for row in rows} or None
+    return _object(
+        target.extra,
+        name=target.name,
+        position=target.position.tolist(),
+        group=target.group,
+        pose=_object(target.pose_extra, **channels),
+    )
+
+
+def _arrangement(arrangement: Arrangement) -> Json:
+    positions = {
+        space: {name: place.tolist() for name, place in places.items()}
+        for space, places in arrangement.positions.items()
+    }
+    view = None if arrangement.view is None else arrangement.view.tolist()
+    return _object(arrangement.extra, name=arrangement.name, view=view, positions=positions)
+
+
+def _take(take: Take) -> Json:
+    events = [
+        _object(event.extra, time=event.time, physics=event.physics and _physics(event.physics))
+        for event in take.events
+    ]
+    return _object(
+        take.extra,
+        name=take.name,
+        physics=_physics(take.physics),
+        events=events or None,
+        cursors={space: _rows(curve) for space, curve in take.path.cursors.items()},
+        travel=take.path.travel and _rows(take.path.travel),
+        spaces=_spaces(take.layout),
+    )
+
+
+def _rows(curve: Curve) -> list[list[float]]:
+    return np.column_stack([curve.times, curve.values]).tolist()

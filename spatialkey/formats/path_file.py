@@ -1,0 +1,109 @@
+"""Cursor paths as CSV."""
+
+import csv
+import difflib
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown, warn
+from spatialkey.base.files import read_text, replacing
+from spatialkey.base.tables import Table, read_table
+from spatialkey.motion.path import MAX_SECONDS, CursorPath, Curve
+
+_TRAVEL = ("root_x", "root_y", "root_z", "heading")
+_COLUMNS = ("time", "space", "x", "y", "z", *_TRAVEL)
+_ALIASES = {"t": "time", "seconds": "time", "time_s": "time"} | {
+    name.replace("_", ""): name for name in _TRAVEL
+}
+_TIMES = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
+_LENGTHS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001}
+_ANGLES = {"deg": 1.0, "degrees": 1.0, "°": 1.0, "rad": math.degrees(1), "radians": math.degrees(1)}
+# A spreadsheet would run a cell that starts with one of these; an apostrophe keeps it text.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "'", "#")
+_LARGEST = 1e100
+
+
+def read_path(path: Path, spaces: Sequence[str]) -> CursorPath:
+    """A path for a layout that has these spaces. With no `space` column, it drives the first."""
+    with located(path):
+        table = read_table(read_text(path), ("time", "x", "y"), _ALIASES)
+        for name in table.columns.keys() - _COLUMNS:
+            if near := difflib.get_close_matches(name, _COLUMNS, 1, 0.7):
+                warn(f"{path}: column {quoted(name)} is not used; did you mean {near[0]}?")
+        times = table.numbers("time", _TIMES)
+        if outside := np.flatnonzero((times < 0) | (times > MAX_SECONDS)).tolist():
+            raise SpatialkeyError(
+                f"line {table.lines[outside[0]]}: time {times[outside[0]]:g} is outside"
+                f" 0 to {MAX_SECONDS} seconds"
+            )
+        places = np.column_stack([_coordinate(table, axis) for axis in "xyz"])
+        owners = _owners(table, spaces)
+        cursors = {}
+        for index in np.unique(owners).tolist():
+            rows = np.flatnonzero(owners == index)
+            if backwards := np.flatnonzero(np.diff(times[rows]) < 0).tolist():
+                before, row = rows[backwards[0] : backwards[0] + 2]
+                raise SpatialkeyError(
+                    f"line {table.lines[row]}: time runs backwards,"
+                    f" from {times[before]:g} to {times[row]:g}"
+                )
+            cursors[spaces[index]] = Curve(times[rows], places[rows])
+        return CursorPath(cursors, _travel(table, times))
+
+
+def _coordinate(table: Table, axis: str) -> Floats:
+    if axis == "z" and not any(table.columns.get("z", ())):
+        return np.zeros(len(table.lines))
+    # A 2D space may leave z empty, beside a 3D one that does not.
+    mixed = axis == "z" and len(set(table.columns.get("space", ()))) > 1
+    return np.nan_to_num(table.numbers(axis, _LENGTHS, optional=mixed)).clip(-_LARGEST, _LARGEST)
+
+
+def _owners(table: Table, spaces: Sequence[str]) -> Floats:
+    """Each row's space, as an index. Case counts only where two spaces differ by nothing else."""
+    exact = {name: index for index, name in enumerate(spaces)}
+    loose = [name.strip().casefold() for name in spaces]
+    owners = np.zeros(len(table.lines), dtype=int)
+    for row, cell in enumerate(table.columns.get("space", ())):
+        name = cell.removeprefix("'") if cell[1:].startswith(_FORMULA_STARTS) else cell
+        if name in exact:
+            owners[row] = exact[name]
+        elif loose.count(name.casefold()) == 1:
+            owners[row] = loose.index(name.casefold())
+        elif name or len(spaces) > 1:
+            raise SpatialkeyError(f"line {table.lines[row]}: {unknown('space', name, spaces)}")
+    return owners
+
+
+def _travel(table: Table, times: Floats) -> Curve | None:
+    """Each travel column runs through the rows that fill it in."""
+    order = np.argsort(times, kind="stable")
+    keys = np.unique(times)
+    values = np.zeros((len(keys), 4))
+    for index, name in enumerate(_TRAVEL):
+        if any(table.columns.get(name, ())):
+            column = table.numbers(name, _ANGLES if name == "heading" else _LENGTHS, optional=True)
+            if far := np.flatnonzero(np.abs(column) > 1e7).tolist():
+                raise SpatialkeyError(f"line {table.lines[far[0]]}: {name} is past ten million")
+            filled = order[~np.isnan(column[order])]
+            values[:, index] = np.interp(keys, times[filled], column[filled])
+    return Curve(keys, values) if values.any() else None
+
+
+def write_path(path: Path, cursor_path: CursorPath) -> None:
+    travel = cursor_path.travel
+    rows = []
+    for name, curve in cursor_path.cursors.items():
+        cell = "'" + name if name.startswith(_FORMULA_STARTS) else name
+        times = curve.times if travel is None else np.union1d(curve.times, travel.times)
+        places = curve.values if travel is None else np.array([curve.at(t) for t in times])
+        for time, place in zip(times.tolist(), places.tolist(), strict=True):
+            rows.append([time, cell, *place, *(travel.at(time).tolist() if travel else ())])
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(_COLUMNS if travel else _COLUMNS[:5])
+        writer.writerows(sorted(rows, key=lambda row: row[0]))

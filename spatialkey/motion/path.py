@@ -1,0 +1,53 @@
+"""A cursor path: where each space's cursor is at each time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+
+MAX_SECONDS = 4 * 3600
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """(keys, n) values at rising times. It is straight between keys, and holds outside them."""
+
+    times: Floats
+    values: Floats
+
+    def at(self, time: float) -> Floats:
+        after = int(np.searchsorted(self.times, time, side="right"))
+        if after in (0, len(self.times)):
+            return self.values[max(after - 1, 0)]
+        start, end = self.times[after - 1 : after + 1]
+        a, b = self.values[after - 1 : after + 1]
+        return a + (b - a) * ((time - start) / (end - start))
+
+    def without_holds(self) -> "Curve":
+        """The same curve, less the keys in the middle of each stretch where it stands still."""
+        moves = np.diff(self.values, axis=0).any(axis=1)
+        keep = np.ones(len(self.times), dtype=bool)
+        keep[1:-1] = moves[:-1] | moves[1:]
+        return Curve(self.times[keep], self.values[keep])
+
+
+@dataclass(frozen=True, eq=False)
+class CursorPath:
+    """
+    Attributes:
+        cursors: a curve of positions for each space that moves.
+        travel: x, y, z in metres and heading in degrees about Y, which carry the whole character.
+    """
+
+    cursors: Mapping[str, Curve]
+    travel: Curve | None = None
+
+    @property
+    def duration(self) -> float:
+        curves = [*self.cursors.values(), *([self.travel] if self.travel else [])]
+        return max((float(curve.times[-1]) for curve in curves), default=0.0)
+
+    def at(self, time: float) -> dict[str, Floats]:
+        return {space: curve.at(time) for space, curve in self.cursors.items()}

@@ -1,0 +1,50 @@
+"""Exporting a take in the format that a file's suffix names. Only video loads Open3D."""
+
+from pathlib import Path
+
+from spatialkey.base.errors import SpatialkeyError, quoted
+from spatialkey.character.pose import Pose
+from spatialkey.formats.bvh_writer import check_bvh, write_bvh
+from spatialkey.formats.gltf.writer import write_glb
+from spatialkey.formats.path_file import write_path
+from spatialkey.motion.take import Take
+from spatialkey.stage.playback import Progress, ignore_progress, performed
+
+SUFFIXES = (".glb", ".bvh", ".mp4", ".gif", ".csv")
+DEFAULT_FPS = 30.0
+
+
+def check_export(take: Take, path: Path) -> None:
+    """Refuse what cannot work, before any time is spent."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise SpatialkeyError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
+    if path.resolve() == take.layout.character.file.resolve():
+        raise SpatialkeyError(f"{path}: this is the character's own file; choose another name")
+    if path.suffix.lower() == ".bvh":
+        check_bvh(take.layout.character)
+
+
+def export_take(
+    take: Take,
+    path: Path,
+    fps: float = DEFAULT_FPS,
+    progress: Progress = ignore_progress,
+    poses: Pose | None = None,
+) -> str:
+    """Write the take, and say in a few words what was written. `poses` are its frames, if known."""
+    check_export(take, path)
+    suffix, character = path.suffix.lower(), take.layout.character
+    if suffix == ".csv":
+        write_path(path, take.path)
+        return f"cursor path, {take.path.duration:.2f} s"
+    poses = poses or performed(take, fps, progress)
+    summary = f"{len(poses.morphs)} frames at {fps:g} fps"
+    if suffix == ".glb":
+        return f"clip {quoted(write_glb(path, character, poses, fps, take.name))}, {summary}"
+    if suffix == ".bvh":
+        write_bvh(path, character, poses, fps)
+    else:
+        from spatialkey.render.video import write_video
+
+        write_video(path, character, poses, fps, progress)
+    return summary
