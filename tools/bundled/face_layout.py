@@ -68,9 +68,9 @@ EXPRESSIONS = {
     "sly": _mood(
         (4, 17, -4), (0, -5), smirk=1, smile=0.3, brow_cock=0.8, blink_left=0.35, blink_right=0.4
     ),
-    "sad": _mood((10, -8, -9), (1, 1), brows_sad=1, frown=1),
-    "angry": _mood((9, 7, 2), (-1, -2), brows_angry=1, frown=0.75, squint=0.35, cheeks=0.3),
-    "sleepy": _mood((11, 0, 10), (3, 0), blink_left=0.95, blink_right=0.95, brows_sad=0.25),
+    "sad": _mood((4, -8, -9), (1, 1), brows_sad=1, frown=1),
+    "angry": _mood((3, 7, 2), (-1, -2), brows_angry=1, frown=0.75, squint=0.35, cheeks=0.3),
+    "sleepy": _mood((7, 0, 10), (3, 0), blink_left=0.95, blink_right=0.95, brows_sad=0.25),
 }
 
 
