@@ -1,0 +1,128 @@
+"""Fitting a rig to a character's skeleton and mesh."""
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, Ints
+from spatialkey.character.character import Character
+from spatialkey.character.mesh import Mesh
+from spatialkey.physics import selection
+from spatialkey.physics.binding import Binding
+from spatialkey.physics.gains import Tuning, steadied, tune
+from spatialkey.physics.rig import Rig
+from spatialkey.physics.solids import outermost, solid
+
+# PyBullet's margins and thresholds are absolute, so every character is simulated at this size and
+# mass, with gravity scaled to match.
+SIZE, _MASS = 1.7, 60.0
+GRAVITY = 9.81
+# Anything smaller (metres) would fall through its own height in a few substeps.
+_SMALLEST_FALLING = 0.25
+_SKIN = 0.002 * SIZE
+_LEAST_MASS_SHARE, _LEAST_BASE_SHARE = 0.002, 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """
+    Attributes:
+        gravity: in the rig's units.
+    """
+
+    rig: Rig
+    binding: Binding
+    tuning: Tuning
+    gravity: float
+
+
+_fits: WeakKeyDictionary[Character, Fit] = WeakKeyDictionary()
+
+
+def fit(character: Character) -> Fit:
+    """The character's rig as it stands in its stance, with the floor at y = 0. It is cached."""
+    if character not in _fits:
+        _fits[character] = _fit(character)
+    return _fits[character]
+
+
+def _fit(character: Character) -> Fit:
+    skeleton, stance, scale = character.skeleton, character.stance, SIZE / character.size
+    origin = np.array([0, character.floor, 0])
+    weights = character.mesh.joint_weights(len(skeleton))
+    moved = np.flatnonzero(weights.sum(axis=1) > 0)
+    owners = _strongest(weights.indptr, weights.indices, weights.data)[moved]
+    points = (character.vertices(stance)[moved] - origin) * scale
+    places = (character.joint_positions(stance) - origin) * scale
+    groups = [np.flatnonzero(owners == joint) for joint in np.unique(owners)]
+    outline = np.concatenate([group[outermost(points[group])] for group in groups])
+    points, owners, tops = points[outline], owners[outline], selection.tops(skeleton, owners)
+
+    joints = selection.simulated(skeleton, tops[0], places / SIZE, points / SIZE, owners)
+    carriers = selection.carriers(skeleton, joints)
+    parents = np.append(-1, carriers[skeleton.parents[joints[1:]]])
+    gravity = GRAVITY * SIZE / max(character.size, _SMALLEST_FALLING)
+    rig = steadied(_rig(parents, places[joints], points, carriers[owners]), gravity)
+    binding = Binding(
+        skeleton=skeleton,
+        stance=stance,
+        outline=_thinned(character.mesh, moved[outline]),
+        joints=joints,
+        parents=parents,
+        tops=tops,
+        hook=rig.pivots[0] / scale + origin,
+        origin=origin,
+        scale=scale,
+    )
+    return Fit(rig, binding, tune(rig, gravity), gravity)
+
+
+def _strongest(starts: Ints, columns: Ints, values: Floats) -> Ints:
+    """The column of the largest entry in each row of a CSR matrix. SciPy's loops in Python."""
+    rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return columns[np.lexsort((values, rows))[starts[1:] - 1]]
+
+
+def _rig(parents: Ints, pivots: Floats, points: Floats, links: Ints) -> Rig:
+    clouds = [points[links == link] for link in range(len(parents))]
+    if not len(clouds[0]):
+        # A bare root may lie anywhere, often on the floor. The body hangs where its limbs meet.
+        limbs = np.flatnonzero(parents == 0)
+        clouds[0] = pivots[limbs].mean(axis=0, keepdims=True)
+    hulls = tuple(cloud[outermost(cloud)] for cloud in clouds)
+    solids = [solid(hull, _SKIN) for hull in hulls]
+    volumes = np.array([part.volume for part in solids])
+    shares = np.maximum(
+        volumes / volumes.sum(), np.where(parents < 0, _LEAST_BASE_SHARE, _LEAST_MASS_SHARE)
+    )
+    masses = _MASS * shares / shares.sum()
+    centres = np.array([part.centre for part in solids])
+    gyrations = np.array([part.gyration for part in solids])
+    # A needle spins up without bound about its length.
+    gyrations = np.maximum(gyrations, 0.3 * gyrations.max(axis=1, keepdims=True))
+    return Rig(
+        parents=parents,
+        pivots=np.vstack([centres[0], pivots[1:]]),
+        centres=centres,
+        masses=masses,
+        inertias=masses[:, None] * gyrations,
+        hulls=hulls,
+        hinges=np.zeros((len(parents), 3)),
+    )
+
+
+def _thinned(mesh: Mesh, vertices: Ints) -> Mesh:
+    """Only these vertices, with no triangles."""
+    coordinates = (3 * vertices[:, None] + np.arange(3)).ravel()
+    return replace(
+        mesh,
+        positions=mesh.positions[vertices],
+        normals=mesh.normals[vertices],
+        colours=mesh.colours[vertices],
+        uvs=mesh.uvs[vertices],
+        parts=(),
+        weights=mesh.weights[vertices],
+        morph_positions=mesh.morph_positions[coordinates],
+        morph_normals=mesh.morph_normals[coordinates],
+    )

@@ -1,0 +1,86 @@
+"""A private PyBullet world with a floor. Y is up."""
+
+import importlib
+import importlib.util
+import os
+import sys
+import threading
+import weakref
+from functools import cache
+from typing import Any
+
+from spatialkey.base.errors import SpatialkeyError
+
+SUBSTEP = 1 / 240
+MISSING = "PyBullet is not installed"
+
+_STDERR = 2
+_importing = threading.Lock()
+
+
+def installed() -> bool:
+    if "pybullet" in sys.modules:
+        return sys.modules["pybullet"] is not None
+    try:
+        return importlib.util.find_spec("pybullet") is not None
+    except ImportError:
+        return False
+
+
+@cache
+def _pybullet() -> Any:
+    """The module, imported without the banner that its C code writes to stderr."""
+    with _importing, open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        stderr = os.dup(_STDERR)
+        os.dup2(nowhere.fileno(), _STDERR)
+        try:
+            return importlib.import_module("pybullet")
+        except ImportError:
+            raise SpatialkeyError(MISSING) from None
+        finally:
+            os.dup2(stderr, _STDERR)
+            os.close(stderr)
+
+
+class World:
+    """Starts with no gravity, and with its floor at y = 0.
+
+    Attributes:
+        bullet: the PyBullet module.
+        client: this world's `physicsClientId`.
+    """
+
+    def __init__(self) -> None:
+        self.bullet = bullet = _pybullet()
+        self.client: int = bullet.connect(bullet.DIRECT)
+        self._disconnect = weakref.finalize(self, bullet.disconnect, self.client)
+        self.call(
+            "setPhysicsEngineParameter",
+            fixedTimeStep=SUBSTEP,
+            numSolverIterations=30,
+            deterministicOverlappingPairs=1,
+        )
+        plane = self.call("createCollisionShape", bullet.GEOM_PLANE, planeNormal=(0, 1, 0))
+        self._floor = self.call("createMultiBody", 0, plane, useMaximalCoordinates=True)
+
+    def call(self, function: str, *args: object, **options: object) -> Any:
+        """Call a PyBullet function on this world."""
+        return getattr(self.bullet, function)(*args, **options, physicsClientId=self.client)
+
+    def set_gravity(self, acceleration: float) -> None:
+        self.call("setGravity", 0, -acceleration, 0)
+
+    def set_friction(self, coefficient: float) -> None:
+        self.call("changeDynamics", self._floor, -1, lateralFriction=coefficient)
+
+    def set_floor(self, height: float) -> None:
+        self.call("resetBasePositionAndOrientation", self._floor, (0, height, 0), (0, 0, 0, 1))
+
+    def advance(self) -> None:
+        """Simulate one `SUBSTEP`. Forces that were applied last for that long."""
+        self.call("stepSimulation")
+
+    def close(self) -> None:
+        self._disconnect()
+        # PyBullet gives the number to the next world, which late calls must not reach.
+        self.client = -1
