@@ -10,7 +10,7 @@ from spatialkey.base.arrays import Floats, Ints, lengths, unit
 from spatialkey.character.mesh import Material, Mesh, Part, vertex_normals
 from spatialkey.character.sides import pair_up
 from spatialkey.character.skeleton import Skeleton
-from spatialkey.character.upright import head_of
+from spatialkey.character.upright import feet_of, head_of
 
 _AROUND, _CAP_RINGS = 12, 4
 _WOOD, _DARK_WOOD = (0.72, 0.47, 0.26), (0.3, 0.15, 0.07)
@@ -56,6 +56,8 @@ def mannequin(
     heads = np.flatnonzero(head_of(skeleton.names, neck=False) & (sides == 0)).tolist()
     trunk = (sides == 0) & (skeleton.subtree & (sides != 0)).any(axis=1)
 
+    feet = feet_of(skeleton.names, legs=False)
+
     pieces = []
     for joint, start in enumerate(places):
         if heads and skeleton.subtree[heads[0], joint]:
@@ -72,6 +74,10 @@ def mannequin(
             far = min(near, float(radii[child]))
             inset = min(0.6 * near / length, 0.3) * (end - start)
             pieces.append(_Piece(joint, start + inset, end - inset, (near * 1.05, far * 1.05)))
+    for ankle in np.flatnonzero(feet & ~np.append(feet, False)[skeleton.parents]).tolist():
+        if ends[ankle] and (drop := (places[ankle] - (toe := ends[ankle][0][0])) @ up) > 0:
+            heel = places[ankle] - 0.6 * min(drop, 0.04 * height) * up
+            pieces.append(_Piece(ankle, heel, toe, (0.02 * height, 0.015 * height), width=1.15))
     if heads:
         pieces += _head(heads[0], places, skeleton, ends[heads[0]], across, up, height)
     return _assemble(pieces, world, across)

@@ -36,7 +36,16 @@ def standing(character: Character) -> Pose:
     return pick(centred(character, pick(character.stance, None)), 0)
 
 
+def sole_height(character: Character, pose: Pose) -> float:
+    """The height of the lowest point of its legs, if it has any: a sword does not hold it up."""
+    skeleton = character.skeleton
+    hips = [limb.joints[0] for limb in anatomy_of(character).limbs if limb.kind == "leg"]
+    heights = character.vertices(pose)[:, 1]
+    on_legs = character.mesh.joint_weights(len(skeleton)) @ skeleton.subtree[hips].any(axis=0) > 0.5
+    return float((heights[on_legs] if on_legs.any() else heights).min())
+
+
 def lowest_at(character: Character, pose: Pose, height: float) -> Pose:
-    """The pose raised or lowered until its lowest vertex is at `height`."""
-    rise = height - character.bounds(pose)[0, 1]
+    """The pose raised or lowered until its soles are at `height`."""
+    rise = height - sole_height(character, pose)
     return moved(character.skeleton, pose, quaternions.IDENTITY, np.array([0, rise, 0]))

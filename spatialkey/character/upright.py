@@ -52,9 +52,9 @@ def guess_up(names: Sequence[str], joints: Floats, points: Floats) -> Up:
     return "z" if on_plane[2] and not on_plane[1] and tall_z > 1.5 * tall_y else "y"
 
 
-def feet_of(names: Sequence[str]) -> Bools:
+def feet_of(names: Sequence[str], *, legs: bool = True) -> Bools:
     feet = _matching(_FOOT, names)
-    return feet if feet.any() else _matching(_LEG, names)
+    return feet if feet.any() or not legs else _matching(_LEG, names)
 
 
 def head_of(names: Sequence[str], *, neck: bool = True) -> Bools:

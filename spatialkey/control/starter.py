@@ -10,7 +10,7 @@ from spatialkey.character.character import Character
 from spatialkey.character.likeness import Likeness, spread_out
 from spatialkey.character.made_poses import made_poses
 from spatialkey.character.pose import Pose, concatenate, pick, stack
-from spatialkey.character.standing import centred, lowest_at
+from spatialkey.character.standing import centred, lowest_at, sole_height
 from spatialkey.control.layout import Layout
 from spatialkey.control.placement import place_by_likeness
 from spatialkey.control.space import Space, Target
@@ -92,7 +92,7 @@ def _upright(character: Character, poses: Pose) -> Bools:
 
 
 def _above_floor(character: Character, pose: Pose) -> Pose:
-    sunk = character.floor - character.bounds(pose)[0, 1] > _SUNK * character.size
+    sunk = character.floor - sole_height(character, pose) > _SUNK * character.size
     return (
         lowest_at(character, pose, character.floor)
         if sunk and anatomy_of(character).limbs

@@ -26,6 +26,12 @@ def screen_axes(direction: ArrayLike) -> Floats:
     return np.array([right, np.cross(back, right), back])
 
 
+def box_corners(bounds: Floats) -> Floats:
+    """(8 n, 3): the corners of (..., 2, 3) boxes."""
+    picks = (np.arange(8)[:, None] >> np.arange(3)) & 1
+    return bounds[..., picks, np.arange(3)].reshape(-1, 3)
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """A camera that orbits `centre`. Pixels count from the picture's top left corner.

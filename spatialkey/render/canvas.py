@@ -1,0 +1,149 @@
+"""Handles in front of Open3D's scene: meshes that change in place, and a camera.
+
+All is drawn unlit, with our own light in the vertex colours, because Open3D cannot update normals.
+A canvas is `smooth` (anti-aliased, through the renderer's post-processing) or not, which on a
+software renderer is several times faster. Without post-processing nothing converts linear colours
+for the display, so we do.
+"""
+
+from itertools import count
+from typing import Any
+
+import numpy as np
+import open3d
+from numpy.typing import NDArray
+from open3d.visualization import rendering
+
+from spatialkey.base.arrays import Floats, Ints
+from spatialkey.control.view import FIELD_OF_VIEW, View
+from spatialkey.render import colours
+
+Pixels = NDArray[np.uint8]
+
+_LEVELS = 4096
+_DISPLAY = colours.to_display(np.arange(_LEVELS) / (_LEVELS - 1)).astype(np.float32)
+# Textures are decoded as they are sampled, so one more encoding leaves display values.
+_ENCODED_TWICE = np.round(255 * colours.to_display(np.arange(256) / 255)).astype(np.uint8)
+
+
+class Canvas:
+    def __init__(self, scene: Any, *, smooth: bool = True) -> None:
+        self.scene = scene
+        self.smooth = smooth
+        self.meshes: list[LiveMesh] = []
+        self._names = count()
+        scene.scene.enable_sun_light(False)
+        scene.view.set_shadowing(False)
+        scene.view.set_ambient_occlusion(False)
+        grading = rendering.ColorGrading
+        scene.view.set_color_grading(grading(grading.Quality.ULTRA, grading.ToneMapping.LINEAR))
+        self.set_smooth(smooth)
+
+    def set_smooth(self, smooth: bool) -> None:
+        self.smooth = smooth
+        self.scene.view.set_post_processing(smooth)
+        backdrop = colours.to_display(colours.BACKDROP)  # Open3D decodes this too.
+        self.scene.set_background([*(backdrop if smooth else colours.to_display(backdrop)), 1])
+        for mesh in self.meshes:
+            mesh.refresh()
+
+    def look(self, view: View) -> None:
+        camera = self.scene.camera
+        near, far = view.distance / 50, view.distance * 50
+        vertical = rendering.Camera.FovType.Vertical
+        camera.set_projection(FIELD_OF_VIEW, view.width / view.height, near, far, vertical)
+        camera.look_at(view.centre, view.eye, view.axes[1])
+
+    def clear(self) -> None:
+        for mesh in list(self.meshes):
+            mesh.remove()
+
+    def new_name(self) -> str:
+        return f"mesh {next(self._names)}"
+
+
+class LiveMesh:
+    """Fixed triangles whose vertices and colours change. It shows from its first `update`.
+
+    Args:
+        uvs: (vertices, 2), v downwards.
+        texture: (height, width, 4), sRGB.
+        opacity: if given, it is blended by this and by its texture's alpha.
+    """
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        triangles: Ints,
+        uvs: Floats | None = None,
+        texture: Pixels | None = None,
+        opacity: float | None = None,
+    ) -> None:
+        self._canvas, self._triangles = canvas, np.ascontiguousarray(triangles, dtype=np.int32)
+        self._uvs, self._texture, self._opacity = uvs, texture, opacity
+        # A textured mesh exists once for each kind of canvas; a plain one serves both.
+        self._names: dict[bool, str] = {}
+        self._shown: str | None = None
+        self._content: tuple[Floats, Floats] | None = None
+        # Open3D's drawing thread reads these arrays a frame or two after they are handed over.
+        self._in_flight: list[Any] = []
+        canvas.meshes.append(self)
+
+    def update(self, positions: Floats, linear_colours: Floats) -> None:
+        self._content = positions, linear_colours
+        self.refresh()
+
+    def hide(self) -> None:
+        self._content = None
+        self._show(None)
+
+    def remove(self) -> None:
+        for name in self._names.values():
+            self._canvas.scene.remove_geometry(name)
+        self._canvas.meshes.remove(self)
+
+    def refresh(self) -> None:
+        if self._content is None:
+            return
+        positions, tints = (np.array(a, dtype=np.float32, order="C") for a in self._content)
+        if not self._canvas.smooth:
+            tints = _DISPLAY.take((tints * (_LEVELS - 1) + 0.5).astype(np.int32), mode="clip")
+        variant = self._canvas.smooth or self._texture is None
+        if variant not in self._names:
+            self._names[variant] = self._add(positions, tints)
+        cloud = open3d.t.geometry.PointCloud(open3d.core.Tensor.from_numpy(positions))
+        cloud.point.colors = open3d.core.Tensor.from_numpy(tints)
+        flags = rendering.Scene.UPDATE_POINTS_FLAG | rendering.Scene.UPDATE_COLORS_FLAG
+        self._canvas.scene.scene.update_geometry(self._names[variant], cloud, flags)
+        self._in_flight = [*self._in_flight[-7:], (cloud, positions, tints)]
+        self._show(self._names[variant])
+
+    def _show(self, name: str | None) -> None:
+        if name != self._shown:
+            for other in self._names.values():
+                self._canvas.scene.show_geometry(other, other == name)
+            self._shown = name
+
+    def _add(self, positions: Floats, tints: Floats) -> str:
+        # Open3D refuses a mesh with flat or empty bounds; the real vertices follow at once.
+        start = np.random.default_rng(0).random(positions.shape, dtype=np.float32)
+        mesh = open3d.t.geometry.TriangleMesh(start, self._triangles)
+        mesh.vertex.colors = tints
+        mesh.vertex.normals = np.tile(np.float32([0, 0, 1]), (len(positions), 1))  # type: ignore[arg-type]
+        material = rendering.MaterialRecord()
+        material.shader = "defaultUnlit"
+        if self._texture is not None and self._uvs is not None:
+            mesh.vertex["texture_uvs"] = (self._uvs * [1, -1] + [0, 1]).astype(np.float32)
+            pixels = self._texture.copy()
+            if not self._canvas.smooth:
+                pixels[..., :3] = _ENCODED_TWICE[pixels[..., :3]]
+            material.albedo_img = open3d.geometry.Image(pixels)
+        if self._opacity is not None:
+            # The unlit transparent shader aborts in 0.19. With one normal, this one is as even.
+            material.shader, material.has_alpha = "defaultLitTransparency", True
+            material.base_color = (1, 1, 1, self._opacity)
+            material.base_roughness, material.base_reflectance = 1.0, 0.0
+        name = self._canvas.new_name()
+        self._canvas.scene.add_geometry(name, mesh, material, False)
+        self._canvas.scene.scene.set_geometry_culling(name, False)
+        return name

@@ -1,0 +1,41 @@
+"""The palette, and lighting. Colours are linear RGB unless a name says otherwise."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from spatialkey.base.arrays import Floats, unit
+
+
+def to_display(linear: ArrayLike) -> Floats:
+    """sRGB values from 0 to 1."""
+    values = np.clip(linear, 0, 1)
+    return np.where(values < 0.0031308, 12.92 * values, 1.055 * values ** (1 / 2.4) - 0.055)
+
+
+def from_hex(code: str) -> Floats:
+    values = np.array(list(bytes.fromhex(code))) / 255
+    return np.where(values < 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+
+
+BACKDROP = from_hex("1b1f2a")
+FLOOR = from_hex("4a5268")
+TARGET = from_hex("3dff78")
+CURSOR = from_hex("ffffff")
+TRAIL = from_hex("ffd24a")
+SELECTED = from_hex("ffb02e")
+RECORDING = from_hex("ff4d5a")
+GHOST = from_hex("8fd0ff")
+CLUSTERS = np.array([TARGET, *map(from_hex, ("45d9ff", "ff8ad8", "d9ff4a", "b39bff", "ff9f6b"))])
+
+# The lights travel with the camera: right, up, towards the eye.
+_DIRECTIONS = unit(np.array([[-0.45, 0.6, 0.66], [0.8, 0.05, 0.6], [0.55, 0.5, -0.67], [0, 1, 0]]))
+_TINTS = np.array([[0.78, 0.73, 0.65], [0.13, 0.15, 0.2], [0.5, 0.56, 0.7], [0.08, 0.09, 0.11]])
+# How far round the dark side each light wraps, which softens its edge.
+_WRAPS = np.array([0.25, 0.2, 0.0, 1.0])
+_AMBIENT = np.array([0.17, 0.16, 0.19])
+
+
+def light(normals: Floats, camera_axes: Floats) -> Floats:
+    """(n, 3): the key, fill, rim and sky light that falls on unit normals."""
+    facing = normals @ (_DIRECTIONS @ camera_axes / (1 + _WRAPS[:, None])).T + _WRAPS / (1 + _WRAPS)
+    return np.maximum(facing, 0) @ _TINTS + _AMBIENT

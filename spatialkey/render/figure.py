@@ -1,0 +1,71 @@
+"""The character, lit and textured, with its shadow on the floor."""
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, Ints
+from spatialkey.character.character import Character
+from spatialkey.character.pose import Pose
+from spatialkey.control.view import View
+from spatialkey.render import colours, textures
+from spatialkey.render.canvas import Canvas, LiveMesh, Pixels
+from spatialkey.render.floor import Floor
+
+_SHADOW_SLANT = np.array([0.28, 0.0, -0.42])  # Metres along the floor for each metre of height.
+_SHADOW_SHADE = 0.12
+_SHADOW_LIFT = 1.5e-3
+_GHOST_OPACITY = 0.3
+
+
+class Figure:
+    def __init__(self, canvas: Canvas, character: Character) -> None:
+        self._canvas, self._character = canvas, character
+        mesh = character.mesh
+        self._floor = Floor(canvas, character.floor, character.size or 1.0)
+        self._pieces: list[tuple[LiveMesh, Ints]] = []
+        self._shadow = LiveMesh(canvas, mesh.triangles)
+        self._ghost = LiveMesh(canvas, mesh.triangles, opacity=_GHOST_OPACITY)
+        for part in mesh.parts:
+            pixels, uvs = textures.prepare(part.material, mesh.uvs)
+            if pixels is None:
+                self._add(part.triangles, uvs, None, None)
+            else:
+                solid, partly = textures.coverage(pixels, uvs, part.triangles)
+                self._add(part.triangles[solid], uvs, pixels, None)
+                self._add(part.triangles[partly], uvs, pixels, 1.0)
+
+    def _add(
+        self, triangles: Ints, uvs: Floats, pixels: Pixels | None, opacity: float | None
+    ) -> None:
+        if len(triangles):
+            used, corners = np.unique(triangles, return_inverse=True)
+            piece = LiveMesh(self._canvas, corners.reshape(-1, 3), uvs[used], pixels, opacity)
+            self._pieces.append((piece, used))
+
+    def show(self, pose: Pose, view: View, middle: Floats) -> None:
+        """`middle` is the point that the floor's light is centred under."""
+        self._floor.show(middle, view.eye)
+        if not self._pieces:
+            return
+        positions, light = self._posed(pose, view)
+        light *= self._character.mesh.colours
+        for piece, used in self._pieces:
+            piece.update(positions.take(used, axis=0), light.take(used, axis=0))
+        if view.eye[1] < self._floor.height:
+            self._shadow.hide()
+            return
+        flat = positions + np.outer(positions[:, 1] - self._floor.height, _SHADOW_SLANT)
+        flat[:, 1] = self._floor.height + _SHADOW_LIFT * self._character.size
+        self._shadow.update(flat, self._floor.colour(flat, _SHADOW_SHADE))
+
+    def show_ghost(self, pose: Pose | None, view: View) -> None:
+        """A see-through pose. It is drawn nearer the eye, along the same rays, to lie on top."""
+        if pose is None or not self._pieces:
+            self._ghost.hide()
+            return
+        positions, light = self._posed(pose, view)
+        self._ghost.update(view.eye + 0.6 * (positions - view.eye), light * colours.GHOST)
+
+    def _posed(self, pose: Pose, view: View) -> tuple[Floats, Floats]:
+        mesh, world = self._character.mesh, self._character.skeleton.world(pose)
+        normals = mesh.posed_normals(world, pose.morphs)
+        return mesh.posed(world, pose.morphs), colours.light(normals, view.axes)

@@ -1,0 +1,41 @@
+"""The floor: faint tiles in a pool of light that follows the character."""
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+from spatialkey.render import colours
+from spatialkey.render.canvas import Canvas, LiveMesh
+
+_TILES = 24
+_TILES_A_SIZE = 5
+_POOL = 1.15  # The light's radius, in character sizes.
+_CHECKER = 0.07
+
+
+class Floor:
+    def __init__(self, canvas: Canvas, height: float, size: float) -> None:
+        self.height, self._size = height, size
+        self._middle = np.full(2, np.nan)
+        self._cells = np.stack(np.mgrid[:_TILES, :_TILES], axis=-1).reshape(-1, 1, 2) - _TILES // 2
+        quads = 4 * np.arange(_TILES**2)[:, None] + [0, 1, 2, 0, 2, 3]
+        self._mesh = LiveMesh(canvas, quads.reshape(-1, 3))
+
+    def show(self, middle: Floats, eye: Floats) -> None:
+        """Centre the light under a point. From below, the floor is not drawn."""
+        if eye[1] < self.height:
+            self._middle = np.full(2, np.nan)
+            self._mesh.hide()
+        elif not np.array_equal(middle[::2], self._middle):
+            self._middle = middle[::2].copy()
+            tile = self._size / _TILES_A_SIZE
+            cells = self._cells + np.round(self._middle / tile)
+            corners = ((cells + np.array([[0, 0], [0, 1], [1, 1], [1, 0]])) * tile).reshape(-1, 2)
+            shade = 1 + _CHECKER * (2 * (cells.sum(axis=-1) % 2) - 1)
+            points = np.insert(corners, 1, self.height, axis=1)
+            self._mesh.update(points, self.colour(points, np.repeat(shade, 4)))
+
+    def colour(self, points: Floats, shade: Floats | float) -> Floats:
+        """(n, 3): the floor's colour under points, where its light is multiplied by `shade`."""
+        x, z = ((points[:, ::2] - np.nan_to_num(self._middle)) / (_POOL * self._size)).T
+        glow = np.maximum(1 - (x * x + z * z) / 4, 0) ** 4
+        return colours.BACKDROP + np.outer(glow * shade, colours.FLOOR - colours.BACKDROP)

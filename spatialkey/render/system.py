@@ -1,0 +1,83 @@
+"""What drawing needs from the machine, checked before Open3D can crash for the lack of it."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+from spatialkey.base.errors import SpatialkeyError
+
+_PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0 libusb-1.0-0 libgomp1"
+# These pull in scikit-learn, pandas and Dash, and take most of Open3D's start-up time.
+_UNUSED_PARTS = ("open3d.ml", "open3d.visualization.draw_plotly")
+_ADVICE = f"on Debian or Ubuntu, install: {_PACKAGES}"
+
+
+def display_problem() -> str | None:
+    """Why no window can open, or None if one can."""
+    if sys.platform != "linux":
+        return None
+    if not (name := os.environ.get("DISPLAY")):
+        return "DISPLAY is not set"
+    try:
+        x11 = ctypes.CDLL("libX11.so.6")
+    except OSError:
+        return "libX11 is not installed"
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    if not (display := x11.XOpenDisplay(None)):
+        return f"display {name} does not answer"
+    x11.XCloseDisplay(ctypes.c_void_p(display))
+    return None
+
+
+def load_open3d(*, offscreen: bool) -> Any:
+    """A process draws either in windows or off screen, never both."""
+    if sys.platform == "linux":
+        if offscreen:
+            os.environ.setdefault("EGL_PLATFORM", "surfaceless")
+        elif os.environ.get("XDG_SESSION_TYPE") == "wayland":
+            os.environ["XDG_SESSION_TYPE"] = "x11"  # Open3D 0.19's windows need XWayland.
+    try:
+        with silenced(), _skipping(_UNUSED_PARTS):
+            import open3d
+    except (ImportError, OSError) as error:
+        raise SpatialkeyError(f"cannot draw: {error}; {_ADVICE}") from None
+    open3d.utility.set_verbosity_level(open3d.utility.VerbosityLevel.Error)
+    return open3d
+
+
+@contextmanager
+def _skipping(modules: tuple[str, ...]) -> Iterator[None]:
+    """Let imports of these modules do nothing for now. A later import loads them as usual."""
+    skipped = [name for name in modules if name not in sys.modules]
+    for name in skipped:
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name]).update(draw_plotly=None, draw_plotly_server=None)
+    try:
+        yield
+    finally:
+        for name in skipped:
+            del sys.modules[name]
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Drop what native code prints, such as the renderer's start-up banner."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    saved = [os.dup(stream) for stream in (1, 2)]
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        for stream in (1, 2):
+            os.dup2(nowhere.fileno(), stream)
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+            if sys.platform != "win32":
+                ctypes.CDLL(None).fflush(None)
+            for stream, copy in zip((1, 2), saved, strict=True):
+                os.dup2(copy, stream)
+                os.close(copy)

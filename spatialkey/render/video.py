@@ -1,0 +1,60 @@
+"""Rendering a take as MP4 or GIF, a frame at a time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+
+from spatialkey.base.arrays import Floats
+from spatialkey.base.errors import warn
+from spatialkey.character.character import Character
+from spatialkey.character.pose import Pose, pick
+from spatialkey.control.view import View, box_corners
+from spatialkey.render.encoding import encode
+from spatialkey.render.snapshot import Camera
+from spatialkey.stage.playback import Progress
+
+_SIZES = {".mp4": (960, 720), ".gif": (480, 360)}
+_GIF_FPS = 50  # Browsers slow down any GIF that is faster.
+_FRAMING_SAMPLES = 120
+_PITCH = np.radians(8)
+_FOLLOW_SECONDS = 0.6
+
+
+def write_video(
+    path: Path, character: Character, poses: Pose, fps: float, progress: Progress
+) -> None:
+    suffix = path.suffix.lower()
+    if suffix == ".gif" and fps > _GIF_FPS:
+        warn(f"{path}: most players slow a GIF of more than {_GIF_FPS} frames a second")
+    view, shifts = _shot(
+        character, poses, fps, View(pitch=_PITCH, width=_SIZES[suffix][0], height=_SIZES[suffix][1])
+    )
+
+    with Camera(character, view.width, view.height) as camera:
+
+        def pictures() -> Iterator[NDArray[np.uint8]]:
+            for frame, shift in enumerate(shifts):
+                yield camera.picture(pick(poses, frame), replace(view, centre=view.centre + shift))
+                progress("rendering", frame + 1, len(shifts))
+
+        encode(path, pictures(), (view.width, view.height), fps)
+
+
+def _shot(character: Character, poses: Pose, fps: float, view: View) -> tuple[View, Floats]:
+    """A view that holds the whole take, and each frame's shift of it if the character travels."""
+    count = len(poses.morphs)
+    frames = np.unique(np.linspace(0, count - 1, _FRAMING_SAMPLES).astype(int))
+    boxes = np.array([character.bounds(pick(poses, frame)) for frame in frames.tolist()])
+    shifts = np.zeros((count, 3))
+    middles = boxes.mean(axis=1)
+    if np.ptp(middles[:, ::2], axis=0).max() > character.size:
+        for axis in (0, 2):
+            track = np.interp(np.arange(count), frames, middles[:, axis])
+            shifts[:, axis] = gaussian_filter1d(track, _FOLLOW_SECONDS * fps, mode="nearest")
+    points = box_corners(boxes - shifts[frames, None])
+    under = points * [1, 0, 1] + [0, character.floor, 0]
+    return view.framing(np.vstack([points, under]), margin=1.12), shifts
