@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 from spatialkey.base.errors import SpatialkeyError, SpatialkeyWarning
 
 if TYPE_CHECKING:
-    from spatialkey.api import Character, Layout, Pose, load_character, load_layout, perform
+    from spatialkey.api import (
+        Character,
+        Layout,
+        Pose,
+        arrange,
+        load_character,
+        load_layout,
+        perform,
+    )
 
 __all__ = [
     "Character",
@@ -16,6 +24,7 @@ __all__ = [
     "Pose",
     "SpatialkeyError",
     "SpatialkeyWarning",
+    "arrange",
     "load_character",
     "load_layout",
     "perform",

@@ -14,6 +14,7 @@ from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
 from spatialkey.character import character as _character
 from spatialkey.character.pose import CHANNELS, pick
 from spatialkey.character.pose import Pose as Pose
+from spatialkey.control import arrange as _arrange
 from spatialkey.control.space import Target, as_position
 from spatialkey.formats import character_file
 from spatialkey.formats.layout_reader import load_project
@@ -141,6 +142,27 @@ def load_layout(
 ) -> Layout:
     """A layout file, or a bundled layout."""
     return Layout(load_project(name, unit_scale, up))
+
+
+def arrange(
+    layout: Layout | FileName,
+    view: Literal["front", "side", "top"] | ArrayLike = "front",
+    clusters: int | Literal["auto"] | None = None,
+    *,
+    flatten: bool = False,
+    from_poses: bool = False,
+) -> Layout:
+    """A copy whose targets face a view, given by name or as the direction that it looks along.
+
+    Their former places are kept as a named arrangement. With `clusters`, each cluster is turned on
+    its own and they are spread apart. `flatten` makes every target reachable with a mouse, and
+    `from_poses` puts similar poses close together, wherever their targets were.
+    """
+    project = layout._project if isinstance(layout, Layout) else load_project(layout)
+    arranged = _arrange.arrange(
+        project.layout, view, clusters=clusters, flatten=flatten, from_poses=from_poses
+    )
+    return Layout(replace(project, layout=arranged.layout))
 
 
 def perform(

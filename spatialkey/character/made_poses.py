@@ -9,6 +9,7 @@ from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats
 from spatialkey.character.anatomy import Limb, anatomy_of
 from spatialkey.character.character import Character
+from spatialkey.character.ik import turned
 from spatialkey.character.pose import Pose
 from spatialkey.character.standing import lowest_at, standing
 
@@ -159,12 +160,7 @@ class _Poser:
         self._character, self.pose = character, pose
 
     def turn(self, joints: Sequence[int], rotvec: Floats) -> None:
-        skeleton, rows = self._character.skeleton, list(joints)
-        axes = skeleton.parent_frames(skeleton.world(self.pose))[rows, :3, :3]
-        local = np.linalg.pinv(axes) @ quaternions.to_matrix(quaternions.from_rotvec(rotvec)) @ axes
-        rotations = self.pose.rotations.copy()
-        rotations[rows] = quaternions.multiply(quaternions.from_matrix(local), rotations[rows])
-        self.pose = replace(self.pose, rotations=rotations)
+        self.pose = turned(self._character, self.pose, joints, rotvec)
 
     def aim(self, limb: Limb, aim: Aim, share: float = 1.0) -> None:
         """Point the bones, and keep a foot as level as it was."""

@@ -11,10 +11,17 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from spatialkey.base.errors import SpatialkeyError, SpatialkeyWarning, one_line, unknown
-from spatialkey.cli import info, new, perform, pose, sample, studio
+from spatialkey.cli import arrange, info, new, perform, pose, sample, studio
 
 # Each module has `describe(parser)` and `run(arguments)`, and imports NumPy only inside `run`.
-_COMMANDS = {"info": info, "sample": sample, "new": new, "pose": pose, "perform": perform}
+_COMMANDS = {
+    "info": info,
+    "sample": sample,
+    "new": new,
+    "pose": pose,
+    "perform": perform,
+    "arrange": arrange,
+}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from spatialkey.base.arrays import Floats, lengths
+from spatialkey.base.arrays import Floats
 from spatialkey.character.character import Character
 from spatialkey.character.likeness import Likeness
 from spatialkey.character.pose import Pose, pick
@@ -15,22 +15,27 @@ _ROUNDS = 150
 _LEAST_GAP = 0.85
 
 
-def place_by_likeness(character: Character, poses: Pose) -> Floats:
-    """(poses, 3): in one plane that faces front, just before the character and about its size."""
+def place_by_likeness(character: Character, poses: Pose, axes: Floats | None = None) -> Floats:
+    """(poses, 3): in one plane that faces a view, just before the character and about its size.
+
+    `axes` are the view's rows of right, up and towards the eye; by default, the front's.
+    """
+    axes = np.eye(3) if axes is None else axes
     likeness = Likeness(character)
     points = _unfold(likeness(poses))
     # Turn the map so that poses that reach up are at the top, and leaning ones at the sides.
-    middles = likeness.landmarks(poses).mean(axis=1)[:, :2]
+    middles = likeness.landmarks(poses).mean(axis=1) @ axes[:2].T
     left, _, right = np.linalg.svd(points.T @ (middles - middles.mean(axis=0)) + 1e-12 * np.eye(2))
     points = points @ left @ right
 
-    low, high = character.bounds(pick(poses, 0))
+    seen = character.vertices(pick(poses, 0)) @ axes.T
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    bottom = max(low[1], character.floor) if axes[1, 1] > 0.999 else low[1]
     size = max(high[1] - low[1], 0.6 * np.max(high - low))
     half = np.array([max(0.6 * size, 0.5 * (high[0] - low[0])), 0.46 * size])
-    centre = [(low[0] + high[0]) / 2, max(low[1], character.floor) + 0.6 * size]
-    return np.column_stack(
-        [_fill(points, half) + centre, np.full(len(points), high[2] + 0.1 * size)]
-    )
+    centre = [(low[0] + high[0]) / 2, bottom + 0.6 * size]
+    depths = np.full(len(points), high[2] + 0.1 * size)
+    return np.column_stack([_fill(points, half) + centre, depths]) @ axes
 
 
 def _unfold(features: Floats) -> Floats:
@@ -58,10 +63,10 @@ def _fill(points: Floats, half: Floats) -> Floats:
     points = (points - middle) * 2 * half / np.maximum(extent, 0.6 * extent.max() + 1e-12)
     gap = _LEAST_GAP * np.sqrt(4 * half.prod() / len(points))
     for _ in range(_ROUNDS):
-        offsets = points[:, None] - points
-        distances = np.maximum(lengths(offsets), 1e-12)
-        push = np.maximum(gap - distances, 0) / distances
-        if not (step := 0.3 * np.einsum("ij,ijk->ik", push, offsets)).any():
+        distances = cdist(points, points)
+        push = np.maximum(gap - distances, 0) / np.where(distances > 1e-9 * gap, distances, np.inf)
+        if not push.any():
             break
+        step = 0.3 * (push.sum(axis=1)[:, None] * points - push @ points)
         points = np.clip(points + step, -half, half)
     return points

@@ -75,6 +75,26 @@ class Weights:
             weights if len(weights) == len(self._share) else weights[self._place_of] * self._share
         )
 
+    def many(self, cursors: Floats) -> Floats:
+        """(cursors, targets): the same weights for (cursors, 3) at once, for searches."""
+        if self._lone:
+            return np.tile(self._share, (len(cursors), 1))
+        radii = np.array(self._squared_radii)
+        used = radii > 0
+        local = np.clip((cursors - self._centre) @ self._axes.T / self._radius, -1e12, 1e12) * used
+        shells = np.square(_SHELLS)[:, None, None] * radii[used]
+        local[:, used] = _into_ellipsoids(local[:, used], shells).mean(axis=0)
+        distances = cdist(local, self._places)
+        weights = np.column_stack([distances, np.ones(len(local)), local]) @ self._coefficients
+        totals = np.abs(weights).sum(axis=1, keepdims=True)
+        if (wild := totals[:, 0] > _MOST_TOTAL).any():
+            nearness = 1 / np.maximum(distances[wild], 1e-100) ** 2
+            safe = nearness / nearness.sum(axis=1, keepdims=True)
+            weights[wild] = safe + (weights[wild] - safe) * ((_MOST_TOTAL - 1) / (totals[wild] - 1))
+        if weights.shape[1] == len(self._share):
+            return weights
+        return weights[:, self._place_of] * self._share
+
     def _eased(self, offset: list[float]) -> list[float]:
         """The cursor in the layout's own axes and size, brought within reach of the targets."""
         radii = self._squared_radii
@@ -138,3 +158,17 @@ def _onto_ellipsoid(point: list[float], squared_radii: list[float]) -> list[floa
             break
         t += (math.sqrt(gauge) - 1) * gauge / slope
     return [x * r / (r + t) if r else 0.0 for x, r in zip(point, squared_radii, strict=True)]
+
+
+def _into_ellipsoids(points: Floats, squared_radii: Floats) -> Floats:
+    """`_onto_ellipsoid` on whole arrays, broadcast. Points that are inside stay where they are."""
+    terms = points * points * squared_radii
+    t = np.maximum(np.sqrt(terms) - squared_radii, 0).max(axis=-1, keepdims=True)
+    for _ in range(40):
+        parts = terms / (squared_radii + t) ** 2
+        gauge = parts.sum(axis=-1, keepdims=True)
+        if gauge.max(initial=0) < 1 + 1e-13:
+            break
+        slope = np.sum(parts / (squared_radii + t), axis=-1, keepdims=True)
+        t += np.maximum(np.sqrt(gauge) - 1, 0) * gauge / np.maximum(slope, 1e-300)
+    return points * squared_radii / (squared_radii + t)

@@ -1,0 +1,92 @@
+"""Which way a character's knees and elbows bend, from its clips or else from its build."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.character.anatomy import Anatomy, Limb, anatomy_of
+from spatialkey.character.character import Character
+from spatialkey.character.pose import Pose, concatenate, pick
+
+_SAMPLES = 240
+# A limb that is never bent by more than this shows nothing of its hinge.
+_TELLING_BEND = np.radians(15)
+# The middle of a limb's range of directions: outwards from the body, up, and forward.
+_MIDDLE = {"arm": (0.5, -0.5, 0.7), "leg": (0.1, -1.0, 0.3)}
+
+
+@dataclass(frozen=True, eq=False)
+class Hinge:
+    """A limb's knee or elbow.
+
+    Attributes:
+        upper, lower: the joints at the hip and knee, or the shoulder and elbow.
+        end: the ankle or wrist; None in a limb of two joints.
+        tip: (3,), the far end of the lower bone, in its own frame, for a limb with no `end`.
+        axis: (3,), in the upper bone's frame. A positive turn about it bends the limb.
+        middle: (3,), the middle of the limb's range of directions, in the frame it hangs from.
+    """
+
+    upper: int
+    lower: int
+    end: int | None
+    tip: Floats
+    axis: Floats
+    middle: Floats
+
+
+_FOUND: WeakKeyDictionary[Character, dict[Limb, Hinge]] = WeakKeyDictionary()
+
+
+def hinges_of(character: Character) -> dict[Limb, Hinge]:
+    """For each limb of two joints or more."""
+    if character not in _FOUND:
+        anatomy = anatomy_of(character)
+        world = character.skeleton.world(sample_poses(character))
+        _FOUND[character] = {
+            limb: _hinge(character, anatomy, limb, world)
+            for limb in anatomy.limbs
+            if len(limb.joints) > 1
+        }
+    return _FOUND[character]
+
+
+def sample_poses(character: Character) -> Pose:
+    """The stance, then frames from all over the clips."""
+    clips = character.clips[:_SAMPLES]
+    frames = [c.sample(np.linspace(0, c.duration, _SAMPLES // len(clips) + 2)[1:-1]) for c in clips]
+    return concatenate([pick(character.stance, None), *frames])
+
+
+def _hinge(character: Character, anatomy: Anatomy, limb: Limb, world: Floats) -> Hinge:
+    """`world` is (poses, joints, 4, 4), the stance first."""
+    upper, lower, *others = limb.joints
+    end, tip = (others[0] if others else None), 2 * anatomy.middles[lower]
+    far = world[:, lower, :3] @ np.append(tip, 1) if end is None else world[:, end, :3, 3]
+    to_upper = np.linalg.pinv(world[:, upper, :3, :3])
+    thigh, shin = (
+        unit((to_upper @ bone[..., None])[..., 0])
+        for bone in (world[:, lower, :3, 3] - world[:, upper, :3, 3], far - world[:, lower, :3, 3])
+    )
+    bends = np.cross(thigh, shin)
+    telling = lengths(bends) > np.sin(_TELLING_BEND)
+    axis = (bends * lengths(bends)[:, None])[telling].sum(axis=0)
+    if not telling.any():
+        way = 1 if limb.kind == "arm" or _is_foreleg(anatomy, limb, world[0, :, :3, 3]) else -1
+        # A limb that already points forward folds upwards.
+        axis = np.cross(thigh[0], to_upper[0] @ (way * anatomy.forward))
+        if lengths(axis) < 0.3 * lengths(to_upper[0] @ anatomy.forward):
+            axis = np.cross(thigh[0], to_upper[0] @ [0, way, 0])
+    body = np.array([limb.side * anatomy.left, [0, 1, 0], anatomy.forward])
+    hangs_from = character.skeleton.parent_frames(world[0])[upper, :3, :3]
+    middle = np.linalg.pinv(hangs_from) @ (_MIDDLE[limb.kind] @ body)
+    return Hinge(upper, lower, end, tip, unit(axis), unit(middle))
+
+
+def _is_foreleg(anatomy: Anatomy, limb: Limb, places: Floats) -> bool:
+    """Whether it is in the front half of four legs or more, and so has an elbow."""
+    legs = [other.joints[0] for other in anatomy.limbs if other.kind == "leg"]
+    ahead = (places[limb.joints[0]] - places[legs].mean(axis=0)) @ anatomy.forward
+    return len(legs) > 2 and bool(ahead > 0)

@@ -1,0 +1,149 @@
+"""Performing by pulling a body part: the cursor whose blend brings that part to the pointer."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from spatialkey.base.arrays import Floats, lengths
+from spatialkey.character.picking import Grip
+from spatialkey.character.pose import Pose
+from spatialkey.character.skeleton import compose
+from spatialkey.control.layout import Cursors, Layout
+from spatialkey.control.space import Space
+from spatialkey.control.view import View
+
+# A layout is flat in the view if its depth is under this share of its width.
+_FLAT = 0.1
+# Shares of the layout's radius: how far past the targets the cursor may go, and the longest step.
+_BEYOND, _LONGEST_STEP = 0.15, 0.5
+_PROBE = 1e-4
+_ROUNDS = 6
+_STEP_SHARES = np.array([1.0, 0.3, 0.05])[:, None]
+# Shares of the picture's height: the gain that is worth a move of one radius, the least gain that
+# is worth any move, and the least that is worth a leap to another part of the layout.
+_RELUCTANCE, _LEAST_GAIN, _LEAP_GAIN = 0.004, 1e-4, 0.015
+# A leap must also cut the miss to this share.
+_LEAP_SHARE = 0.75
+
+
+def pull(
+    layout: Layout,
+    cursors: Cursors,
+    space: str,
+    grip: Grip,
+    view: View,
+    pixel: ArrayLike,
+    *,
+    on_plane: bool = True,
+) -> Floats:
+    """(3,): the cursor for `space` that brings the grip nearest to `pixel` on screen.
+
+    The cursor slides from where it is, and leaps elsewhere only if that is clearly better. With
+    `on_plane`, it keeps its depth if the layout is flat in the view.
+    """
+    chosen = layout.space(space)
+    start = np.array(cursors.get(chosen.name, chosen.home), dtype=np.float64)
+    if len(chosen.targets) < 2 or not np.ptp(chosen.positions, axis=0).any():
+        return start
+    search = _Search(layout, cursors, chosen, grip, view, np.asarray(pixel), start, on_plane)
+    here = np.zeros(len(search.axes))
+    best, miss = search.descend(here)
+    if (worthwhile := min(_LEAP_SHARE * miss, miss - _LEAP_GAIN)) > 0:
+        other, other_miss = search.descend(search.most_promising())
+        if other_miss < worthwhile:
+            best = other
+    return start + best @ search.axes
+
+
+class _Search:
+    """Points are offsets from the cursor along `axes`, whose length is the layout's radius.
+
+    Misses are from the pointer to the grip on screen, as shares of the picture's height.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        cursors: Cursors,
+        space: Space,
+        grip: Grip,
+        view: View,
+        pixel: Floats,
+        start: Floats,
+        on_plane: bool,
+    ) -> None:
+        self._space, self._view, self._pixel, self._start = space, view, pixel, start
+        skeleton = layout.character.skeleton
+        self._chain = np.flatnonzero(skeleton.subtree[:, grip.joint])
+        self._mounts, self._point = skeleton.mounts[self._chain], np.append(grip.point, 1.0)
+        self._owned = np.isin(self._chain, layout.owned[space.name][0])[:, None]
+        self._others = layout.pose(cursors)
+
+        offsets = space.positions - space.positions.mean(axis=0)
+        radius = lengths(offsets).max()
+        extent = np.ptp(offsets @ view.axes.T, axis=0)
+        directions = np.eye(3)
+        if on_plane and extent[2] <= _FLAT * extent[:2].max():
+            directions = view.axes[:2]
+        _, spreads, widest = np.linalg.svd(offsets @ directions.T, full_matrices=False)
+        self.axes: Floats = radius * widest[spreads > 1e-6 * spreads[0]] @ directions
+        self._targets = (space.positions - start) @ self.axes.T / radius**2
+        self._low = self._targets.min(axis=0) - _BEYOND
+        self._high = self._targets.max(axis=0) + _BEYOND
+
+    def descend(self, point: Floats) -> tuple[Floats, float]:
+        """The nearby point that misses least, and its miss, by damped Gauss-Newton steps."""
+        identity = np.eye(len(point))
+        low, high = np.minimum(self._low, point), np.maximum(self._high, point)
+        miss, longest = self._misses(point[None])[0], _LONGEST_STEP
+        for _ in range(_ROUNDS):
+            slopes = (self._misses(point + _PROBE * identity) - miss) / _PROBE
+            downhill = -slopes @ miss
+            slopes[((point <= low) & (downhill < 0)) | ((point >= high) & (downhill > 0))] = 0
+            # Damping grows with the miss, so that a pointer out of reach does not fling the cursor.
+            damping = _RELUCTANCE**2 + lengths(downhill) * 0.1 / longest + miss @ miss
+            step = np.linalg.solve(slopes @ slopes.T + damping * identity, -slopes @ miss)
+            step *= longest / max(lengths(step), longest)
+            tried = np.clip(point + _STEP_SHARES * step, low, high)
+            misses = self._misses(tried)
+            costs = lengths(misses) + _RELUCTANCE * lengths(tried - point)
+            if costs.min() > lengths(miss) - _LEAST_GAIN:
+                break
+            point, miss = tried[np.argmin(costs)], misses[np.argmin(costs)]
+        return point, float(lengths(miss))
+
+    def most_promising(self) -> Floats:
+        """The target, or the point of a coarse grid, at which the miss is likely to be least."""
+        at_targets = self._misses_of([target.pose for target in self._space.targets])
+        counts = (33, 9, 5)[len(self.axes) - 1]
+        lines = np.linspace(self._low, self._high, counts).T
+        grid = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, len(self.axes))
+        # The blend of the targets' misses is near the miss of their blend, and far cheaper.
+        guesses = self._space.weights.many(self._start + grid @ self.axes) @ at_targets
+        likely = np.vstack(
+            [
+                self._targets[np.argsort(lengths(at_targets))[:2]],
+                grid[np.argsort(lengths(guesses))[:3]],
+            ]
+        )
+        return likely[np.argmin(lengths(self._misses(likely)))]
+
+    def _misses(self, points: Floats) -> Floats:
+        """(points, 2)."""
+        space, cursors = self._space, self._start + points @ self.axes
+        return self._misses_of([space.blend(space.weights(cursor)) for cursor in cursors])
+
+    def _misses_of(self, poses: list[Pose]) -> Floats:
+        """(poses, 2), with what the space does not control as the other cursors have it."""
+        channels = (
+            np.where(
+                self._owned,
+                np.array([getattr(pose, channel) for pose in poses])[:, self._chain],
+                getattr(self._others, channel)[self._chain],
+            )
+            for channel in ("translations", "rotations", "scales")
+        )
+        links = self._mounts @ compose(*channels)
+        points = self._point[:, None]
+        for link in links.swapaxes(0, 1)[::-1]:
+            points = link @ points
+        return (self._view.project(points[:, :3, 0]) - self._pixel) / self._view.height
