@@ -24,7 +24,7 @@ class Goal:
     Attributes:
         place: (3,), the base's pivot, in the rig's units.
         turns: (links, 4), as `Rig` defines them.
-        orientations: (links, 4), link to world.
+        orientations: (links, 3, 3), link to world.
         world: (joints, 4, 4), the pose's joint-to-world matrices, not raised.
         above: (tops, 4), the orientation of what each top hangs from.
     """
@@ -73,7 +73,7 @@ class Binding:
         place = world[self.joints[0], :3] @ self._hook_in_pelvis - self.origin
         place[1] += self._depth(world, pose)
         above = chained.take(self.skeleton.parents[self.tops], 0)
-        return Goal(pose, place * self.scale, turns, orientations, world, above)
+        return Goal(pose, place * self.scale, turns, quaternions.to_matrix(orientations), world, above)
 
     def pose(self, goal: Goal, place: Floats, turns: Floats) -> Pose:
         """The goal's pose, bent as far as the rig is from the goal, and kept out of the floor."""

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.character import Character
@@ -24,7 +23,7 @@ _FRICTION = 0.9
 _TIGHTENING = 0.5
 # The strings stretch this far. A body that is further off is reeled in, with this half-life.
 _STRETCH, _REELING_HALF_LIFE = 0.25 * SIZE, 0.08
-# The fastest that a lowered floor comes back up, so that it does not throw the body.
+# How fast the floor yields and comes back: too slowly to throw the body.
 _FLOOR_SPEED = 0.2 * SIZE
 _CONTACT_MARGIN = 0.002
 # PyBullet caps each speed at 100. More than this means that the simulation has diverged.
@@ -75,7 +74,7 @@ class Body:
         goal = self._goal
         if self._support < self._wanted_support:
             self._set_support(min(self._support + STEP / _TIGHTENING, self._wanted_support))
-        self._move_floor(min(self._floor_under(goal), self._floor + _FLOOR_SPEED * STEP))
+        self._move_floor(self._yielding_floor(goal))
         controller.aim(self._reel_in(goal.place), goal.turns, self._gains)
         for _ in range(_SUBSTEPS):
             controller.push()
@@ -94,7 +93,7 @@ class Body:
         goal = self._goal
         still = np.zeros_like(self._controller.state.velocity)
         self._controller.reset(State(goal.place, goal.turns, still))
-        self._move_floor(-self._overlap(goal))
+        self._move_floor(-self._overlap(goal.orientations, goal.place))
 
     def _set_support(self, support: float) -> None:
         """Strings on every link take that share of its weight, and of its grip on the floor."""
@@ -115,16 +114,23 @@ class Body:
         self._controller.shift((gap - pull) * share)
         return self._controller.state.place + pull
 
-    def _floor_under(self, goal: Goal) -> float:
-        """The rig's floor gives way to a supported goal.
+    def _yielding_floor(self, goal: Goal) -> float:
+        """The next height of the rig's floor, which gives way as far as the body is supported.
 
-        Links are rigid, so they can reach below a mesh whose toes bend or whose bones slide.
+        It makes room for the goal at once: links are rigid, so they can reach below a mesh whose
+        toes bend or whose bones slide. It makes room slowly for the present pose, or else a leg
+        could stay wedged between the floor and the strings.
         """
-        return -self._support * self._overlap(goal) if self._support else 0.0
+        travel = _FLOOR_SPEED * STEP
+        if not self._support:
+            return min(self._floor + travel, 0.0)
+        orientations = self._fit.rig.orientations(self._controller.state.turns)
+        for_pose = -(self._support**4) * self._overlap(orientations, goal.place)
+        for_goal = -self._support * self._overlap(goal.orientations, goal.place)
+        return min(max(for_pose, self._floor - travel), self._floor + travel, for_goal)
 
-    def _overlap(self, goal: Goal) -> float:
-        lowest = self._fit.rig.lowest(quaternions.to_matrix(goal.orientations))
-        return max(_CONTACT_MARGIN - lowest - float(goal.place[1]), 0.0)
+    def _overlap(self, orientations: Floats, place: Floats) -> float:
+        return max(_CONTACT_MARGIN - self._fit.rig.lowest(orientations) - float(place[1]), 0.0)
 
     def _move_floor(self, height: float) -> None:
         if height != self._floor:

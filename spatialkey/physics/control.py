@@ -16,6 +16,13 @@ from spatialkey.base.arrays import Floats
 from spatialkey.physics.articulation import Articulation, State
 from spatialkey.physics.world import SUBSTEP
 
+# In a whirling chain the Coriolis terms change within a substep, and both the estimate of them and
+# PyBullet's integrator feed it energy. So as the fastest freedom goes from brisk to whirling (rad/s)
+# the estimate fades out, and beyond that each rad/s adds this much damping for each unit of stiffness.
+_BRISK, _WHIRLING, _DRAG = 15.0, 30.0, 0.003
+# The share of the top speed that is remembered at the next `aim`.
+_MEMORY = 0.9
+
 
 @dataclass(frozen=True, eq=False)
 class Gains:
@@ -43,6 +50,7 @@ class Controller:
         self._articulation.write(state)
         self.state = state
         self._outside: Floats = np.zeros(len(state.velocity))
+        self._top_speed = 0.0
 
     def shift(self, offset: Floats) -> None:
         """Move the whole articulation by a (3,) offset, leaving its motion as it is."""
@@ -56,6 +64,10 @@ class Controller:
         # With less damping than this, a stiff spring on a light link gains energy at each substep.
         self._damping = np.maximum(gains.damping, SUBSTEP * gains.stiffness)
         self._mass = self._rig.mass_matrix(self.state.turns) / SUBSTEP
+        self._top_speed = max(np.abs(self.state.velocity[3:]).max(), _MEMORY * self._top_speed)
+        self._trust = min(max((_WHIRLING - self._top_speed) / (_WHIRLING - _BRISK), 0.0), 1.0)
+        if self._top_speed > _WHIRLING:
+            self._damping[6:] += _DRAG * (self._top_speed - _WHIRLING) * gains.stiffness[6:]
         system = self._mass + np.diag(self._damping)
         if self._rig.anchored:
             system[:6], system[:, :6] = 0, 0
@@ -71,7 +83,7 @@ class Controller:
             [self._place - state.place, np.einsum("fi,fi->f", angles, rig.turning_axes)]
         )
         forces = self._stiffness * error - self._damping * state.velocity
-        change, _ = lapack.dgetrs(self._factors, self._pivots, forces + self._outside)
+        change, _ = lapack.dgetrs(self._factors, self._pivots, forces + self._trust * self._outside)
         self._forces = forces - self._damping * change
         self._articulation.push(state, self._forces)
 

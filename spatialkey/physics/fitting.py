@@ -20,7 +20,8 @@ SIZE, _MASS = 1.7, 60.0
 GRAVITY = 9.81
 # Anything smaller (metres) would fall through its own height in a few substeps.
 _SMALLEST_FALLING = 0.25
-_SKIN = 0.002 * SIZE
+_SKIN, _OUTLINE_ERROR, _HULL_ERROR = 0.002 * SIZE, 0.001 * SIZE, 0.002 * SIZE
+_UNSHARED = 0.85
 _LEAST_MASS_SHARE, _LEAST_BASE_SHARE = 0.002, 0.08
 
 
@@ -52,11 +53,14 @@ def _fit(character: Character) -> Fit:
     origin = np.array([0, character.floor, 0])
     weights = character.mesh.joint_weights(len(skeleton))
     moved = np.flatnonzero(weights.sum(axis=1) > 0)
-    owners = _strongest(weights.indptr, weights.indices, weights.data)[moved]
+    strongest = _strongest(weights.indptr, weights.data)[moved]
+    owners = weights.indices[strongest]
     points = (character.vertices(stance)[moved] - origin) * scale
     places = (character.joint_positions(stance) - origin) * scale
-    groups = [np.flatnonzero(owners == joint) for joint in np.unique(owners)]
-    outline = np.concatenate([group[outermost(points[group])] for group in groups])
+    # Vertices that joints share come to the outside as they bend, so they are outlined apart.
+    kinds = 2 * owners + (weights.data[strongest] < _UNSHARED)
+    groups = [np.flatnonzero(kinds == kind) for kind in np.unique(kinds)]
+    outline = np.concatenate([group[outermost(points[group], _OUTLINE_ERROR)] for group in groups])
     points, owners, tops = points[outline], owners[outline], selection.tops(skeleton, owners)
 
     joints = selection.simulated(skeleton, tops[0], places / SIZE, points / SIZE, owners)
@@ -78,10 +82,10 @@ def _fit(character: Character) -> Fit:
     return Fit(rig, binding, tune(rig, gravity), gravity)
 
 
-def _strongest(starts: Ints, columns: Ints, values: Floats) -> Ints:
-    """The column of the largest entry in each row of a CSR matrix. SciPy's loops in Python."""
+def _strongest(starts: Ints, values: Floats) -> Ints:
+    """Where the largest entry of each row of a CSR matrix is among its values."""
     rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    return columns[np.lexsort((values, rows))[starts[1:] - 1]]
+    return np.lexsort((values, rows))[starts[1:] - 1]
 
 
 def _rig(parents: Ints, pivots: Floats, points: Floats, links: Ints) -> Rig:
@@ -90,7 +94,7 @@ def _rig(parents: Ints, pivots: Floats, points: Floats, links: Ints) -> Rig:
         # A bare root may lie anywhere, often on the floor. The body hangs where its limbs meet.
         limbs = np.flatnonzero(parents == 0)
         clouds[0] = pivots[limbs].mean(axis=0, keepdims=True)
-    hulls = tuple(cloud[outermost(cloud)] for cloud in clouds)
+    hulls = tuple(cloud[outermost(cloud, _HULL_ERROR)] for cloud in clouds)
     solids = [solid(hull, _SKIN) for hull in hulls]
     volumes = np.array([part.volume for part in solids])
     shares = np.maximum(

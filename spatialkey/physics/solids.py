@@ -1,20 +1,15 @@
 """Convex solids fitted to clouds of vertices."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from spatialkey.base.arrays import Floats, Ints, unit
+from spatialkey.base.arrays import Floats, Ints
 
-
-def _directions(reach: int) -> Floats:
-    steps = np.arange(-reach, reach + 1)
-    grid = np.stack(np.meshgrid(steps, steps, steps), axis=-1).reshape(-1, 3)
-    return unit(grid[np.abs(grid).max(axis=1) == reach].astype(float))
-
-
-_DIRECTIONS = _directions(2)
+_AXES = np.vstack([np.eye(3), -np.eye(3)])
+_FACES_AT_ONCE = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,21 +25,34 @@ class Solid:
     gyration: Floats
 
 
-def outermost(points: Floats) -> Ints:
-    """The indices of at most 98 of (n, 3) points, which outline them all."""
-    offsets = points - points.mean(axis=0)
-    # Seen as round, a long limb gets points along its sides and not only at its ends.
-    variances, axes = np.linalg.eigh(offsets.T @ offsets)
-    widths = (variances.clip(0) + 0.01 * variances[-1] + 1e-30) ** 0.25
-    directions = _DIRECTIONS @ (axes / widths) @ axes.T
-    return np.unique([np.argmax(offsets @ direction) for direction in directions])
+def outermost(points: Floats, tolerance: float) -> Ints:
+    """The indices of a few of (n, 3) points. No point is `tolerance` past a face of their hull."""
+    chosen = np.unique((_AXES @ points.T).argmax(axis=1))
+    outside = np.arange(len(points))
+    while len(outside):
+        planes = _hull(points[chosen], tolerance / 10).equations
+        candidates = np.vstack([points[outside].T, np.ones(len(outside))])
+        furthest, beyond = [], np.zeros(len(outside), dtype=bool)
+        for start in range(0, len(planes), _FACES_AT_ONCE):
+            heights = planes[start : start + _FACES_AT_ONCE] @ candidates
+            over = heights > tolerance
+            furthest.append(heights.argmax(axis=1)[over.any(axis=1)])
+            beyond |= over.any(axis=0)
+        chosen = np.union1d(chosen, outside[np.concatenate(furthest)])
+        outside = outside[beyond]
+    return chosen
+
+
+def _hull(points: Floats, skin: float) -> Any:
+    """Grown by `skin`, so that even a flat part or a single point has a volume."""
+    return ConvexHull((points[:, None] + skin * _AXES).reshape(-1, 3), qhull_options="QJ")
 
 
 def solid(points: Floats, skin: float) -> Solid:
-    """The hull of (n, 3) points, grown by `skin` so that even a flat part has a volume."""
+    """The hull of (n, 3) points, grown by `skin`."""
     middle = points.mean(axis=0)
-    grown = ((points - middle)[:, None] + skin * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
-    faces = grown[ConvexHull(grown, qhull_options="QJ").simplices]
+    hull = _hull(points - middle, skin)
+    faces = hull.points[hull.simplices]
     # Each face makes a tetrahedron with the middle.
     volumes, sums = np.abs(np.linalg.det(faces)) / 6, faces.sum(axis=1)
     volume = float(volumes.sum())
