@@ -14,8 +14,8 @@ from spatialkey.base.arrays import Bools, Floats, Ints, lengths, unit
 from spatialkey.character.anatomy import Limb, anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.ik_chain import bent
-from spatialkey.character.ik_hinges import Hinge, hinges_of
-from spatialkey.character.ik_limb import TwoBones
+from spatialkey.character.ik_hinges import Hinge, hinges_of, middle_of
+from spatialkey.character.ik_limb import TwoBones, swung
 from spatialkey.character.ik_pins import Pins, oriented
 from spatialkey.character.ik_posing import Posed, arc, cross
 from spatialkey.character.picking import Grip
@@ -52,6 +52,7 @@ def drag(
     if movable is not None:
         free = np.isin(np.arange(len(skeleton)), movable)
     above = skeleton.subtree[:, grip.joint]
+    pins = [pin for pin in sorted(pinned) if not above[pin]]
     holders = {
         hinge.end: hinge
         for hinge in hinges_of(character).values()
@@ -59,28 +60,37 @@ def drag(
     }
 
     def pins_below(joint: int) -> Pins:
-        hit = [pin for pin in sorted(pinned) if skeleton.subtree[joint, pin] and not above[pin]]
+        hit = [pin for pin in pins if skeleton.subtree[joint, pin]]
         return Pins(start, {pin: holders.get(pin) for pin in hit}, character.size)
 
     if anatomy.pelvis is not None and skeleton.subtree[grip.joint, anatomy.pelvis]:
         if not (carriers := np.flatnonzero(above & free).tolist()):
             return pose
-        pins = pins_below(carriers[-1])
-        return pins.held(start.shifted(carriers[-1], pins.allowed(shift))).pose
+        holding = pins_below(carriers[-1])
+        return holding.held(start.shifted(carriers[-1], holding.allowed(shift))).pose
 
     limb = next((limb for limb in anatomy.limbs if above[limb.joints[0]]), None)
     hinge = None if limb is None else hinges_of(character).get(limb)
     if limb and hinge and free[[hinge.upper, hinge.lower]].all():
-        if hinge.end in pinned and hinge.end in holders and not above[hinge.end]:
-            return _swivelled(start, hinge, grip, goal).pose
-        if hinge.end not in pinned or above[hinge.end]:
+        held = [pin for pin in pins if skeleton.subtree[hinge.upper, pin]]
+        if not held:
             return _limb_moved(start, limb, hinge, grip, goal, free).pose
+        if held == [hinge.end] and hinge.end in holders:
+            return _swivelled(start, hinge, grip, goal).pose
 
     chain = [joint for joint in _chain_to(character, grip.joint, limb) if free[joint]]
     if not chain:
         return pose
-    is_back = bool(anatomy.limbs) and grip.joint in anatomy.spine
-    return pins_below(chain[0]).held(bent(start, chain, grip, goal, curl=not is_back)).pose
+    if limb and chain == [limb.joints[0]]:
+        moved = swung(start, chain[0], middle_of(character, limb), goal - shift, goal)
+        return pins_below(chain[0]).held(moved).pose
+    curl = not (anatomy.limbs and grip.joint in anatomy.spine)
+    moved = pins_below(chain[0]).held(bent(start, chain, grip, goal, curl=curl))
+    # Where pinned hands or forefeet stop the back, the neck goes on alone.
+    beyond = [joint for joint in chain if not skeleton.subtree[joint, pins].any()]
+    if beyond and beyond != chain:
+        moved = bent(moved, beyond, grip, goal, curl=curl)
+    return moved.pose
 
 
 def turned(
@@ -106,7 +116,7 @@ def _limb_moved(
     if hinge.end is None or not above[hinge.end]:
         far = start.point(hinge.lower, hinge.tip) if hinge.end is None else start.places[hinge.end]
         if not above[hinge.lower] or lengths(point - knee) < lengths(point - far):
-            return bent(start, [hinge.upper], grip, goal, curl=False)
+            return swung(start, hinge.upper, hinge.middle, point, goal)
     elif limb.kind == "leg" and free[hinge.end]:
         swing = arc(point - root, goal - root)
         angle = lengths(swing)

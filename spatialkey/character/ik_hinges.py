@@ -26,7 +26,7 @@ class Hinge:
         end: the ankle or wrist; None in a limb of two joints.
         tip: (3,), the far end of the lower bone, in its own frame, for a limb with no `end`.
         axis: (3,), in the upper bone's frame. A positive turn about it bends the limb.
-        middle: (3,), the middle of the limb's range of directions, in the frame it hangs from.
+        middle: as `middle_of` gives it.
     """
 
     upper: int
@@ -51,6 +51,14 @@ def hinges_of(character: Character) -> dict[Limb, Hinge]:
             if len(limb.joints) > 1
         }
     return _FOUND[character]
+
+
+def middle_of(character: Character, limb: Limb) -> Floats:
+    """(3,): the middle of a limb's range of directions, in the frame that it hangs from."""
+    skeleton, anatomy = character.skeleton, anatomy_of(character)
+    body = np.array([limb.side * anatomy.left, [0, 1, 0], anatomy.forward])
+    hangs_from = skeleton.parent_frames(skeleton.world(character.stance))[limb.joints[0], :3, :3]
+    return unit(np.linalg.pinv(hangs_from) @ (_MIDDLE[limb.kind] @ body))
 
 
 def sample_poses(character: Character) -> Pose:
@@ -79,10 +87,7 @@ def _hinge(character: Character, anatomy: Anatomy, limb: Limb, world: Floats) ->
         axis = np.cross(thigh[0], to_upper[0] @ (way * anatomy.forward))
         if lengths(axis) < 0.3 * lengths(to_upper[0] @ anatomy.forward):
             axis = np.cross(thigh[0], to_upper[0] @ [0, way, 0])
-    body = np.array([limb.side * anatomy.left, [0, 1, 0], anatomy.forward])
-    hangs_from = character.skeleton.parent_frames(world[0])[upper, :3, :3]
-    middle = np.linalg.pinv(hangs_from) @ (_MIDDLE[limb.kind] @ body)
-    return Hinge(upper, lower, end, tip, unit(axis), unit(middle))
+    return Hinge(upper, lower, end, tip, unit(axis), middle_of(character, limb))
 
 
 def _is_foreleg(anatomy: Anatomy, limb: Limb, places: Floats) -> bool:

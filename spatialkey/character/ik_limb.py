@@ -13,6 +13,24 @@ _MOST_BEND = math.radians(155)
 _DELIBERATE = math.radians(35)
 
 
+def swung(posed: Posed, joint: int, middle: Floats, point: Floats, goal: Floats) -> Posed:
+    """A limb turned at its first joint alone, to aim a world point that it carries at `goal`."""
+    root, middle = posed.places[joint], unit(posed.parent_axes[joint] @ middle)
+    core = 0.7 * float(lengths(point - root))
+    return posed.turned([joint], _swing(point - root, goal - root, middle, core))
+
+
+def _swing(was: Floats, wanted: Floats, middle: Floats, core: float) -> Floats:
+    """The rotation vector that aims a limb from one offset to another.
+
+    Any rule for the limb's roll fails in one direction. Swinging by way of the middle of its range
+    puts that direction behind the body, where no limb goes. A goal nearer than `core` has no clear
+    direction, so the limb goes round it on the same side.
+    """
+    wanted = wanted + middle * 2 * max(core - float(lengths(wanted)), 0)
+    return in_turn(arc(was, middle), arc(middle, wanted))
+
+
 class TwoBones:
     """A limb as it is posed, and a (3,) world point that moves with its lower bone.
 
@@ -50,10 +68,7 @@ class TwoBones:
         distance = float(lengths(wanted))
         bend = self._axis * (self._angle_for(distance) - self._angle)
         bent = self._knee - self.root + rotated(bend, self._point - self._knee)
-        # Any rule for the limb's roll fails in one direction. Swinging by way of the middle of its
-        # range puts that direction behind the body, where no limb goes.
-        wanted = wanted + self._middle * 2 * max(self.nearest - distance, 0)
-        swing = in_turn(arc(bent, was), arc(was, self._middle), arc(self._middle, wanted))
+        swing = in_turn(arc(bent, was), _swing(was, wanted, self._middle, self.nearest))
         return self._posed.turned([self._hinge.upper, self._hinge.lower], np.array([swing, bend]))
 
     def _about_hinge(self, thigh: Floats, shin: Floats) -> tuple[float, float]:

@@ -14,6 +14,8 @@ _MOST_AUTO = 8
 _RESTARTS = 6
 # A mean silhouette under this means that the targets are one cloud.
 _LEAST_SILHOUETTE = 0.25
+# Under this, clusters are so loose that many targets lie between them.
+_CLEAR_SILHOUETTE = 0.4
 # A target is alone if it is this many of its cluster's radii from it; fewer are enough if
 # another cluster is nearly as close, which is where a rest pose is put.
 _FAR, _FAR_IF_BETWEEN, _BETWEEN = 4.0, 1.7, 1.5
@@ -100,7 +102,7 @@ def _automatic(points: Floats) -> Ints:
         away = lengths(points[outer] - centre)
         radius = np.sqrt(np.mean(lengths(others - centre) ** 2))
         rival = np.delete(to_centres[outer], label).min(initial=np.inf)
-        far = _FAR_IF_BETWEEN if rival < _BETWEEN * away else _FAR
+        far = _FAR_IF_BETWEEN if best > _CLEAR_SILHOUETTE and rival < _BETWEEN * away else _FAR
         if away > far * radius and np.partition(distances[outer], 1)[1] > radius:
             result[outer] = result.max() + 1
     return result

@@ -17,10 +17,14 @@ _FLAT = 0.1
 _BEYOND, _LONGEST_STEP = 0.15, 0.5
 _PROBE = 1e-4
 _ROUNDS = 6
-_STEP_SHARES = np.array([1.0, 0.3, 0.05])[:, None]
+_STEP_SHARES = np.array([1.0, 0.4, 0.1])[:, None]
 # Shares of the picture's height: the gain that is worth a move of one radius, the least gain that
 # is worth any move, and the least that is worth a leap to another part of the layout.
 _RELUCTANCE, _LEAST_GAIN, _LEAP_GAIN = 0.004, 1e-4, 0.015
+# A move of one radius must also gain this share of the miss, or a far pointer would cause jitter.
+_FRICTION = 0.4
+# Past this sum of absolute weights a pose is a caricature, and each unit counts as this much miss.
+_MOST_TOTAL, _EXCESS_COST = 2.0, 0.3
 # A leap must also cut the miss to this share.
 _LEAP_SHARE = 0.75
 
@@ -57,7 +61,8 @@ def pull(
 class _Search:
     """Points are offsets from the cursor along `axes`, whose length is the layout's radius.
 
-    Misses are from the pointer to the grip on screen, as shares of the picture's height.
+    A miss is x and y from the pointer to the grip on screen, as shares of the picture's height, and
+    then the cost of the blend's exaggeration.
     """
 
     def __init__(
@@ -94,18 +99,19 @@ class _Search:
         """The nearby point that misses least, and its miss, by damped Gauss-Newton steps."""
         identity = np.eye(len(point))
         low, high = np.minimum(self._low, point), np.maximum(self._high, point)
-        miss, longest = self._misses(point[None])[0], _LONGEST_STEP
+        miss = self._misses(point[None])[0]
         for _ in range(_ROUNDS):
             slopes = (self._misses(point + _PROBE * identity) - miss) / _PROBE
             downhill = -slopes @ miss
             slopes[((point <= low) & (downhill < 0)) | ((point >= high) & (downhill > 0))] = 0
             # Damping grows with the miss, so that a pointer out of reach does not fling the cursor.
-            damping = _RELUCTANCE**2 + lengths(downhill) * 0.1 / longest + miss @ miss
+            damping = _RELUCTANCE**2 + lengths(downhill) * 0.1 + miss @ miss
             step = np.linalg.solve(slopes @ slopes.T + damping * identity, -slopes @ miss)
-            step *= longest / max(lengths(step), longest)
+            step *= _LONGEST_STEP / max(lengths(step), _LONGEST_STEP)
             tried = np.clip(point + _STEP_SHARES * step, low, high)
             misses = self._misses(tried)
-            costs = lengths(misses) + _RELUCTANCE * lengths(tried - point)
+            friction = _RELUCTANCE + _FRICTION * lengths(miss)
+            costs = lengths(misses) + friction * lengths(tried - point)
             if costs.min() > lengths(miss) - _LEAST_GAIN:
                 break
             point, miss = tried[np.argmin(costs)], misses[np.argmin(costs)]
@@ -113,12 +119,13 @@ class _Search:
 
     def most_promising(self) -> Floats:
         """The target, or the point of a coarse grid, at which the miss is likely to be least."""
-        at_targets = self._misses_of([target.pose for target in self._space.targets])
+        at_targets = self._on_screen([target.pose for target in self._space.targets])
         counts = (33, 9, 5)[len(self.axes) - 1]
         lines = np.linspace(self._low, self._high, counts).T
         grid = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, len(self.axes))
         # The blend of the targets' misses is near the miss of their blend, and far cheaper.
-        guesses = self._space.weights.many(self._start + grid @ self.axes) @ at_targets
+        weights = self._space.weights.many(self._start + grid @ self.axes)
+        guesses = np.column_stack([weights @ at_targets, _excess(weights)])
         likely = np.vstack(
             [
                 self._targets[np.argsort(lengths(at_targets))[:2]],
@@ -128,12 +135,13 @@ class _Search:
         return likely[np.argmin(lengths(self._misses(likely)))]
 
     def _misses(self, points: Floats) -> Floats:
-        """(points, 2)."""
-        space, cursors = self._space, self._start + points @ self.axes
-        return self._misses_of([space.blend(space.weights(cursor)) for cursor in cursors])
+        """(points, 3)."""
+        weights = np.array([self._space.weights(at) for at in self._start + points @ self.axes])
+        on_screen = self._on_screen([self._space.blend(row) for row in weights])
+        return np.column_stack([on_screen, _excess(weights)])
 
-    def _misses_of(self, poses: list[Pose]) -> Floats:
-        """(poses, 2), with what the space does not control as the other cursors have it."""
+    def _on_screen(self, poses: list[Pose]) -> Floats:
+        """(poses, 2) misses, with what the space does not control as the other cursors have it."""
         channels = (
             np.where(
                 self._owned,
@@ -147,3 +155,7 @@ class _Search:
         for link in links.swapaxes(0, 1)[::-1]:
             points = link @ points
         return (self._view.project(points[:, :3, 0]) - self._pixel) / self._view.height
+
+
+def _excess(weights: Floats) -> Floats:
+    return _EXCESS_COST * np.maximum(np.abs(weights).sum(axis=1) - _MOST_TOTAL, 0)
