@@ -11,6 +11,8 @@ from spatialkey.physics.rig import Rig
 from spatialkey.physics.world import World
 
 _UNTURNED = (0, 0, 0, 1)
+# Flesh flattens on the floor, so a fallen body stops rolling. These lengths multiply its friction.
+_FLESH = {"rollingFriction": 0.012, "spinningFriction": 0.012}
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +124,7 @@ def _create(world: World, rig: Rig) -> int:
     )
     call("changeDynamics", body, -1, linearDamping=0, angularDamping=0)
     for link in range(len(rig)):
-        call("changeDynamics", body, link - 1, lateralFriction=1)
+        call("changeDynamics", body, link - 1, lateralFriction=1, **_FLESH)
         if link or not rig.anchored:
             call("changeDynamics", body, link - 1, localInertiaDiagonal=rig.inertias[link].tolist())
     for joint in range(joints):

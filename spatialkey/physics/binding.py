@@ -61,7 +61,7 @@ class Binding:
     scale: float
 
     def goal(self, pose: Pose) -> Goal:
-        chained = np.empty((len(self.skeleton) + 1, 4))
+        chained: Floats = np.empty((len(self.skeleton) + 1, 4))
         chained[:-1] = np.einsum("jab,jb->ja", self._to_turn, pose.rotations)
         chained[-1] = quaternions.IDENTITY
         for ancestors in self._hops:
@@ -73,7 +73,9 @@ class Binding:
         place = world[self.joints[0], :3] @ self._hook_in_pelvis - self.origin
         place[1] += self._depth(world, pose)
         above = chained.take(self.skeleton.parents[self.tops], 0)
-        return Goal(pose, place * self.scale, turns, quaternions.to_matrix(orientations), world, above)
+        return Goal(
+            pose, place * self.scale, turns, quaternions.to_matrix(orientations), world, above
+        )
 
     def pose(self, goal: Goal, place: Floats, turns: Floats) -> Pose:
         """The goal's pose, bent as far as the rig is from the goal, and kept out of the floor."""

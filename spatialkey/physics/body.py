@@ -53,12 +53,8 @@ class Body:
             raise SpatialkeyError(f"no physics: {reason}")
         self.recoveries = 0
         self._fit = fit(character)
-        self._world = World()
-        self._controller = Controller(Articulation(self._world, self._fit.rig))
-        self._support, self._floor = 1.0, 0.0
-        self.configure(settings)
         self._goal = self._fit.binding.goal(pose)
-        self._restart()
+        self._start(settings)
 
     def configure(self, settings: PhysicsSettings) -> None:
         """Change the dials or the mode. Strings slacken at once, and tighten gradually."""
@@ -68,10 +64,33 @@ class Body:
 
     def step(self, target: Pose) -> Pose:
         """Advance by `STEP` towards the target. What is not simulated follows it exactly."""
-        controller, binding = self._controller, self._fit.binding
+        binding = self._fit.binding
         if target is not self._goal.pose:
             self._goal = binding.goal(target)
-        goal = self._goal
+        if not self._simulate(self._goal):
+            # PyBullet gives up for good on a shape that has been anywhere absurd.
+            self.recoveries += 1
+            self._world.close()
+            self._start(self._settings)
+        state = self._controller.state
+        return binding.pose(self._goal, state.place, state.turns)
+
+    def close(self) -> None:
+        self._world.close()
+
+    def _start(self, settings: PhysicsSettings) -> None:
+        """Make a world with the body in it, still, on its goal."""
+        goal, self._world = self._goal, World()
+        self._controller = Controller(Articulation(self._world, self._fit.rig))
+        still = np.zeros_like(self._controller.state.velocity)
+        self._controller.reset(State(goal.place, goal.turns, still))
+        self._support, self._floor = 1.0, 0.0
+        self.configure(settings)
+        self._move_floor(-self._overlap(goal.orientations, goal.place))
+
+    def _simulate(self, goal: Goal) -> bool:
+        """Run one step's substeps. False if they diverge."""
+        controller = self._controller
         if self._support < self._wanted_support:
             self._set_support(min(self._support + STEP / _TIGHTENING, self._wanted_support))
         self._move_floor(self._yielding_floor(goal))
@@ -80,20 +99,9 @@ class Body:
             controller.push()
             self._world.advance()
             controller.observe()
-        state = controller.state
-        if not np.abs(state.velocity).max() < _DIVERGED:
-            self.recoveries += 1
-            self._restart()
-        return binding.pose(goal, controller.state.place, controller.state.turns)
-
-    def close(self) -> None:
-        self._world.close()
-
-    def _restart(self) -> None:
-        goal = self._goal
-        still = np.zeros_like(self._controller.state.velocity)
-        self._controller.reset(State(goal.place, goal.turns, still))
-        self._move_floor(-self._overlap(goal.orientations, goal.place))
+            if not np.abs(controller.state.velocity).max() < _DIVERGED:
+                return False
+        return True
 
     def _set_support(self, support: float) -> None:
         """Strings on every link take that share of its weight, and of its grip on the floor."""

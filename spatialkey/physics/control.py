@@ -16,9 +16,9 @@ from spatialkey.base.arrays import Floats
 from spatialkey.physics.articulation import Articulation, State
 from spatialkey.physics.world import SUBSTEP
 
-# In a whirling chain the Coriolis terms change within a substep, and both the estimate of them and
-# PyBullet's integrator feed it energy. So as the fastest freedom goes from brisk to whirling (rad/s)
-# the estimate fades out, and beyond that each rad/s adds this much damping for each unit of stiffness.
+# In a whirling chain the Coriolis terms change within a substep, and both their estimate and
+# PyBullet's integrator feed it energy. So the estimate fades out as the fastest freedom goes from
+# brisk to whirling (rad/s), and each rad/s beyond adds this much damping for a unit of stiffness.
 _BRISK, _WHIRLING, _DRAG = 15.0, 30.0, 0.003
 # The share of the top speed that is remembered at the next `aim`.
 _MEMORY = 0.9

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Bools, Floats, Ints
+from spatialkey.base.arrays import Bools, Floats, Ints, lengths
 
 # PyBullet passes a body's state in 128 numbers: 7 for the base and 4 for each ball joint.
 MAX_LINKS = 31
 
+_SLIDES = np.eye(6)[3:]
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).transpose(0, 2, 1).reshape(3, 9)
 
 
@@ -70,7 +71,7 @@ class Rig:
 
     @cached_property
     def is_hinge(self) -> Bools:
-        return self.hinges.any(axis=1)
+        return lengths(self.hinges) > 0
 
     @cached_property
     def turning_links(self) -> Ints:
@@ -153,6 +154,3 @@ class Rig:
         """1 where the row's freedom carries the column's, and a half where they share a link."""
         shares = self.subtree - np.eye(len(self)) / 2
         return shares[np.ix_(self._freedom_links, self._freedom_links)]
-
-
-_SLIDES = np.eye(6)[3:]

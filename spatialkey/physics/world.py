@@ -1,6 +1,5 @@
 """A private PyBullet world with a floor. Y is up."""
 
-import importlib
 import importlib.util
 import os
 import sys
@@ -34,12 +33,13 @@ def _pybullet() -> Any:
         stderr = os.dup(_STDERR)
         os.dup2(nowhere.fileno(), _STDERR)
         try:
-            return importlib.import_module("pybullet")
+            import pybullet
         except ImportError:
             raise SpatialkeyError(MISSING) from None
         finally:
             os.dup2(stderr, _STDERR)
             os.close(stderr)
+    return pybullet
 
 
 class World:

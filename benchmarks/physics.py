@@ -1,0 +1,63 @@
+"""How fast a body steps, beside PyBullet's bare step of the same links."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from spatialkey.character.pose import mix
+from spatialkey.formats.layout_reader import load_project
+from spatialkey.motion.settings import PhysicsSettings
+from spatialkey.physics.articulation import Articulation
+from spatialkey.physics.body import STEP, Body, unavailable
+from spatialkey.physics.fitting import fit
+from spatialkey.physics.world import SUBSTEP, World
+
+_STEPS_A_POSE, _REPEATS = 40, 3
+
+
+def _best(work: Callable[[], object]) -> float:
+    """The shortest of a few runs, seconds."""
+    times = []
+    for _ in range(_REPEATS):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def run() -> list[tuple[str, str]]:
+    layout = load_project("dancer").layout
+    dancer, poses = layout.character, [target.pose for target in layout.space().targets]
+    if reason := unavailable(dancer):
+        return [("physics", f"skipped: {reason}")]
+    targets = [
+        mix(poses[index - 1], pose, step / _STEPS_A_POSE)
+        for index, pose in enumerate(poses)
+        for step in range(_STEPS_A_POSE)
+    ]
+
+    def bare() -> float:
+        world = World()
+        Articulation(world, fit(dancer).rig)
+        step, substeps = world.bullet.stepSimulation, round(len(targets) * STEP / SUBSTEP)
+        seconds = _best(lambda: [step(world.client) for _ in range(substeps)])
+        world.close()
+        return seconds / len(targets)
+
+    def driven(mode: str) -> float:
+        body = Body(dancer, PhysicsSettings(mode), targets[0])
+        seconds = _best(lambda: [body.step(target) for target in targets])
+        body.close()
+        return seconds / len(targets)
+
+    baseline = bare()
+    rows = [("physics, bare stepSimulation of the dancer's links, in the air", f"{baseline * 1e3:.2f} ms")]
+    for mode in ("supported", "free"):
+        step = driven(mode)
+        figure = f"{step * 1e3:.2f} ms, {STEP / step:.1f}x real time, {step / baseline:.1f}x bare"
+        rows.append((f"physics, a step of the dancer, {mode}", figure))
+    settings = PhysicsSettings("supported")
+    first = _best(lambda: Body(replace(dancer), settings, poses[0]).close())
+    again = _best(lambda: Body(dancer, settings, poses[0]).close())
+    rows.append(("physics, building a body", f"{first * 1e3:.0f} ms, then {again * 1e3:.0f} ms"))
+    return rows
