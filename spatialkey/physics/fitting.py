@@ -22,6 +22,8 @@ GRAVITY = 9.81
 _SMALLEST_FALLING = 0.25
 _SKIN, _OUTLINE_ERROR, _HULL_ERROR = 0.002 * SIZE, 0.001 * SIZE, 0.002 * SIZE
 _UNSHARED = 0.85
+# The floor flicks anything lighter about, when the body lies on it.
+_LEAST_INERTIA = 0.008
 _LEAST_MASS_SHARE, _LEAST_BASE_SHARE = 0.002, 0.08
 
 
@@ -110,7 +112,7 @@ def _rig(parents: Ints, pivots: Floats, points: Floats, links: Ints) -> Rig:
         pivots=np.vstack([centres[0], pivots[1:]]),
         centres=centres,
         masses=masses,
-        inertias=masses[:, None] * gyrations,
+        inertias=np.maximum(masses[:, None] * gyrations, _LEAST_INERTIA),
         hulls=hulls,
         hinges=np.zeros((len(parents), 3)),
     )

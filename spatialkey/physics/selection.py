@@ -10,7 +10,10 @@ from spatialkey.physics.rig import MAX_LINKS
 
 # A joint whose vertices all lie within this share of the character's size follows the target.
 _LEAST_REACH = 0.07
-_FACE = re.compile(r"(?<![a-z])(eye|jaw|lip|brow|tongue|teeth|cheek)", re.IGNORECASE)
+_FINE = re.compile(
+    r"(?<![a-z])(eye|jaw|lip|brow|tongue|teeth|cheek|finger|thumb|index|pinky|hand.(middle|ring))",
+    re.IGNORECASE,
+)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -45,8 +48,8 @@ def simulated(
     chosen = skeleton.subtree[pelvis] & np.isfinite(low[:, 0])
     for joint in np.flatnonzero(chosen):
         reach = lengths(points[skeleton.subtree[joint, owners]] - places[joint]).max()
-        in_face = _FACE.search(_CAMEL_HUMP.sub(" ", skeleton.names[joint]))
-        chosen[joint] = reach >= _LEAST_REACH and not in_face
+        is_fine = _FINE.search(_CAMEL_HUMP.sub(" ", skeleton.names[joint]))
+        chosen[joint] = reach >= _LEAST_REACH and not is_fine
     chosen[pelvis] = True
 
     # Merging the slightest part into the one above it thins a long chain evenly.

@@ -58,6 +58,8 @@ class World:
             "setPhysicsEngineParameter",
             fixedTimeStep=SUBSTEP,
             numSolverIterations=30,
+            # A contact that slides this share of its shape's radius is lost, with a twitch.
+            contactBreakingThreshold=0.1,
             deterministicOverlappingPairs=1,
         )
         plane = self.call("createCollisionShape", bullet.GEOM_PLANE, planeNormal=(0, 1, 0))
