@@ -51,7 +51,7 @@ def run() -> list[tuple[str, str]]:
         return seconds / len(targets)
 
     baseline = bare()
-    rows = [("physics, bare stepSimulation of the dancer's links, in the air", f"{baseline * 1e3:.2f} ms")]
+    rows = [("physics, bare stepSimulation, no contact", f"{baseline * 1e3:.2f} ms")]
     for mode in ("supported", "free"):
         step = driven(mode)
         figure = f"{step * 1e3:.2f} ms, {STEP / step:.1f}x real time, {step / baseline:.1f}x bare"
