@@ -6,6 +6,7 @@ software renderer is several times faster. Without post-processing nothing conve
 for the display, so we do.
 """
 
+import time
 from itertools import count
 from typing import Any
 
@@ -20,6 +21,9 @@ from spatialkey.render import colours
 
 Pixels = NDArray[np.uint8]
 
+# Lit by this much of the default sky, a see-through mesh keeps its own colours.
+_UNIT_LIGHT = 52_000
+_RETIREMENT = 30.0  # Seconds.
 _LEVELS = 4096
 _DISPLAY = colours.to_display(np.arange(_LEVELS) / (_LEVELS - 1)).astype(np.float32)
 # Textures are decoded as they are sampled, so one more encoding leaves display values.
@@ -32,7 +36,10 @@ class Canvas:
         self.smooth = smooth
         self.meshes: list[LiveMesh] = []
         self._names = count()
+        self._retired: list[tuple[float, object]] = []
         scene.scene.enable_sun_light(False)
+        scene.scene.enable_indirect_light(True)
+        scene.scene.set_indirect_light_intensity(_UNIT_LIGHT)
         scene.view.set_shadowing(False)
         scene.view.set_ambient_occlusion(False)
         grading = rendering.ColorGrading
@@ -57,6 +64,12 @@ class Canvas:
     def clear(self) -> None:
         for mesh in list(self.meshes):
             mesh.remove()
+
+    def retire(self, buffers: object) -> None:
+        """Keep arrays alive until the drawing thread must be done with them."""
+        now = time.monotonic()
+        self._retired = [(then, old) for then, old in self._retired if now - then < _RETIREMENT]
+        self._retired.append((now, buffers))
 
     def new_name(self) -> str:
         return f"mesh {next(self._names)}"
@@ -85,8 +98,9 @@ class LiveMesh:
         self._names: dict[bool, str] = {}
         self._shown: str | None = None
         self._content: tuple[Floats, Floats] | None = None
-        # Open3D's drawing thread reads these arrays a frame or two after they are handed over.
-        self._in_flight: list[Any] = []
+        # Open3D's drawing thread reads these some time after they are handed over, without a copy.
+        # So they are reused in turn, and outlive the mesh for a while.
+        self._buffers: list[NDArray[np.float32]] = []
         canvas.meshes.append(self)
 
     def update(self, positions: Floats, linear_colours: Floats) -> None:
@@ -101,13 +115,18 @@ class LiveMesh:
         for name in self._names.values():
             self._canvas.scene.remove_geometry(name)
         self._canvas.meshes.remove(self)
+        self._canvas.retire(self._buffers)
 
     def refresh(self) -> None:
         if self._content is None:
             return
-        positions, tints = (np.array(a, dtype=np.float32, order="C") for a in self._content)
+        if not self._buffers:
+            self._buffers = [np.zeros((2, len(self._content[0]), 3), np.float32) for _ in range(3)]
+        self._buffers.append(self._buffers.pop(0))
+        positions, tints = self._buffers[-1]
+        positions[:], tints[:] = self._content
         if not self._canvas.smooth:
-            tints = _DISPLAY.take((tints * (_LEVELS - 1) + 0.5).astype(np.int32), mode="clip")
+            _DISPLAY.take((tints * (_LEVELS - 1) + 0.5).astype(np.int32), out=tints, mode="clip")
         variant = self._canvas.smooth or self._texture is None
         if variant not in self._names:
             self._names[variant] = self._add(positions, tints)
@@ -115,7 +134,6 @@ class LiveMesh:
         cloud.point.colors = open3d.core.Tensor.from_numpy(tints)
         flags = rendering.Scene.UPDATE_POINTS_FLAG | rendering.Scene.UPDATE_COLORS_FLAG
         self._canvas.scene.scene.update_geometry(self._names[variant], cloud, flags)
-        self._in_flight = [*self._in_flight[-7:], (cloud, positions, tints)]
         self._show(self._names[variant])
 
     def _show(self, name: str | None) -> None:
@@ -129,7 +147,7 @@ class LiveMesh:
         start = np.random.default_rng(0).random(positions.shape, dtype=np.float32)
         mesh = open3d.t.geometry.TriangleMesh(start, self._triangles)
         mesh.vertex.colors = tints
-        mesh.vertex.normals = np.tile(np.float32([0, 0, 1]), (len(positions), 1))  # type: ignore[arg-type]
+        mesh.vertex.normals = np.tile(np.eye(3, dtype=np.float32)[0], (len(positions), 1))
         material = rendering.MaterialRecord()
         material.shader = "defaultUnlit"
         if self._texture is not None and self._uvs is not None:

@@ -13,7 +13,7 @@ from spatialkey.render.floor import Floor
 _SHADOW_SLANT = np.array([0.28, 0.0, -0.42])  # Metres along the floor for each metre of height.
 _SHADOW_SHADE = 0.12
 _SHADOW_LIFT = 1.5e-3
-_GHOST_OPACITY = 0.3
+_GHOST_OPACITY = 0.42
 
 
 class Figure:

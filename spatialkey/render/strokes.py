@@ -3,12 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats, unit
 from spatialkey.control.view import View
 from spatialkey.render.canvas import Canvas, LiveMesh
 
 _CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], dtype=float)
 _CUBE = _CORNERS[[(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]]
+# Turned a little, so that it looks like a cube from the front too.
+_CUBE = quaternions.rotate(quaternions.from_rotvec([0.28, -0.42, -0.06]), _CUBE)
 _ANGLES = np.linspace(0, 2 * np.pi, 33)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 

@@ -4,7 +4,8 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -31,6 +32,15 @@ def display_problem() -> str | None:
         return f"display {name} does not answer"
     x11.XCloseDisplay(ctypes.c_void_p(display))
     return None
+
+
+def draws_in_software() -> bool:
+    """Whether the open window is drawn by Mesa's software renderer, whose threads bear its name."""
+    for thread in Path("/proc/self/task").glob("*/comm"):
+        with suppress(OSError):
+            if thread.read_text().startswith("llvmpipe"):
+                return True
+    return False
 
 
 def load_open3d(*, offscreen: bool) -> Any:

@@ -55,9 +55,9 @@ class MeshReader:
                     self._add(node, primitive, firsts)
         positions, normals, colours, uvs = np.hsplit(np.concatenate(self._vertices), [3, 6, 9])
         parts = tuple(Part(np.concatenate(t), material) for material, t in self._triangles.items())
-        if parts and not (given := normals.any(axis=1)).all():
+        if parts and not (given := np.any(normals, axis=1, keepdims=True)).all():
             smooth = vertex_normals(positions, np.concatenate([part.triangles for part in parts]))
-            normals = np.where(given[:, None], normals, smooth)
+            normals = np.where(given, normals, smooth)
         morph_shape = (3 * self._count, len(self._nodes.morph_names))
         return Mesh(
             positions,
@@ -153,7 +153,7 @@ class MeshReader:
     def _skin_bones(self, index: int) -> range:
         if index not in self._skins:
             skin = self._file.item("skins", index)
-            binds = np.tile(np.eye(4), (len(skin["joints"]), 1, 1))
+            binds: Floats = np.tile(np.eye(4), (len(skin["joints"]), 1, 1))
             if "inverseBindMatrices" in skin:
                 binds = self._file.floats(skin["inverseBindMatrices"], 16).reshape(-1, 4, 4).mT
             if len(binds) < len(skin["joints"]):

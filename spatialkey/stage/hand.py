@@ -1,0 +1,48 @@
+"""A cursor that is moved from outside, at times that are not the frame loop's."""
+
+from collections import deque
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+
+_GLIDE_SECONDS = 0.14
+_TRAIL_STEPS = 90
+
+
+class Hand:
+    """
+    Attributes:
+        goal: the last place that it was sent to.
+        position: where it was at the last step.
+        trail: its places at the last few steps, oldest first.
+    """
+
+    def __init__(self, position: Floats) -> None:
+        self.goal = self.position = position
+        self.trail = deque([position], maxlen=_TRAIL_STEPS)
+        self._waypoints = [position]
+        self._gap, self._glide = np.zeros(3), 0.0
+
+    def move(self, position: Floats) -> None:
+        self.goal = position
+        self._waypoints.append(position)
+
+    def glide(self, position: Floats) -> None:
+        """Go to a distant place in a moment, not in one step."""
+        self._gap, self._glide = self.position - position, 1.0
+        self.goal, self._waypoints = position, [position]
+
+    def steps(self, count: int, dt: float) -> Floats:
+        """(count, 3): the next steps, which pass through every place given since the last ones.
+
+        A slow window delivers its pointer events in a bunch, so they are spread out evenly.
+        """
+        points, self._waypoints = np.array(self._waypoints), [self.goal]
+        along = np.arange(1, count + 1) / count * (len(points) - 1)
+        places = np.column_stack([np.interp(along, np.arange(len(points)), p) for p in points.T])
+        left = np.maximum(self._glide - np.arange(1, count + 1) * dt / _GLIDE_SECONDS, 0)
+        self._glide = float(left[-1])
+        places += np.outer(left * left * (3 - 2 * left), self._gap)
+        self.position = places[-1]
+        return places

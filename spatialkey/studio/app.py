@@ -1,0 +1,50 @@
+"""Starting the studio."""
+
+import signal
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from spatialkey.render.system import load_open3d, silenced
+from spatialkey.stage.document import Document
+
+if TYPE_CHECKING:
+    from spatialkey.studio.window import Studio
+
+_SIZE = (1280, 760)
+# Latin with accents, Greek, Cyrillic and punctuation: all that the toolkit's own font has.
+_LETTERS = [
+    *range(0x100, 0x250),
+    *range(0x370, 0x530),
+    *range(0x1E00, 0x1F00),
+    *range(0x2010, 0x2030),
+]
+
+
+def run_studio(document: Document, on_open: Callable[["Studio"], object] | None = None) -> None:
+    """Show the window until it is closed."""
+    gui = load_open3d(offscreen=False).visualization.gui
+    from spatialkey.studio.window import Studio
+
+    application = gui.Application.instance
+    with silenced():
+        application.initialize()
+        font = gui.FontDescription()
+        font.add_typeface_for_code_points(
+            f"{application.resource_path}/Roboto-Medium.ttf", _LETTERS
+        )
+        application.set_font(gui.Application.DEFAULT_FONT_ID, font)
+        window = application.create_window("spatialkey", *_SIZE)
+    studio = Studio(window, document)
+
+    def interrupted(*_: object) -> None:
+        studio.later(studio.files.rescue)
+        studio.later(studio.files.cancel_export)
+        studio.later(studio.leave)
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), interrupted)
+    if on_open:
+        on_open(studio)
+    application.run()
+    studio.session.stage.close()

@@ -1,0 +1,61 @@
+"""Exporting in another process: the window stays live, and Open3D can draw off screen there."""
+
+import multiprocessing
+import signal
+import sys
+import warnings
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.motion.take import Take
+from spatialkey.render.export import DEFAULT_FPS, check_export, export_take
+
+
+class Export:
+    """
+    Attributes:
+        activity, fraction: how far it is.
+    """
+
+    def __init__(self, take: Take, path: Path) -> None:
+        check_export(take, path)
+        self.path, self.activity, self.fraction = path, "starting", 0.0
+        context = multiprocessing.get_context("spawn")
+        self._reports, theirs = context.Pipe(duplex=False)
+        self._process = context.Process(target=_work, args=(take, path, theirs))
+        self._process.start()
+        theirs.close()
+
+    def poll(self) -> str | None:
+        """What was written, once it is done. Raises if it failed."""
+        try:
+            while self._reports.poll():
+                kind, text, self.fraction = self._reports.recv()
+                if kind == "failed":
+                    raise SpatialkeyError(text)
+                if kind == "done":
+                    return str(text)
+                self.activity = text
+        except EOFError:
+            raise SpatialkeyError(f"{self.path}: the export stopped unexpectedly") from None
+        return None
+
+    def cancel(self) -> None:
+        self._process.terminate()
+        self._process.join()
+
+
+def _work(take: Take, path: Path, reports: Connection) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that the scratch file is removed.
+
+    def progress(activity: str, done: int, total: int) -> None:
+        if 200 * done // total != 200 * (done - 1) // total:
+            reports.send(("progress", activity, done / total))
+
+    with warnings.catch_warnings(record=True) as caught:
+        try:
+            summary = export_take(take, path, DEFAULT_FPS, progress)
+            reports.send(("done", "; ".join([summary, *(str(w.message) for w in caught)]), 1.0))
+        except SpatialkeyError as error:
+            reports.send(("failed", str(error), 0.0))

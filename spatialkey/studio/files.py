@@ -1,0 +1,236 @@
+"""Opening, saving, exporting and closing, none of which may lose work."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from spatialkey.base.errors import SpatialkeyError, quoted
+from spatialkey.base.names import unused_name
+from spatialkey.control import editing
+from spatialkey.control.space import Target
+from spatialkey.formats import character_file
+from spatialkey.motion.take import Project
+from spatialkey.render import export
+from spatialkey.stage.autosave import Autosave, Leftover, leftovers
+from spatialkey.stage.document import Document
+from spatialkey.studio.captions import shortened
+from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.exporting import Export
+from spatialkey.studio.file_chooser import FileChooser
+from spatialkey.studio.form import Action
+from spatialkey.studio.session import Session
+
+_AUTOSAVE_SECONDS = 3.0
+
+
+class Files:
+    """
+    Attributes:
+        format: the key of `FORMATS` that Export suggests.
+        job: the export that is running.
+    """
+
+    FORMATS: ClassVar = {
+        "GLB, for Blender": ".glb",
+        "BVH motion": ".bvh",
+        "MP4 video": ".mp4",
+        "GIF": ".gif",
+        "CSV cursor path": ".csv",
+    }
+
+    def __init__(
+        self, dialogs: Dialogs, current: Callable[[], Session], adopt: Callable[[Document], None]
+    ) -> None:
+        self._dialogs, self._current, self._adopt = dialogs, current, adopt
+        self.format = next(iter(self.FORMATS))
+        self.job: Export | None = None
+        self._folder = Path.cwd()
+        self._autosave = Autosave()
+        self._kept: object = None
+        self._kept_at = 0.0
+
+    @property
+    def unsaved(self) -> bool:
+        session = self._current()
+        return (
+            session.document.modified
+            or session.document.state.draft_is_new
+            or bool(session.stage.recorder)
+        )
+
+    def tick(self) -> None:
+        self._keep_work()
+        if (job := self.job) is not None:
+            self.job = None
+            if (summary := job.poll()) is None:
+                self.job = job
+            else:
+                self._current().say(f"Exported {job.path}: {summary}.")
+
+    def open(self) -> None:
+        suffixes = (".json", *character_file.SUFFIXES)
+        title = "Open a layout or a character"
+        FileChooser(self._dialogs, title, self._start(), suffixes, "Open", self._open)
+
+    def _open(self, path: Path) -> None:
+        document = Document.open(path)
+        self._folder = path.parent
+        self._unless_unsaved(partial(self._adopt, document))
+
+    def save(self, then: Action | None = None) -> None:
+        if (path := self._current().document.path) is None:
+            self.save_as(then)
+        else:
+            self._save(path, then)
+
+    def save_as(self, then: Action | None = None) -> None:
+        name = f"{self._current().document.title}.json"
+        self._choose_output("Save the layout", name, (".json",), partial(self._save, then=then))
+
+    def _save(self, path: Path, then: Action | None) -> None:
+        session = self._current()
+        session.stop()
+        session.document.save(path)
+        session.say(f"Saved {path}.")
+        if then:
+            then()
+
+    def export(self) -> None:
+        session = self._current()
+        take = session.require_take()
+        if self.job:
+            raise SpatialkeyError("an export is still running")
+        name = (
+            re.sub(r"[^\w.-]+", "-", f"{session.document.title} {take.name}")
+            + self.FORMATS[self.format]
+        )
+
+        def start(path: Path) -> None:
+            self.job = Export(take, path)
+
+        self._choose_output(f"Export {shortened(take.name)}", name, export.SUFFIXES, start)
+
+    def cancel_export(self) -> None:
+        if self.job:
+            self.job.cancel()
+            self.job = None
+            self._current().say("The export was cancelled.")
+
+    def close(self, leave: Action) -> None:
+        """Ask about whatever would be lost, and then `leave`."""
+
+        def cancel_and_close() -> None:
+            self.cancel_export()
+            self.close(leave)
+
+        def finish() -> None:
+            self._autosave.discard()
+            leave()
+
+        if self.job:
+            answers = {"Wait": None, "Cancel the export": cancel_and_close}
+            self._dialogs.ask(f"{self.job.path.name} is still being exported.", answers)
+        else:
+            self._unless_unsaved(finish)
+
+    def rescue(self) -> None:
+        """Write the autosave now, because the program is about to end without asking."""
+        self._autosave.wait()
+        self._kept_at = 0.0
+        self._keep_work()
+        self._autosave.wait()
+
+    def offer_recovery(self) -> None:
+        for leftover in leftovers()[:1]:
+            when = time.strftime("%d %B at %H:%M", time.localtime(leftover.file.stat().st_mtime))
+            self._dialogs.ask(
+                f"spatialkey did not close properly on {when}, and there was unsaved work.",
+                {
+                    "Not now": None,
+                    "Discard it": leftover.discard,
+                    "Recover it": partial(self._recover, leftover),
+                },
+            )
+
+    def _recover(self, leftover: Leftover) -> None:
+        self._adopt(leftover.recover())
+        self.rescue()
+        leftover.discard()
+        self._current().say("Recovered. Save it to keep it.")
+
+    def _unless_unsaved(self, proceed: Action) -> None:
+        session = self._current()
+        session.stop()
+        if not self.unsaved:
+            proceed()
+            return
+
+        def save() -> None:
+            if session.document.state.draft_is_new:
+                session.targets.add(session.posing.pose, session.cursor, session.view.axes)
+            self.save(proceed)
+
+        question = f"Save the changes to {quoted(session.document.title)}?"
+        if session.document.state.draft_is_new:
+            question += " The pose that is not in a target yet will become one."
+        self._dialogs.ask(question, {"Cancel": None, "Don't save": proceed, "Save": save})
+
+    def _start(self) -> Path:
+        path = self._current().document.path
+        return path.parent if path else self._folder
+
+    def _choose_output(
+        self,
+        title: str,
+        name: str,
+        suffixes: tuple[str, ...],
+        write: Callable[[Path], object],
+    ) -> None:
+        suffix = Path(name).suffix
+
+        def chosen(path: Path) -> None:
+            path = path if path.suffix.lower() in suffixes else path.with_name(path.name + suffix)
+            self._folder = path.parent
+            if path.exists() and path != self._current().document.path:
+                self._dialogs.ask(
+                    f"{path.name} already exists.",
+                    {"Cancel": None, "Replace it": partial(write, path)},
+                )
+            else:
+                write(path)
+
+        FileChooser(self._dialogs, title, self._start() / name, (suffix,), title.split()[0], chosen)
+
+    def _keep_work(self) -> None:
+        session, now = self._current(), time.monotonic()
+        state, recorder = session.document.state, session.stage.recorder
+        if not self.unsaved:
+            self._autosave.discard()
+            self._kept = None
+            return
+        work = (state.project, state.draft_is_new and state.draft, recorder and recorder.time)
+        due = work != self._kept and now - self._kept_at > _AUTOSAVE_SECONDS
+        if due and self._autosave.keep(session.document, _all_work(session)):
+            self._kept, self._kept_at = work, now
+
+
+def _all_work(session: Session) -> Project:
+    """The project, with the recording so far as a take and an unkept pose as a target."""
+    document, project = session.document, session.document.project
+    if recorder := session.stage.recorder:
+        project = replace(project, takes=(*project.takes, recorder.take(document.next_take_name())))
+    if document.state.draft_is_new:
+        place = editing.free_place(
+            document.layout, document.space, session.cursor, session.view.axes
+        )
+        draft = Target(
+            unused_name("recovered pose", document.space.names), place, session.posing.pose
+        )
+        project = replace(
+            project, layout=document.layout.with_space(document.space.with_target(draft))
+        )
+    return project

@@ -1,0 +1,191 @@
+"""Widgets that show the document's state and call its methods, so panels only declare them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from open3d.visualization import gui
+
+from spatialkey.base.errors import one_line
+from spatialkey.studio.captions import shortened
+
+Action = Callable[[], object]
+Test = Callable[[], object]
+
+PANEL = gui.Color(0.13, 0.145, 0.185)
+ALERT = gui.Color(0.78, 0.16, 0.2)
+MUTED = gui.Color(0.62, 0.66, 0.74)
+_BUTTON = gui.Color(0.25, 0.28, 0.36)
+LIT = gui.Color(0.1, 0.52, 0.3)
+_HEADING = gui.Color(0.42, 0.86, 0.58)
+
+
+class Form:
+    """
+    Args:
+        later: queues an action. Widgets must not be changed from inside their own callbacks.
+
+    Attributes:
+        named: the widgets that can be operated, by what they are labelled.
+    """
+
+    def __init__(self, em: int, later: Callable[[Action], None]) -> None:
+        self.em, self.later = em, later
+        self.named: dict[str, Any] = {}
+        self._watches: list[list[Any]] = []
+
+    def watch(self, read: Callable[[], Any], write: Callable[[Any], object]) -> None:
+        """Call `write` with what `read` gives, now and whenever that changes."""
+        write(value := read())
+        self._watches.append([read, write, value])
+
+    def refresh(self, *, force: bool = False) -> bool:
+        """Says whether anything changed. `force` also puts back what a refused edit left behind."""
+        changed = False
+        for watch in self._watches:
+            read, write, last = watch
+            if (value := read()) != last or force:
+                write(value)
+                watch[2], changed = value, True
+        return changed
+
+    def column(self, *children: Any, margin: float = 0) -> Any:
+        edge = round(margin * self.em)
+        return _filled(
+            gui.Vert(round(0.35 * self.em), gui.Margins(edge, edge, edge, edge)), children
+        )
+
+    def row(self, *children: Any) -> Any:
+        """`None` is a stretch."""
+        return _filled(gui.Horiz(round(0.3 * self.em)), children)
+
+    def grid(self, *pairs: tuple[str, Any]) -> Any:
+        grid = gui.VGrid(2, round(0.35 * self.em))
+        for title, widget in pairs:
+            _filled(grid, (self.text(shortened(title, 16)), widget))
+        return grid
+
+    def section(self, title: str, *children: Any) -> Any:
+        section = self.column()
+        section.add_fixed(round(0.25 * self.em))
+        return _filled(section, (self.text(title.upper(), _HEADING), *children))
+
+    def text(self, text: str | Callable[[], str], colour: Any = None) -> Any:
+        label = gui.Label("")
+        if colour is not None:
+            label.text_color = colour
+        self.watch(text if callable(text) else lambda: text, partial(setattr, label, "text"))
+        return label
+
+    def button(
+        self,
+        title: str,
+        action: Action,
+        tip: str = "",
+        *,
+        enabled: Test | None = None,
+        lit: Test | None = None,
+        light: Any = LIT,
+    ) -> Any:
+        button = gui.Button(title)
+        button.horizontal_padding_em, button.vertical_padding_em = 0.45, 0.15
+        button.background_color = _BUTTON
+        button.set_on_clicked(lambda: self.later(action))
+        if lit:
+            colour = partial(setattr, button, "background_color")
+            self.watch(lambda: bool(lit()), lambda on: colour(light if on else _BUTTON))
+        return self._finish(title, button, tip, enabled)
+
+    def check(self, title: str, read: Test, write: Callable[[bool], object], tip: str = "") -> Any:
+        box = gui.Checkbox(shortened(title, 32))
+        box.set_on_checked(lambda on: self.later(partial(write, on)))
+        self.watch(lambda: bool(read()), partial(setattr, box, "checked"))
+        return self._finish(title, box, tip, None)
+
+    def slider(
+        self,
+        name: str,
+        limits: Callable[[], tuple[float, float]],
+        read: Callable[[], float],
+        write: Callable[[float], object],
+        tip: str = "",
+        *,
+        enabled: Test | None = None,
+    ) -> Any:
+        slider = gui.Slider(gui.Slider.DOUBLE)
+
+        def slid(value: float) -> None:
+            low, high = limits()
+            # The widget holds a float32, and reports its own rounding as a change.
+            if abs(value - min(max(read(), low), high)) > 1e-6 * (high - low):
+                write(min(max(round(value, 3), low), high))
+
+        slider.set_on_value_changed(lambda value: self.later(partial(slid, value)))
+        self.watch(limits, lambda pair: slider.set_limits(*pair))
+        self.watch(lambda: float(np.float32(read())), partial(setattr, slider, "double_value"))
+        # The toolkit's slider has no track, so a thin bar under it shows its range.
+        track = gui.ProgressBar()
+        self.watch(
+            lambda: float(np.interp(read(), limits(), (0, 1))), partial(setattr, track, "value")
+        )
+        return _filled(gui.Vert(0), (self._finish(name, slider, tip, enabled), track))
+
+    def choice(
+        self,
+        name: str,
+        options: Callable[[], Sequence[str]],
+        read: Callable[[], str | None],
+        write: Callable[[str], object],
+        tip: str = "",
+        *,
+        enabled: Test | None = None,
+    ) -> Any:
+        box = gui.Combobox()
+
+        def show(state: tuple[tuple[str, ...], str | None]) -> None:
+            items, current = state
+            box.clear_items()
+            for item in items or ("none yet",):
+                box.add_item(shortened(item, 30).replace("##", "# #") + "   ")
+            box.selected_index = items.index(current) if current in items else 0
+
+        def chosen(index: int) -> None:
+            if index < len(options()):
+                write(options()[index])
+
+        box.set_on_selection_changed(lambda _, index: self.later(partial(chosen, index)))
+        self.watch(lambda: (tuple(options()), read()), show)
+        return self._finish(name, box, tip, enabled)
+
+    def entry(
+        self,
+        name: str,
+        read: Callable[[], str],
+        write: Callable[[str], object],
+        placeholder: str = "",
+        *,
+        enabled: Test | None = None,
+    ) -> Any:
+        """A line of text, which is written when Enter is pressed or it is left."""
+        edit = gui.TextEdit()
+        edit.placeholder_text = placeholder
+        edit.set_on_value_changed(lambda text: self.later(partial(write, text)))
+        self.watch(lambda: one_line(read()), partial(setattr, edit, "text_value"))
+        return self._finish(name, edit, "", enabled)
+
+    def _finish(self, name: str, widget: Any, tip: str, enabled: Test | None) -> Any:
+        widget.tooltip = tip
+        if enabled:
+            self.watch(lambda: bool(enabled()), partial(setattr, widget, "enabled"))
+        self.named[name] = widget
+        return widget
+
+
+def _filled(layout: Any, children: Sequence[Any]) -> Any:
+    for child in children:
+        if child is None:
+            layout.add_stretch()
+        else:
+            layout.add_child(child)
+    return layout

@@ -1,0 +1,163 @@
+"""The keys, and the help that lists them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from open3d.visualization import gui
+
+from spatialkey.control.layout import FRONT
+from spatialkey.studio.files import Files
+from spatialkey.studio.form import MUTED, PANEL, Action, Form
+from spatialkey.studio.session import Session
+
+_K = gui.KeyName
+_MODIFIERS = {
+    _K.LEFT_CONTROL: "Ctrl",
+    _K.RIGHT_CONTROL: "Ctrl",
+    _K.META: "Ctrl",
+    _K.LEFT_SHIFT: "Shift",
+    _K.RIGHT_SHIFT: "Shift",
+}
+_NAMES = {
+    _K.SPACE: "Space",
+    _K.TAB: "Tab",
+    _K.DELETE: "Delete",
+    _K.BACKSPACE: "Delete",
+    _K.ENTER: "Enter",
+    _K.ESCAPE: "Esc",
+    _K.F1: "H",
+    _K.SLASH: "H",
+}
+
+_MOUSE = {
+    "Perform": (
+        ("Drag", "Move the cursor"),
+        ("Ctrl+drag", "Pull a body part"),
+        ("Shift+wheel", "Change the cursor's depth"),
+        ("Hover", "See a target's pose"),
+    ),
+    "Pose": (
+        ("Drag", "Move a body part"),
+        ("Ctrl+drag", "Rotate one joint"),
+        ("Ctrl+Shift+drag", "Twist one joint"),
+        ("Double-click", "Pin a hand or foot"),
+        ("Click a target", "Edit its pose"),
+    ),
+    "Layout": (
+        ("Drag", "Move targets, or box-select"),
+        ("Shift+click", "Add to the selection"),
+        ("Double-click", "Select a group"),
+        ("Drag a handle", "Turn or scale"),
+        ("Shift+wheel", "Change their depth"),
+    ),
+    "View": (
+        ("Right-drag", "Orbit (or Alt+drag)"),
+        ("Middle-drag", "Pan (or Shift+right-drag)"),
+        ("Wheel", "Zoom"),
+    ),
+    "Everywhere": (),
+}
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A key of the Pose or Layout section works in that mode alone."""
+
+    section: str
+    key: str
+    does: str
+    action: Action
+
+
+def bindings(session: Session, files: Files, toggle_help: Action, close: Action) -> list[Binding]:
+    targets = session.targets
+    table: dict[str, list[tuple[str, str, Action]]] = {
+        "Perform": [
+            ("R", "Record, or stop", session.toggle_recording),
+            ("Space", "Play, or stop", session.toggle_playing),
+            ("L", "Loop", session.toggle_loop),
+            ("Ctrl+E", "Export the take", files.export),
+        ],
+        "Pose": [
+            ("A", "Add the pose as a target", session.add_target),
+            ("U", "Update the selected target", session.update_target),
+            ("M", "Mirror the pose", session.posing.mirror),
+        ],
+        "Layout": [
+            ("G", "Arrange for this view", session.arrange),
+            ("Ctrl+A", "Select all", lambda: targets.select(session.document.space.names)),
+            ("D", "Duplicate", lambda: targets.duplicate(session.view.axes)),
+            ("M", "Add mirror images", lambda: targets.mirror(session.view.axes)),
+            ("Delete", "Delete", targets.delete),
+        ],
+        "View": [
+            ("F", "Frame everything", session.look),
+            ("0", "Look from the front", lambda: session.look(FRONT)),
+        ],
+        "Everywhere": [
+            ("1", "Perform", lambda: session.set_mode("perform")),
+            ("2", "Pose", lambda: session.set_mode("pose")),
+            ("3", "Layout", lambda: session.set_mode("layout")),
+            ("Tab", "Next space", session.next_space),
+            ("Ctrl+Z", "Undo", session.undo),
+            ("Ctrl+Shift+Z", "Redo", session.redo),
+            ("Ctrl+Y", "", session.redo),
+            ("Ctrl+O", "Open", files.open),
+            ("Ctrl+S", "Save", files.save),
+            ("Ctrl+Shift+S", "Save as", files.save_as),
+            ("Ctrl+Q", "Quit", close),
+            ("H", "Show or hide this help", toggle_help),
+            ("Shift+H", "", toggle_help),
+        ],
+    }
+    return [Binding(section, *row) for section, rows in table.items() for row in rows]
+
+
+def find(bound: list[Binding], key: str, mode: str) -> Action | None:
+    usable = (b for b in bound if b.section not in ("Pose", "Layout") or b.section == mode.title())
+    return next((binding.action for binding in usable if binding.key == key), None)
+
+
+class Keyboard:
+    """Turns key events, which carry no modifiers, into names such as "Ctrl+Z"."""
+
+    def __init__(self, pressed: Callable[[str], None]) -> None:
+        self._pressed = pressed
+        self._held: set[str] = set()
+
+    def forget_modifiers(self) -> None:
+        """Their release goes unseen while a dialog or a text field has the keyboard."""
+        self._held.clear()
+
+    def on_key(self, event: Any) -> bool:
+        down = event.type == gui.KeyEvent.DOWN
+        modifier = next((name for key, name in _MODIFIERS.items() if int(key) == event.key), None)
+        if modifier:
+            (self._held.add if down else self._held.discard)(modifier)
+        elif down and not event.is_repeat:
+            plain = chr(event.key).upper() if 32 < event.key < 127 else ""
+            name = next((name for key, name in _NAMES.items() if int(key) == event.key), plain)
+            self._pressed("+".join([*sorted(self._held), name]))
+        return True
+
+
+def help_overlay(form: Form, bound: list[Binding]) -> Any:
+    def section(title: str) -> Any:
+        grid = gui.VGrid(2, round(0.2 * form.em))
+        for key, does in (
+            *_MOUSE[title],
+            *((b.key, b.does) for b in bound if b.section == title and b.does),
+        ):
+            grid.add_child(form.text(f"{key}    "))
+            grid.add_child(form.text(does, MUTED))
+        return form.section(title, grid)
+
+    columns = (("Perform", "View"), ("Pose", "Layout"), ("Everywhere",))
+    overlay = form.column(
+        form.row(*(form.column(*map(section, titles), margin=0.4) for titles in columns)),
+        margin=0.5,
+    )
+    overlay.background_color = gui.Color(PANEL.red, PANEL.green, PANEL.blue, 0.96)
+    overlay.visible = False
+    return overlay

@@ -1,0 +1,166 @@
+"""The panel's page for laying out: the selected targets, arranging, and spaces."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from spatialkey.control.view import VIEWS
+from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.form import Form
+from spatialkey.studio.session import Session
+from spatialkey.studio.space_dialog import ask_for_space
+
+_CLUSTERS: dict[str, Any] = {"auto": "auto", "none": None} | {str(k): k for k in range(2, 9)}
+
+
+def layout_page(form: Form, session: Session, dialogs: Dialogs) -> Any:
+    return form.column(
+        _targets(form, session), _arranging(form, session), _spaces(form, session, dialogs)
+    )
+
+
+def name_entry(form: Form, session: Session) -> Any:
+    """The name of the one selected target."""
+
+    def name() -> str:
+        selection = session.document.state.selection
+        return selection[0] if len(selection) == 1 else f"{len(selection)} selected"
+
+    def single() -> bool:
+        return len(session.document.state.selection) == 1
+
+    return form.entry("Target name", name, session.targets.rename, enabled=single)
+
+
+def _targets(form: Form, session: Session) -> Any:
+    targets = session.targets
+
+    def some() -> bool:
+        return bool(session.document.state.selection)
+
+    def group() -> str:
+        groups = {target.group for target in targets.selected}
+        return (groups.pop() or "") if len(groups) == 1 else ""
+
+    return form.section(
+        "Targets",
+        form.grid(
+            ("Name", name_entry(form, session)),
+            ("Group", form.entry("Group", group, targets.group, "no group", enabled=some)),
+        ),
+        form.row(
+            form.button(
+                "Duplicate",
+                lambda: targets.duplicate(session.view.axes),
+                "Copy them (D)",
+                enabled=some,
+            ),
+            form.button(
+                "Mirror",
+                lambda: targets.mirror(session.view.axes),
+                "Add their mirror images (M)",
+                enabled=some,
+            ),
+            form.button("Delete", targets.delete, "Delete them (Delete)", enabled=some),
+            None,
+        ),
+    )
+
+
+def _arranging(form: Form, session: Session) -> Any:
+    document = session.document
+
+    def names() -> list[str]:
+        return sorted(
+            [document.layout.arrangement, *(a.name for a in document.layout.alternatives)]
+        )
+
+    def current() -> str:
+        return document.layout.arrangement
+
+    def idle() -> bool:
+        return not session.arranging
+
+    clusters = form.choice(
+        "Clusters",
+        lambda: list(_CLUSTERS),
+        lambda: str(session.clusters or "none"),
+        lambda key: setattr(session, "clusters", _CLUSTERS[key]),
+        "Turn each cluster to the view on its own. Named groups come first.",
+    )
+    views = (
+        form.button(name.title(), partial(session.look, np.array(along)))
+        for name, along in VIEWS.items()
+    )
+    return form.section(
+        "Arrange for the mouse",
+        form.grid(("View", form.row(*views, None)), ("Clusters", clusters)),
+        form.check(
+            "Flatten, to reach every target",
+            lambda: session.flatten,
+            partial(setattr, session, "flatten"),
+            "Also put every target on the cursor's plane, and ease hidden ones apart",
+        ),
+        form.row(
+            form.button(
+                "Arrange", session.arrange, "Turn the targets to face this view (G)", enabled=idle
+            ),
+            form.button(
+                "From poses",
+                partial(session.arrange, from_poses=True),
+                "Start afresh, with similar poses close together",
+                enabled=idle,
+            ),
+            None,
+        ),
+        form.grid(
+            (
+                "Showing",
+                form.choice(
+                    "Arrangement",
+                    names,
+                    current,
+                    session.switch_arrangement,
+                    "Every arrangement is kept, with its view",
+                ),
+            ),
+            ("Name", form.entry("Arrangement name", current, session.spaces.rename_arrangement)),
+        ),
+        form.row(
+            form.button(
+                "Delete arrangement",
+                session.spaces.delete_arrangement,
+                enabled=lambda: document.layout.alternatives,
+            ),
+            None,
+        ),
+    )
+
+
+def _spaces(form: Form, session: Session, dialogs: Dialogs) -> Any:
+    document, spaces = session.document, session.spaces
+
+    def add() -> None:
+        accept = partial(spaces.add, axes=session.view.axes)
+        ask_for_space(dialogs, document.character, spaces.next_name(), ([], []), accept)
+
+    def change() -> None:
+        ask_for_space(
+            dialogs, document.character, document.state.space, spaces.claims(), spaces.change
+        )
+
+    return form.section(
+        "Spaces",
+        form.row(
+            form.button("Add...", add, "Another space, with joints and morphs of its own"),
+            form.button("Edit...", change, "Rename this space, or choose its joints and morphs"),
+            form.button(
+                "Remove",
+                spaces.delete,
+                "Delete this space and its targets",
+                enabled=lambda: len(document.layout.spaces) > 1,
+            ),
+            None,
+        ),
+    )

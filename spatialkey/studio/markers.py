@@ -1,0 +1,136 @@
+"""Drawing targets, cursors and trails."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, lengths
+from spatialkey.control.space import Space
+from spatialkey.render import colours
+from spatialkey.render.strokes import Strokes
+from spatialkey.studio.session import Session
+from spatialkey.studio.tool import cube_size
+
+_SLIDE_HALF_LIFE = 0.11
+_IDLE_BRIGHTNESS, _OTHER_SPACE = 0.26, 0.45
+_OFF_PLANE = 1.5  # Half-sides from the cursor's plane, past which a target shows a stalk to it.
+
+
+@dataclass(frozen=True)
+class Caption:
+    """Text to centre under a pixel. Where captions collide, the higher rank is shown."""
+
+    text: str
+    pixel: Floats
+    colour: Floats
+    rank: float
+
+
+class Markers:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._shown: dict[str, tuple[tuple[str, ...], Floats]] = {}
+        self._halves: dict[str, tuple[Space, float, float]] = {}
+
+    def slide(self, dt: float) -> None:
+        """Bring the drawn cubes to their targets: at once, or smoothly after an arranging."""
+        session, shown, still_sliding = self._session, {}, False
+        for space in session.stage.layout.spaces:
+            names, places = self._shown.get(space.name, ((), space.positions))
+            if session.sliding and names == space.names and names:
+                gap = (places - space.positions) * 0.5 ** (dt / _SLIDE_HALF_LIFE)
+                places = space.positions + gap
+                still_sliding |= bool(
+                    np.abs(gap).max() > session.view.metres_per_pixel(session.view.distance) / 2
+                )
+            else:
+                places = space.positions
+            shown[space.name] = (space.names, places)
+        self._shown = shown
+        # The stage takes up a new layout at its next step, so wait for that too.
+        waiting = session.stage.layout is not session.document.layout and not session.stage.playback
+        session.sliding = still_sliding or (session.sliding and waiting)
+
+    def draw(self, strokes: Strokes) -> list[Caption]:
+        session, captions = self._session, []
+        cursors = session.stage.cursors
+        for space in session.stage.layout.spaces:
+            chosen = space.name == session.document.state.space
+            if space.targets:
+                captions += self._targets(strokes, space, cursors[space.name], chosen)
+            self._cursor(strokes, space.name, cursors[space.name], chosen)
+        return captions
+
+    def _targets(
+        self, strokes: Strokes, space: Space, cursor: Floats, chosen: bool
+    ) -> list[Caption]:
+        session, view = self._session, self._session.view
+        places, half = self._shown[space.name][1], self._half(space)
+        weights = np.clip(session.stage.weights[space.name], 0, 1) * (session.mode != "pose")
+        selection = session.document.state.selection if chosen and session.mode != "perform" else ()
+        selected = np.isin(space.names, selection)
+        hovered = np.array([(space.name, name) == session.hovered for name in space.names])
+        glow = np.maximum(weights, 0.7 * (selected | hovered))
+        hues = np.where(selected[:, None], colours.SELECTED, self._hues(space))
+        floor = _IDLE_BRIGHTNESS * (1 if chosen else _OTHER_SPACE)
+        tints = hues * (floor + (1 - floor) * glow)[:, None] + 0.25 * weights[:, None] ** 3
+        halves = half * (1 + 0.25 * glow)
+        strokes.cubes(places, halves, tints, 1.5 + 1.5 * glow)
+
+        off_plane = view.depth(places) - view.depth(cursor)
+        if chosen and (far := np.abs(off_plane) > _OFF_PLANE * half).any():
+            feet = places[far] + np.outer(off_plane[far], view.axes[2])
+            strokes.segments(
+                np.stack([places[far], feet], axis=1), 0.1 * hues[far] + colours.BACKDROP, 1.2
+            )
+
+        depths = view.depth(places)
+        below = view.project(places)
+        below[:, 1] += 1.6 * half / view.metres_per_pixel(np.maximum(depths, 1e-9)) + 2
+        text = (0.45 if chosen else 0.2) + 0.55 * glow[:, None]
+        text = text * (0.55 + 0.45 * hues)
+        ranks = 4 * hovered + 2 * selected + chosen + weights.round(1)
+        captions = [
+            Caption(name, below[i], text[i], ranks[i])
+            for i, name in enumerate(space.names)
+            if depths[i] > 0
+        ]
+        if len(session.stage.layout.spaces) > 1:
+            top = np.array([below[:, 0].mean(), below[:, 1].min() - 0.1 * view.height])
+            captions.append(
+                Caption(space.name.upper(), top, colours.CURSOR * (0.9 if chosen else 0.25), 9)
+            )
+        return captions
+
+    def _half(self, space: Space) -> float:
+        session = self._session
+        zoom = session.view.distance
+        if (known := self._halves.get(space.name)) is None or known[:2] != (space, zoom):
+            known = self._halves[space.name] = (
+                space,
+                zoom,
+                cube_size(session.stage.layout, space, session.view),
+            )
+        return known[2]
+
+    def _hues(self, space: Space) -> Floats:
+        """Green, or a colour for each named group and each cluster of the last arranging."""
+        clusters = self._session.document.state.clusters.get(space.name, {})
+        keys = [target.group or clusters.get(target.name) for target in space.targets]
+        order = {key: index for index, key in enumerate(dict.fromkeys(keys))}
+        return colours.CLUSTERS[[order[key] % len(colours.CLUSTERS) for key in keys]]
+
+    def _cursor(self, strokes: Strokes, space: str, cursor: Floats, chosen: bool) -> None:
+        stage = self._session.stage
+        hue = colours.RECORDING if stage.recorder else colours.TRAIL
+        if space in stage.hands and self._session.mode != "pose":
+            trail = np.array(stage.hands[space].trail)
+            age = np.linspace(0, 1, len(trail))[1:]
+            if (moved := lengths(np.diff(trail, axis=0)) > 0).any():
+                ends = np.stack([trail[:-1], trail[1:]], axis=1)[moved]
+                strokes.segments(
+                    ends, np.outer(0.15 + 0.85 * age[moved], hue), 0.5 + 4 * age[moved], layer=2
+                )
+        strokes.ring(cursor, 9, colours.BACKDROP, 5.5, layer=3)
+        strokes.ring(cursor, 9, colours.CURSOR * (1 if chosen else 0.3), 2.5, layer=4)
+        strokes.ring(cursor, 1.5, hue * (1 if chosen else 0.3), 4, layer=4)

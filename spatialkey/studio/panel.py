@@ -1,0 +1,104 @@
+"""The side panel: files, modes and spaces above, and the mode's page below."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+from open3d.visualization import gui
+
+from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.files import Files
+from spatialkey.studio.form import PANEL, Action, Form
+from spatialkey.studio.layout_page import layout_page
+from spatialkey.studio.perform_page import perform_page
+from spatialkey.studio.pose_page import pose_page
+from spatialkey.studio.session import Mode, Session
+
+_MODE_TIPS = {
+    "perform": "Move the cursor, and record takes (1)",
+    "pose": "Make and change poses (2)",
+    "layout": "Move and arrange targets, and set up spaces (3)",
+}
+
+
+class Panel:
+    def __init__(
+        self,
+        em: int,
+        later: Callable[[Action], None],
+        files: Files,
+        dialogs: Dialogs,
+        show_help: Action,
+    ) -> None:
+        self._new_form = partial(Form, em, later)
+        self._files, self._dialogs, self._show_help = files, dialogs, show_help
+        self.form = self._new_form()
+        self._built_for: tuple[object, ...] = ()
+        self._content = gui.WidgetProxy()
+        edge = round(0.7 * em)
+        self.widget = gui.ScrollableVert(0, gui.Margins(edge, edge, edge, edge))
+        self.widget.background_color = PANEL
+        self.widget.add_child(self._content)
+
+    def refresh(self, session: Session, *, force: bool) -> bool:
+        """Says whether anything changed."""
+        morphs = session.posing.morphs.tolist() if session.mode == "pose" else None
+        if (subject := (session, session.mode, morphs)) == self._built_for:
+            return self.form.refresh(force=force)
+        self._built_for, self.form = subject, self._new_form()
+        self._content.set_widget(self.form.column(*self._header(session), self._page(session)))
+        return True
+
+    def _header(self, session: Session) -> list[Any]:
+        form, files, document = self.form, self._files, session.document
+
+        def mode_button(mode: Mode) -> Any:
+            choose = partial(session.set_mode, mode)
+            button = form.button(
+                mode.title(), choose, _MODE_TIPS[mode], lit=lambda: session.mode == mode
+            )
+            button.horizontal_padding_em, button.vertical_padding_em = 0.95, 0.35
+            return button
+
+        spaces = form.choice(
+            "Space",
+            lambda: document.layout.space_names,
+            lambda: document.state.space,
+            document.choose_space,
+            "The space that the mouse and edits act on (Tab)",
+        )
+        return [
+            form.row(
+                form.button(
+                    "Open...", files.open, "A layout, or a glTF, VRM or BVH character (Ctrl+O)"
+                ),
+                form.button("Save", files.save, "Save the layout and its takes (Ctrl+S)"),
+                form.button("Save as...", files.save_as, "Ctrl+Shift+S"),
+                None,
+            ),
+            form.row(
+                form.button(
+                    "Undo", session.undo, "Ctrl+Z", enabled=lambda: document.history.undo_label
+                ),
+                form.button(
+                    "Redo",
+                    session.redo,
+                    "Ctrl+Shift+Z",
+                    enabled=lambda: document.history.redo_label,
+                ),
+                form.button("Help", self._show_help, "The keys and the mouse (H)"),
+                None,
+            ),
+            form.section(
+                "Mode",
+                form.row(*map(mode_button, get_args(Mode)), None),
+                form.grid(("Space", spaces)),
+            ),
+        ]
+
+    def _page(self, session: Session) -> Any:
+        if session.mode == "pose":
+            return pose_page(self.form, session)
+        if session.mode == "layout":
+            return layout_page(self.form, session, self._dialogs)
+        return perform_page(self.form, session, self._files)

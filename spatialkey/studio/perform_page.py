@@ -1,0 +1,134 @@
+"""The panel's page for performing: takes and physics."""
+
+from functools import partial
+from typing import Any
+
+from spatialkey.motion.settings import DIAL_RANGES, MODES
+from spatialkey.studio.files import Files
+from spatialkey.studio.form import ALERT, MUTED, Form
+from spatialkey.studio.session import Session
+
+_DIAL_TIPS = {
+    "stiffness": "How hard the joints pull towards the pose",
+    "damping": "How soon a swing dies away",
+    "support": "How firmly the strings hold the body up",
+}
+_MODE_NOTES = {
+    "off": "The character takes the blend exactly.",
+    "supported": "It hangs like a marionette: limbs lag, overshoot and settle.",
+    "free": "Only its own joints hold it up, so it can fall.",
+}
+
+
+def perform_page(form: Form, session: Session, files: Files) -> Any:
+    return form.column(_takes(form, session, files), _physics(form, session))
+
+
+def _takes(form: Form, session: Session, files: Files) -> Any:
+    document, stage = session.document, session.stage
+
+    def name() -> str:
+        return session.take.name if session.take else ""
+
+    def rename(new: str) -> None:
+        document.rename_take(session.require_take().name, new)
+        session.choose_take(new.strip())
+
+    def progress() -> str:
+        if stage.recorder:
+            return f"Recording: {stage.recorder.time:.1f} s"
+        if stage.playback:
+            return (
+                f"Playing: {stage.playback.time:.1f} of {stage.playback.take.path.duration:.1f} s"
+            )
+        return (
+            f"{session.take.path.duration:.1f} s long"
+            if session.take
+            else "Press Record, then drag."
+        )
+
+    return form.section(
+        "Takes",
+        form.row(
+            form.button(
+                "Record",
+                session.toggle_recording,
+                "Start or stop recording (R)",
+                lit=lambda: stage.recorder,
+                light=ALERT,
+            ),
+            form.button(
+                "Play",
+                session.toggle_playing,
+                "Play or stop (Space)",
+                enabled=name,
+                lit=lambda: stage.playback,
+            ),
+            form.button(
+                "Loop", session.toggle_loop, "Play over and over (L)", lit=lambda: stage.loop
+            ),
+            None,
+        ),
+        form.text(progress, MUTED),
+        form.grid(
+            (
+                "Take",
+                form.choice(
+                    "Take",
+                    lambda: document.project.take_names,
+                    name,
+                    session.choose_take,
+                    enabled=name,
+                ),
+            ),
+            ("Name", form.entry("Take name", name, rename, enabled=name)),
+            (
+                "Format",
+                form.choice(
+                    "Format",
+                    lambda: list(files.FORMATS),
+                    lambda: files.format,
+                    partial(setattr, files, "format"),
+                ),
+            ),
+        ),
+        form.row(
+            form.button(
+                "Export...", files.export, "Write the take to a file (Ctrl+E)", enabled=name
+            ),
+            form.button(
+                "Delete take",
+                lambda: document.delete_take(session.require_take().name),
+                enabled=name,
+            ),
+            None,
+        ),
+    )
+
+
+def _physics(form: Form, session: Session) -> Any:
+    document = session.document
+    if session.physics_problem:
+        return form.section("Physics", form.text(f"Off, because {session.physics_problem}.", MUTED))
+
+    def mode_button(mode: str) -> Any:
+        choose = partial(document.set_physics, mode=mode)
+        return form.button(mode.title(), choose, lit=lambda: document.project.physics.mode == mode)
+
+    def dial(name: str) -> tuple[str, Any]:
+        modes = ("supported",) if name == "support" else ("supported", "free")
+        return name.title(), form.slider(
+            name.title(),
+            lambda: DIAL_RANGES[name],
+            lambda: getattr(document.project.physics, name),
+            lambda value: document.set_physics(**{name: value}),
+            _DIAL_TIPS[name],
+            enabled=lambda: document.project.physics.mode in modes,
+        )
+
+    return form.section(
+        "Physics",
+        form.row(*map(mode_button, MODES), None),
+        form.grid(*map(dial, DIAL_RANGES)),
+        form.text(lambda: _MODE_NOTES[document.project.physics.mode], MUTED),
+    )

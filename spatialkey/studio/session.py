@@ -1,0 +1,244 @@
+"""One open document, with its stage and its view. It knows nothing of Open3D."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, lengths
+from spatialkey.base.errors import SpatialkeyError, quoted
+from spatialkey.character.pose import Pose
+from spatialkey.control.arrange import Arranged, arrange
+from spatialkey.control.layout import FRONT, Layout
+from spatialkey.control.view import View, box_corners
+from spatialkey.motion.take import Take
+from spatialkey.physics.body import unavailable
+from spatialkey.stage.document import Document
+from spatialkey.stage.posing import Posing
+from spatialkey.stage.spaces import Spaces
+from spatialkey.stage.stage import Stage
+from spatialkey.stage.targets import Targets
+
+Mode = Literal["perform", "pose", "layout"]
+
+_VIEW_HALF_LIFE = 0.06
+_FRAMED_POSES = 24
+
+
+class Session:
+    """
+    Attributes:
+        hovered: the space and name of the target under the pointer.
+        joint: the joint that was last clicked while posing.
+        clusters, flatten: the choices for the next arranging.
+        sliding: true while targets should slide to their places and not jump.
+    """
+
+    def __init__(
+        self,
+        document: Document,
+        say: Callable[[str], None],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.document, self.say = document, say
+        self.stage = Stage(document, clock)
+        self.targets, self.spaces, self.posing = (
+            Targets(document),
+            Spaces(document),
+            Posing(document),
+        )
+        self.mode: Mode = "perform"
+        self.hovered: tuple[str, str] | None = None
+        self.joint: int | None = None
+        self.clusters: int | Literal["auto"] | None = "auto"
+        self.flatten = True
+        self.sliding = False
+        self._take_name: str | None = None
+        self._arranging: tuple[Layout, Future[Arranged]] | None = None
+        self._goal: View | None = None
+        self.view = View()
+        self.view = self._framed(self._home_direction())
+        self.physics_problem = unavailable(document.character)
+        if self.physics_problem and document.project.physics.mode != "off":
+            say(f"Physics is off, because {self.physics_problem}.")
+
+    @property
+    def pose(self) -> Pose:
+        """What the character is seen to do."""
+        return self.posing.pose if self.mode == "pose" else self.stage.pose
+
+    @property
+    def cursor(self) -> Floats:
+        return self.stage.hand().goal
+
+    @property
+    def take(self) -> Take | None:
+        """The take that Play and Export act on: the chosen one, or else the latest."""
+        takes = self.document.project.takes
+        return next((t for t in takes if t.name == self._take_name), takes[-1] if takes else None)
+
+    @property
+    def arranging(self) -> bool:
+        return self._arranging is not None
+
+    def tick(self, dt: float) -> None:
+        self.stage.advance()
+        if self._goal is not None:
+            self.view = self.view.towards(self._goal, 1 - 0.5 ** (dt / _VIEW_HALF_LIFE))
+            if lengths(self.view.eye - self._goal.eye) < 1e-3 * self.view.distance:
+                self.view, self._goal = self.view.towards(self._goal, 1.0), None
+        if self._arranging and self._arranging[1].done():
+            (before, job), self._arranging = self._arranging, None
+            self._accept(before, job.result())
+
+    def set_mode(self, mode: Mode) -> None:
+        if mode != "perform":
+            self.stop()
+        if mode == "pose" and self.mode != "pose":
+            self.posing.begin(self.document.layout.pose(self.stage.cursors))
+        self.mode = mode
+
+    def next_space(self) -> None:
+        names = self.document.layout.space_names
+        self.document.choose_space(names[(names.index(self.document.state.space) + 1) % len(names)])
+
+    def undo(self) -> None:
+        self.stop()
+        label, self.sliding = self.document.history.undo(), True
+        self.say(f"Undid {label}." if label else "There is nothing to undo.")
+
+    def redo(self) -> None:
+        self.stop()
+        label, self.sliding = self.document.history.redo(), True
+        self.say(f"Redid {label}." if label else "There is nothing to redo.")
+
+    # Takes
+
+    def choose_take(self, name: str) -> None:
+        self._take_name = name
+
+    def require_take(self) -> Take:
+        self.stop()
+        if self.take is None:
+            raise SpatialkeyError("there is no take yet; press Record, perform, and press it again")
+        return self.take
+
+    def toggle_recording(self) -> None:
+        if self.stage.recorder:
+            self.stop()
+        else:
+            self.set_mode("perform")
+            self.stage.record()
+
+    def toggle_playing(self) -> None:
+        if self.stage.playback or self.stage.recorder:
+            self.stop()
+        else:
+            take = self.require_take()
+            self.set_mode("perform")
+            self.stage.play(take)
+
+    def toggle_loop(self) -> None:
+        self.stage.loop = not self.stage.loop
+
+    def stop(self) -> None:
+        if take := self.stage.stop():
+            self._take_name = take.name
+            self.say(f"Recorded {quoted(take.name)}, {take.path.duration:.1f} s. Space plays it.")
+
+    # Targets
+
+    def add_target(self) -> None:
+        pose = (
+            self.posing.pose
+            if self.mode == "pose"
+            else self.document.layout.pose(self.stage.cursors)
+        )
+        target = self.targets.add(pose, self.cursor, self.view.axes)
+        self.stage.hand().glide(target.position)
+        self.say(f"Added {quoted(target.name)}. Drag its cube to move it.")
+
+    def update_target(self) -> None:
+        self.targets.update(self.posing.pose)
+        self.say(f"Updated {quoted(self.document.state.selection[0])}.")
+
+    def arrange(self, *, from_poses: bool = False) -> None:
+        """Start arranging for the present view. It is applied in a later `tick`."""
+        if self._arranging:
+            return
+        layout, pool = self.document.layout, ThreadPoolExecutor(1)
+        job = pool.submit(
+            arrange,
+            layout,
+            (self._goal or self.view).direction,
+            clusters=None if from_poses else self.clusters,
+            flatten=self.flatten,
+            from_poses=from_poses,
+            cursor=self.cursor,
+        )
+        pool.shutdown(wait=False)
+        self._arranging = layout, job
+        self.say("Arranging...")
+
+    def switch_arrangement(self, name: str) -> None:
+        before = self.document.layout
+        self.spaces.switch_arrangement(name)
+        self._follow_targets(before)
+        self.look(self._home_direction())
+
+    def _accept(self, before: Layout, result: Arranged) -> None:
+        self.spaces.accept(before, result)
+        self._follow_targets(before, result.depth_point)
+        self.look()
+        self.say(
+            f"The mouse reached {result.reachable_before} of {result.total} targets before,"
+            f" and reaches {result.reachable_after} now."
+        )
+
+    def _follow_targets(self, before: Layout, plane: Floats | None = None) -> None:
+        """Carry each cursor along with the target that it was nearest."""
+        self.sliding = True
+        for space in self.document.layout.spaces:
+            if space.targets:
+                hand = self.stage.hand(space.name)
+                place = space.positions[
+                    np.argmin(lengths(before.space(space.name).positions - hand.goal))
+                ]
+                normal = self.view.direction
+                hand.glide(place if plane is None else place + ((plane - place) @ normal) * normal)
+
+    # The view
+
+    def set_view(self, view: View) -> None:
+        self.view, self._goal = view, None
+
+    def resize(self, width: int, height: int, *, reframe: bool) -> None:
+        self.view = replace(self.view, width=max(width, 1), height=max(height, 1))
+        if reframe:
+            self.set_view(self._framed(self.view.direction))
+
+    def look(self, direction: Floats | None = None) -> None:
+        """Ease to a view of the character and all targets, along `direction` if one is given."""
+        self._goal = self._framed(
+            (self._goal or self.view).direction if direction is None else direction
+        )
+
+    def _home_direction(self) -> Floats:
+        view = self.document.layout.view
+        return FRONT if view is None else view
+
+    def _framed(self, direction: Floats) -> View:
+        layout, character = self.document.layout, self.document.character
+        targets = [target for space in layout.spaces for target in space.targets]
+        poses = [t.pose for t in targets[:: 1 + len(targets) // _FRAMED_POSES]] or [
+            character.stance
+        ]
+        surface = np.vstack(
+            [character.vertices(p)[:: 1 + len(character.mesh) // 500] for p in poses]
+        )
+        places = np.reshape([target.position for target in targets], (-1, 1, 3))
+        cubes = box_corners(places + 0.05 * character.size * np.array([[-1], [1]]))
+        return self.view.looking(direction).framing(np.vstack([surface, cubes]), margin=1.1)

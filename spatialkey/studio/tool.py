@@ -1,0 +1,132 @@
+"""What the pointer tools have in common."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.character.picking import Grip, pick_part
+from spatialkey.control.editing import spacing
+from spatialkey.control.layout import Layout
+from spatialkey.control.space import Space
+from spatialkey.control.view import View
+from spatialkey.render.strokes import Strokes
+from spatialkey.studio.session import Session
+
+_LEAST_REACH = 12  # Pixels within which even a small cube is hit.
+_DEPTH_STEP = 0.03  # Of the character's size, for each notch of the wheel.
+_SLOP = 3  # Pixels that a click may slip without being a drag.
+
+
+@dataclass(frozen=True)
+class Pointer:
+    pixel: Floats
+    shift: bool = False
+    ctrl: bool = False
+
+
+def cube_size(layout: Layout, space: Space, view: View) -> float:
+    """Half the side of a space's cubes, metres: small beside their gaps, and beside the picture."""
+    pixel = float(view.metres_per_pixel(view.distance))
+    return float(
+        np.clip(
+            0.12 * spacing(layout, space), 0.006 * view.height * pixel, 0.015 * view.height * pixel
+        )
+    )
+
+
+def swept_angle(centre: Floats, start: Floats, end: Floats) -> float:
+    """Radians, anticlockwise on screen, from one pixel to another about a third."""
+    (ax, ay), (bx, by) = start - centre, end - centre
+    return float(np.arctan2(ay * bx - ax * by, ax * bx + ay * by))
+
+
+class Tool:
+    """The left button in one mode. `press` decides what the drag that follows will do.
+
+    Attributes:
+        depth: how far from the eye the dragged thing is. The wheel changes it during a drag.
+        every_move: whether the drag needs each pointer event, and not only the latest.
+    """
+
+    hint = ""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.on_drag: Callable[[Pointer], None] | None = None
+        self.depth = 1.0
+        self.every_move = False
+
+    def press(self, pointer: Pointer) -> None:
+        raise NotImplementedError
+
+    def double_click(self, pointer: Pointer) -> None:
+        self.press(pointer)
+
+    def release(self) -> None:
+        self.on_drag, self.every_move = None, False
+        self.session.document.history.end_gesture()
+
+    def push(self, notches: float, pointer: Pointer) -> None:
+        """Move what is dragged, or else the cursor, away from the eye along its line of sight."""
+        session = self.session
+        view, step = session.view, self.depth_step(notches)
+        nearest = view.distance / 5
+        if self.on_drag:
+            self.depth = max(self.depth + step, nearest)
+            self.on_drag(pointer)
+        else:
+            depth = max(float(view.depth(session.cursor)) + step, nearest)
+            session.stage.hand().move(view.unproject(view.project(session.cursor), depth))
+
+    def depth_step(self, notches: float) -> float:
+        return notches * _DEPTH_STEP * (self.session.document.character.size or 1)
+
+    def drag_cursor(self, pointer: Pointer) -> None:
+        """Bring the cursor under the pointer, at its own depth, and let the drag move it."""
+        view, hand = self.session.view, self.session.stage.hand()
+        self.depth, self.every_move = max(float(view.depth(hand.goal)), view.distance / 5), True
+        hand.glide(self.under(pointer))
+        self.on_drag = lambda now: hand.move(self.under(now))
+
+    def draw(self, strokes: Strokes) -> None:
+        """Add the tool's own marks to the picture."""
+
+    def under(self, pointer: Pointer) -> Floats:
+        """The point under the pointer at the drag's depth."""
+        return self.session.view.unproject(pointer.pixel, self.depth)
+
+    def target_at(self, pixel: Floats) -> tuple[str, str] | None:
+        """The space and name of the cube under a pixel. The chosen space wins a tie."""
+        view, layout = self.session.view, self.session.stage.layout
+        for space in sorted(
+            layout.spaces, key=lambda s: s.name != self.session.document.state.space
+        ):
+            if space.targets:
+                metres = view.metres_per_pixel(np.maximum(view.depth(space.positions), 1e-9))
+                reach = np.maximum(1.4 * cube_size(layout, space, view) / metres, _LEAST_REACH)
+                misses = lengths(view.project(space.positions) - pixel) / reach
+                if misses.min() < 1:
+                    return space.name, space.names[int(misses.argmin())]
+        return None
+
+    def part_at(self, pixel: Floats) -> Grip | None:
+        session = self.session
+        ray = unit(session.view.unproject(pixel, 1.0) - session.view.eye)
+        return pick_part(session.document.character, session.pose, session.view.eye, ray)
+
+    def drag_targets(self, pointer: Pointer, held: str) -> None:
+        """Let the drag move the selected targets, with the held one under the pointer."""
+        targets = self.session.targets
+        start = targets.places()
+        depth = self.depth = float(self.session.view.depth(start[held]))
+        origin, moved = self.under(pointer), False
+
+        def drag(now: Pointer) -> None:
+            nonlocal moved
+            moved |= bool(lengths(now.pixel - pointer.pixel) > _SLOP) or self.depth != depth
+            if moved:
+                targets.move(start, self.under(now) - origin)
+
+        self.on_drag = drag

@@ -1,0 +1,140 @@
+"""The 3D picture, redrawn only when something moves; roughly, while it does, if there is no GPU."""
+
+import time
+from typing import Any
+
+import numpy as np
+from open3d.visualization import gui, rendering
+
+from spatialkey.character.pose import CHANNELS, Pose
+from spatialkey.render.canvas import Canvas
+from spatialkey.render.figure import Figure
+from spatialkey.render.strokes import Strokes
+from spatialkey.render.system import draws_in_software
+from spatialkey.studio.captions import Captions
+from spatialkey.studio.markers import Markers
+from spatialkey.studio.mouse import Mouse, MouseEvent
+from spatialkey.studio.session import Session
+from spatialkey.studio.tool import Pointer
+
+# A busy renderer skips frames, so each picture is offered a few times.
+_REPEATS = 2
+_SETTLED_SECONDS = 0.3
+_VISIBLE_CHANGE = 2e-4
+
+
+class Viewport:
+    def __init__(self, window: Any, session: Session) -> None:
+        self.widget = gui.SceneWidget()
+        self.widget.scene = rendering.Open3DScene(window.renderer)
+        self.widget.enable_scene_caching(True)
+        self.widget.set_on_mouse(self._on_mouse)
+        self._canvas = Canvas(self.widget.scene)
+        self._captions = Captions(self.widget, window.theme.font_size)
+        self._software = draws_in_software()
+        self._changed_at, self._moving, self._repeats = 0.0, False, 0
+        self.pictures = 0
+        self.attach(session)
+
+    def attach(self, session: Session) -> None:
+        self._canvas.clear()
+        self._session, self.mouse, self._markers = session, Mouse(session), Markers(session)
+        self._figure = Figure(self._canvas, session.document.character)
+        self._strokes = Strokes(self._canvas)
+        self._drawn: tuple[Any, ...] = ()
+        self._numbers = np.zeros(0)
+        self._sized = False
+
+    def invalidate(self) -> None:
+        self._drawn = ()
+
+    def tick(self, dt: float) -> bool:
+        """Draw if need be, and say whether it did."""
+        session, frame, now = self._session, self.widget.frame, time.monotonic()
+        if frame.width < 2 or frame.height < 2:
+            return False
+        if not self._sized or (frame.width, frame.height) != (
+            session.view.width,
+            session.view.height,
+        ):
+            session.resize(frame.width, frame.height, reframe=not self._sized)
+            self._sized = True
+        self._markers.slide(dt)
+        if changed := self._changed():
+            self._changed_at = now
+        settled = self._moving and now - self._changed_at > _SETTLED_SECONDS
+        if changed or settled:
+            if (smooth := settled or not self._software) != self._canvas.smooth:
+                self._canvas.set_smooth(smooth)
+            self._draw()
+            self._moving, self._repeats = changed, _REPEATS
+        elif self._repeats:
+            self._repeats -= 1
+        else:
+            return False
+        self.widget.force_redraw()
+        return True
+
+    def _changed(self) -> bool:
+        session, stage = self._session, self._session.stage
+        state = (
+            session.view,
+            session.document.state,
+            stage.layout,
+            session.mode,
+            session.hovered,
+            stage.recorder,
+        )
+        pose = session.pose
+        trails = [hand.trail[index] for hand in stage.hands.values() for index in (0, -1)]
+        numbers = np.concatenate([getattr(pose, channel).ravel() for channel in CHANNELS] + trails)
+        same = (
+            numbers.shape == self._numbers.shape
+            and np.abs(numbers - self._numbers).max() < _VISIBLE_CHANGE
+        )
+        if same and state == self._drawn and not session.sliding:
+            return False
+        self._drawn, self._numbers = state, numbers
+        return True
+
+    def _draw(self) -> None:
+        session, view = self._session, self._session.view
+        self._canvas.look(view)
+        self._figure.show(session.pose, view, view.centre * [1, 1, 0])
+        self._figure.show_ghost(self._hovered_pose(), view)
+        self._strokes.begin(view)
+        self._captions.show(self._markers.draw(self._strokes), view, self._strokes)
+        self.mouse.tool.draw(self._strokes)
+        self._strokes.finish()
+        self.pictures += 1
+
+    def _hovered_pose(self) -> Pose | None:
+        layout = self._session.stage.layout
+        for space in layout.spaces:
+            for target in space.targets:
+                if (space.name, target.name) == self._session.hovered:
+                    return layout.overlaid(self._session.pose, space.name, target.pose)
+        return None
+
+    def _on_mouse(self, event: Any) -> Any:
+        frame, types, keys = self.widget.frame, gui.MouseEvent.Type, gui.KeyModifier
+        pointer = Pointer(
+            np.array([event.x - frame.x, event.y - frame.y], dtype=float),
+            event.is_modifier_down(keys.SHIFT),
+            event.is_modifier_down(keys.CTRL) or event.is_modifier_down(keys.META),
+        )
+        if event.type == types.WHEEL:
+            # Some systems turn the wheel sideways while Shift is down.
+            notches = -(event.wheel_dy or event.wheel_dx) * (0.25 if event.wheel_is_trackpad else 1)
+            queued = MouseEvent("wheel", pointer, notches=float(np.clip(notches, -3, 3)))
+        elif event.type == types.BUTTON_DOWN:
+            if event.is_button_down(gui.MouseButton.MIDDLE):
+                queued = MouseEvent("down", pointer, "middle")
+            elif event.is_button_down(gui.MouseButton.RIGHT) or event.is_modifier_down(keys.ALT):
+                queued = MouseEvent("down", pointer, "right")
+            else:
+                queued = MouseEvent("down", pointer, time=time.monotonic())
+        else:
+            queued = MouseEvent("up" if event.type == types.BUTTON_UP else "move", pointer)
+        self.mouse.queue.append(queued)
+        return gui.Widget.EventCallbackResult.CONSUMED

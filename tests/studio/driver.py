@@ -1,0 +1,171 @@
+"""A real studio window on a display of its own, operated through xdotool."""
+
+import json
+import os
+import select
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+
+from tests.conftest import ROOT
+
+SIZE = (1280, 760)
+TIME_LIMIT = 220
+
+
+@contextmanager
+def virtual_display():
+    if not all(map(shutil.which, ("Xvfb", "xdotool", "timeout"))):
+        pytest.skip("window tests need Xvfb and xdotool")
+    read, write = os.pipe()
+    screen = f"{SIZE[0]}x{SIZE[1]}x24"
+    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", screen, "-noreset"]
+    with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
+        os.close(write)
+        try:
+            with os.fdopen(read) as number:
+                yield ":" + number.readline().strip()
+        finally:
+            server.terminate()
+
+
+class Window:
+    """Files and autosaves go to `folder`."""
+
+    def __init__(self, display, file, folder, *arguments):
+        self.display = display
+        self.env = os.environ | {
+            "DISPLAY": display,
+            "XDG_STATE_HOME": str(folder / "state"),
+            "PYTHONPATH": str(ROOT),
+        }
+        read, write = os.pipe()
+        self.log = folder / "studio.log"
+        probe = [sys.executable, "-m", "tests.studio.probe", str(file), str(write), *arguments]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                ["timeout", "-s", "KILL", str(TIME_LIMIT), *probe],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                text=True,
+                env=self.env,
+                cwd=folder,
+                pass_fds=[write],
+                start_new_session=True,
+            )
+        os.close(write)
+        self.replies = os.fdopen(read)
+        self.until("studio.viewport.pictures > 0")
+        self.pid = self.ask("__import__('os').getpid()")
+        self.xdo("search", "--name", "spatialkey", "windowmove", 0, 0, "windowfocus")
+        self.settle()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, 9)
+        self.process.wait()
+        self.process.stdin.close()
+        self.replies.close()
+        assert "Traceback" not in self.log.read_text(), self.log.read_text()
+
+    def ask(self, expression):
+        print(expression, file=self.process.stdin, flush=True)
+        ready = select.select([self.replies], [], [], 60)[0]
+        line = self.replies.readline() if ready else ""
+        assert line, f"the studio does not answer: {self.log.read_text()}"
+        reply = json.loads(line)
+        assert "error" not in reply, f"{expression}: {reply['error']}"
+        return reply["value"]
+
+    def until(self, expression, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not self.ask(f"bool({expression})"):
+            assert time.monotonic() < deadline, f"{expression}; {self.ask('studio.message')}"
+            time.sleep(0.05)
+
+    def settle(self):
+        """Wait until the window has taken in what was sent, and drawn it."""
+        for _ in range(3):
+            time.sleep(0.02)
+            self.ask("0")
+
+    def xdo(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=self.env, check=True)
+
+    def move(self, pixel):
+        self.xdo("mousemove", *(round(float(x)) for x in pixel))
+
+    def key(self, keys):
+        self.xdo("key", keys)
+        self.settle()
+
+    def click(self, pixel, button=1, repeat=1):
+        self.move(pixel)
+        self.settle()
+        if repeat > 1 or button > 3:
+            self.xdo("click", "--repeat", repeat, "--delay", 30, button)
+        else:
+            self.xdo("mousedown", button)
+            self.settle()
+            self.xdo("mouseup", button)
+        self.settle()
+
+    @contextmanager
+    def holding(self, key):
+        self.xdo("keydown", key)
+        yield
+        self.xdo("keyup", key)
+
+    def drag(self, *pixels, button=1, steps=6, pause=0.01, release=True):
+        self.move(pixels[0])
+        self.settle()
+        words = ["mousedown", button]
+        for start, end in zip(pixels, pixels[1:], strict=False):  # noqa: RUF007
+            for point in np.linspace(start, end, steps + 1)[1:]:
+                words += ["sleep", pause, "mousemove", *(round(float(x)) for x in point)]
+        self.xdo(*words, *(("mouseup", button) if release else ()))
+        self.settle()
+
+    def place_of(self, name, along=0.5):
+        x, y, width, height = self.ask(
+            f"[getattr(widget({name!r}).frame, k) for k in ('x', 'y', 'width', 'height')]"
+        )
+        return x + along * width, y + height / 2
+
+    def press(self, name, along=0.5):
+        """Click the widget with this label."""
+        self.click(self.place_of(name, along))
+
+    def type_into(self, pixel, text):
+        self.click(pixel)
+        with self.holding("ctrl"):
+            self.settle()
+            with self.holding("a"):
+                self.settle()
+        self.settle()
+        self.xdo("type", text)
+        self.settle()
+        with self.holding("Return"):
+            self.settle()
+        self.settle()
+
+    def target(self, name):
+        """The pixel of a target of the chosen space."""
+        return np.array(self.ask(f"view.project(document.space.target({name!r}).position)"))
+
+    def joint(self, name):
+        pixels = self.ask("view.project(document.character.joint_positions(session.pose))")
+        return np.array(pixels[self.ask(f"document.character.joint_index({name!r})")])
+
+    def picture(self):
+        return ImageGrab.grab(xdisplay=self.display)
