@@ -119,10 +119,10 @@ def _limb_moved(
             return swung(start, hinge.upper, hinge.middle, point, goal)
     elif limb.kind == "leg" and free[hinge.end]:
         swing = arc(point - root, goal - root)
-        angle = lengths(swing)
+        angle = float(lengths(swing))
         # Nothing is passed on where the swing's axis is in doubt: behind the hip, and at it.
         follow = min(max(angle - _ANKLE_PLAY, 0), 2 * (np.pi - angle))
-        follow *= min(lengths(goal - root) / max(lengths(point - root), 1e-30), 1)
+        follow *= min(float(lengths(goal - root) / (lengths(point - root) + 1e-30)), 1)
         tilt = quaternions.to_matrix(quaternions.from_rotvec(unit(swing) * follow))
         ankle = start.places[hinge.end]
         moved = TwoBones(start, hinge, ankle).reaching(goal - tilt @ (point - ankle))
@@ -138,7 +138,7 @@ def _swivelled(start: Posed, hinge: Hinge, grip: Grip, goal: Floats) -> Posed:
     onwards = cross(axis, point - root)
     lever = max(float(lengths(onwards)), 0.1 * float(lengths(end - root)), 1e-30)
     sideways = (goal - point) @ onwards / lever
-    outwards = lever + (goal - point) @ cross(onwards, axis) / lever
+    outwards = lever + float((goal - point) @ cross(onwards, axis)) / lever
     moved = start.turned([hinge.upper], axis * np.arctan2(sideways, max(outwards, lever / 2)))
     return oriented(moved, hinge.end, start.world[hinge.end, :3, :3])
 

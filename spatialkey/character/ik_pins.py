@@ -13,7 +13,7 @@ from spatialkey.character.pose import mix
 
 # How far a pin may give, as a share of the character's size.
 _GIVE = 5e-5
-_PROJECTIONS = 24
+_MOST_ITERATIONS = 25
 _STEPS, _REFINEMENTS = 8, 3
 
 
@@ -25,7 +25,7 @@ class Pins:
     """
 
     def __init__(self, start: Posed, hinges: Mapping[int, Hinge | None], size: float) -> None:
-        self._start, self._hinges, self._give = start, hinges, _GIVE * size
+        self._start, self._hinges, self._size, self._give = start, hinges, size, _GIVE * size
         self._places = start.places[list(hinges)]
         # Each pin holds while its anchor stays between two distances from it.
         self._anchors = [pin if hinge is None else hinge.upper for pin, hinge in hinges.items()]
@@ -36,18 +36,37 @@ class Pins:
                 self._ranges[row] = limb.nearest, limb.farthest
 
     def allowed(self, shift: Floats) -> Floats:
-        """A (3,) shift of the whole body, near this one, that the limbs can make up for."""
-        spans = self._start.places[self._anchors] - self._places
-        for _ in range(_PROJECTIONS):
-            before = shift
-            for span, away, (least, most) in zip(spans, unit(spans), self._ranges, strict=True):
-                # A plane stops the body, where a sphere would let it slip round the pin.
-                shift = shift + away * max(least - (span + shift) @ away, 0)
-                if (distance := lengths(span + shift)) > most:
-                    shift = (span + shift) * (most / distance) - span
-            if lengths(shift - before) < 1e-3 * self._give:
-                break
-        return shift
+        """The (3,) shift of the whole body, nearest to this one, that the limbs can make up for.
+
+        Each limb allows a ball around its pin, cut off by a plane where it is folded tight. That
+        is convex, so the answer is unique and continuous.
+        """
+        if not self._ranges[:, 1].all():
+            return np.zeros(3)
+        spans = (self._start.places[self._anchors] - self._places) / self._size
+        (least, most), wanted = self._ranges.T / self._size, shift / self._size
+        away = unit(spans)
+
+        def room(by: Floats) -> Floats:
+            return np.append(most - lengths(spans + by), np.sum((spans + by) * away, 1) - least)
+
+        if (room(wanted) >= 0).all():
+            return shift
+        from scipy.optimize import minimize
+
+        found = minimize(
+            lambda by: (by @ (by / 2 - wanted), by - wanted),
+            np.zeros(3),
+            jac=True,
+            method="SLSQP",
+            constraints={
+                "type": "ineq",
+                "fun": lambda by: room(by) + _GIVE / 10,
+                "jac": lambda by: np.vstack([-unit(spans + by), away]),
+            },
+            options={"ftol": 1e-11, "maxiter": _MOST_ITERATIONS},
+        )
+        return found.x * self._size
 
     def held(self, moved: Posed) -> Posed:
         """As much of the move as the pins allow, with their limbs bent to keep them in place."""
@@ -58,6 +77,11 @@ class Pins:
         for (pin, hinge), place in zip(self._hinges.items(), self._places, strict=True):
             if hinge is not None:
                 moved = TwoBones(moved, hinge, moved.places[pin]).reaching(place)
+                # A knee that was locked backwards overshoots as it passes through straight. For
+                # that millimetre or two of the move, the ankle takes up the difference.
+                slip = place - moved.places[pin]
+                if (excess := lengths(slip) - 2 * self._give) > 0:
+                    moved = moved.shifted(pin, unit(slip) * excess)
                 moved = oriented(moved, pin, self._start.world[pin, :3, :3])
         return moved
 

@@ -102,16 +102,15 @@ def _symmetry(character: Character) -> _Symmetry:
     morphs, _ = pair_up([name if len(name) > 1 else "" for name in character.morph_names])
 
     world = skeleton.world(character.rest)
-    places, centre = world[:, :3, 3], np.zeros(3)
-    if anatomy.pelvis is not None:
-        centre = places[anatomy.pelvis]
-    left = anatomy.sides @ places * [1, 0, 1]
-    left = unit(left) if lengths(left) > _CENTRED * character.size else anatomy.left
+    places = world[:, :3, 3]
+    centre: Floats = np.zeros(3) if anatomy.pelvis is None else places[anatomy.pelvis]
+    apart = anatomy.sides @ places * [1, 0, 1]
+    left = unit(apart) if lengths(apart) > _CENTRED * character.size else anatomy.left
     reflection = _reflection(np.round(left) if np.abs(left).max() > 0.98 else left)
     misfits = lengths((places - centre) @ reflection - (places - centre)[partners])
     if misfits[matched & (anatomy.flesh > 0)].max(initial=0) < _SYMMETRIC * character.size:
         frames = _orthogonal(world[:, :3, :3])
-        flips = frames[partners].mT @ reflection @ frames
+        flips: Floats = frames[partners].mT @ reflection @ frames
     else:
         flips = _flips_from_motion(character, partners)
     centre = np.where(np.abs(centre) < _CENTRED * character.size, 0.0, centre)

@@ -1,6 +1,7 @@
 """Moving targets to face a view, so that a mouse can play a layout that was made in 3D."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from numbers import Integral
 
@@ -44,6 +45,17 @@ class Arranged:
     depth_point: Floats
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """These products are so small that thread pools triple the time on a busy machine."""
+    import sklearn  # noqa: F401  (Only libraries that are loaded can be limited.)
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+    with threadpool_limits(1):
+        yield
+
+
+@_one_thread()
 def arrange(
     layout: Layout,
     direction: ArrayLike | str,
@@ -80,7 +92,9 @@ def arrange(
 
     # From here on, points are in screen axes: right, up and towards the eye.
     axes = screen_axes(view)
-    before = {space.name: space.positions @ axes.T for space in layout.spaces if space.targets}
+    before: dict[str, Floats] = {
+        space.name: space.positions @ axes.T for space in layout.spaces if space.targets
+    }
     starts = {
         s.name: _by_likeness(layout, s, axes) if from_poses else before[s.name] for s in chosen
     }
@@ -188,4 +202,4 @@ def _any_overlap(clouds: Sequence[Floats]) -> bool:
     low = np.array([cloud.min(axis=0)[:2] for cloud in clouds])
     high = np.array([cloud.max(axis=0)[:2] for cloud in clouds])
     meet = (low[:, None] <= high).all(axis=-1)
-    return np.count_nonzero(meet & meet.T) > len(clouds)
+    return bool(np.count_nonzero(meet & meet.T) > len(clouds))

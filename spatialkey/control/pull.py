@@ -1,5 +1,7 @@
 """Performing by pulling a body part: the cursor whose blend brings that part to the pointer."""
 
+from itertools import islice
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,18 +17,19 @@ from spatialkey.control.view import View
 _FLAT = 0.1
 # Shares of the layout's radius: how far past the targets the cursor may go, and the longest step.
 _BEYOND, _LONGEST_STEP = 0.15, 0.5
+# Starts this many radii apart are likely to descend to different places.
+_APART = 0.3
 _PROBE = 1e-4
 _ROUNDS = 6
 _STEP_SHARES = np.array([1.0, 0.4, 0.1])[:, None]
 # Shares of the picture's height: the gain that is worth a move of one radius, the least gain that
 # is worth any move, and the least that is worth a leap to another part of the layout.
 _RELUCTANCE, _LEAST_GAIN, _LEAP_GAIN = 0.004, 1e-4, 0.015
-# A move of one radius must also gain this share of the miss, or a far pointer would cause jitter.
-_FRICTION = 0.4
+# A move of one radius, and a leap, must also gain these shares of what is at stake. Otherwise a
+# pointer out of reach would make the cursor jitter between blends that are all about as bad.
+_FRICTION, _LEAP_SHARE = 0.4, 0.25
 # Past this sum of absolute weights a pose is a caricature, and each unit counts as this much miss.
 _MOST_TOTAL, _EXCESS_COST = 2.0, 0.3
-# A leap must also cut the miss to this share.
-_LEAP_SHARE = 0.75
 
 
 def pull(
@@ -51,10 +54,11 @@ def pull(
     search = _Search(layout, cursors, chosen, grip, view, np.asarray(pixel), start, on_plane)
     here = np.zeros(len(search.axes))
     best, miss = search.descend(here)
-    if (worthwhile := min(_LEAP_SHARE * miss, miss - _LEAP_GAIN)) > 0:
-        other, other_miss = search.descend(search.most_promising())
-        if other_miss < worthwhile:
-            best = other
+    if (worthwhile := miss - max(_LEAP_SHARE * search.at_stake(miss), _LEAP_GAIN)) > 0:
+        for seed in search.promising(best):
+            other, other_miss = search.descend(seed)
+            if other_miss < worthwhile:
+                return start + other @ search.axes
     return start + best @ search.axes
 
 
@@ -86,7 +90,7 @@ class _Search:
         offsets = space.positions - space.positions.mean(axis=0)
         radius = lengths(offsets).max()
         extent = np.ptp(offsets @ view.axes.T, axis=0)
-        directions = np.eye(3)
+        directions: Floats = np.eye(3)
         if on_plane and extent[2] <= _FLAT * extent[:2].max():
             directions = view.axes[:2]
         _, spreads, widest = np.linalg.svd(offsets @ directions.T, full_matrices=False)
@@ -94,6 +98,12 @@ class _Search:
         self._targets = (space.positions - start) @ self.axes.T / radius**2
         self._low = self._targets.min(axis=0) - _BEYOND
         self._high = self._targets.max(axis=0) + _BEYOND
+        self._at_targets = self._on_screen([target.pose for target in space.targets])
+        self._travel = float(lengths(np.ptp(self._at_targets, axis=0)))
+
+    def at_stake(self, miss: float) -> float:
+        """The miss, or a third of the grip's whole travel if the pointer is farther than that."""
+        return min(miss, self._travel / 3)
 
     def descend(self, point: Floats) -> tuple[Floats, float]:
         """The nearby point that misses least, and its miss, by damped Gauss-Newton steps."""
@@ -102,37 +112,38 @@ class _Search:
         miss = self._misses(point[None])[0]
         for _ in range(_ROUNDS):
             slopes = (self._misses(point + _PROBE * identity) - miss) / _PROBE
-            downhill = -slopes @ miss
+            downhill, distance = -slopes @ miss, float(lengths(miss))
             slopes[((point <= low) & (downhill < 0)) | ((point >= high) & (downhill > 0))] = 0
             # Damping grows with the miss, so that a pointer out of reach does not fling the cursor.
-            damping = _RELUCTANCE**2 + lengths(downhill) * 0.1 + miss @ miss
+            damping = _RELUCTANCE**2 + lengths(downhill) * 0.1 + distance * self.at_stake(distance)
             step = np.linalg.solve(slopes @ slopes.T + damping * identity, -slopes @ miss)
-            step *= _LONGEST_STEP / max(lengths(step), _LONGEST_STEP)
+            step *= _LONGEST_STEP / max(float(lengths(step)), _LONGEST_STEP)
             tried = np.clip(point + _STEP_SHARES * step, low, high)
             misses = self._misses(tried)
-            friction = _RELUCTANCE + _FRICTION * lengths(miss)
+            friction = _RELUCTANCE + _FRICTION * self.at_stake(distance)
             costs = lengths(misses) + friction * lengths(tried - point)
-            if costs.min() > lengths(miss) - _LEAST_GAIN:
+            if costs.min() > distance - _LEAST_GAIN:
                 break
             point, miss = tried[np.argmin(costs)], misses[np.argmin(costs)]
         return point, float(lengths(miss))
 
-    def most_promising(self) -> Floats:
-        """The target, or the point of a coarse grid, at which the miss is likely to be least."""
-        at_targets = self._on_screen([target.pose for target in self._space.targets])
+    def promising(self, tried: Floats) -> list[Floats]:
+        """The target or grid point that misses least, then one apart from it and from `tried`."""
         counts = (33, 9, 5)[len(self.axes) - 1]
         lines = np.linspace(self._low, self._high, counts).T
         grid = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, len(self.axes))
         # The blend of the targets' misses is near the miss of their blend, and far cheaper.
         weights = self._space.weights.many(self._start + grid @ self.axes)
-        guesses = np.column_stack([weights @ at_targets, _excess(weights)])
+        guesses = np.column_stack([weights @ self._at_targets, _excess(weights)])
         likely = np.vstack(
             [
-                self._targets[np.argsort(lengths(at_targets))[:2]],
-                grid[np.argsort(lengths(guesses))[:3]],
+                self._targets[np.argsort(lengths(self._at_targets))[:3]],
+                grid[np.argsort(lengths(guesses))[:5]],
             ]
         )
-        return likely[np.argmin(lengths(self._misses(likely)))]
+        first, *others = likely[np.argsort(lengths(self._misses(likely)))]
+        elsewhere = (p for p in others if lengths(p - np.array([first, tried])).min() > _APART)
+        return [first, *islice(elsewhere, 1)]
 
     def _misses(self, points: Floats) -> Floats:
         """(points, 3)."""
