@@ -1,9 +1,8 @@
 """How fast a body steps, beside PyBullet's bare step of the same links."""
 
-import time
-from collections.abc import Callable
 from dataclasses import replace
 
+from benchmarks._timing import best
 from spatialkey.character.pose import mix
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.motion.settings import PhysicsSettings
@@ -12,17 +11,7 @@ from spatialkey.physics.body import STEP, Body, unavailable
 from spatialkey.physics.fitting import fit
 from spatialkey.physics.world import SUBSTEP, World
 
-_STEPS_A_POSE, _REPEATS = 40, 3
-
-
-def _best(work: Callable[[], object]) -> float:
-    """The shortest of a few runs, seconds."""
-    times = []
-    for _ in range(_REPEATS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+_STEPS_A_POSE = 40
 
 
 def run() -> list[tuple[str, str]]:
@@ -40,13 +29,13 @@ def run() -> list[tuple[str, str]]:
         world = World()
         Articulation(world, fit(dancer).rig)
         step, substeps = world.bullet.stepSimulation, round(len(targets) * STEP / SUBSTEP)
-        seconds = _best(lambda: [step(world.client) for _ in range(substeps)])
+        seconds = best(lambda: [step(world.client) for _ in range(substeps)])
         world.close()
         return seconds / len(targets)
 
     def driven(mode: str) -> float:
         body = Body(dancer, PhysicsSettings(mode), targets[0])
-        seconds = _best(lambda: [body.step(target) for target in targets])
+        seconds = best(lambda: [body.step(target) for target in targets])
         body.close()
         return seconds / len(targets)
 
@@ -57,7 +46,7 @@ def run() -> list[tuple[str, str]]:
         figure = f"{step * 1e3:.2f} ms, {STEP / step:.1f}x real time, {step / baseline:.1f}x bare"
         rows.append((f"physics, a step of the dancer, {mode}", figure))
     settings = PhysicsSettings("supported")
-    first = _best(lambda: Body(replace(dancer), settings, poses[0]).close())
-    again = _best(lambda: Body(dancer, settings, poses[0]).close())
+    first = best(lambda: Body(replace(dancer), settings, poses[0]).close())
+    again = best(lambda: Body(dancer, settings, poses[0]).close())
     rows.append(("physics, building a body", f"{first * 1e3:.0f} ms, then {again * 1e3:.0f} ms"))
     return rows

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -24,3 +27,18 @@ def corpus_file(name):
 @cache
 def corpus_character(name):
     return load_character(corpus_file(name))
+
+
+def run(*arguments, status=0, before=""):
+    """Run the program with no display, after the Python code in `before`."""
+    start = ["-c", f"{before}\nimport runpy; runpy.run_module('spatialkey', run_name='__main__')"]
+    environment = {key: value for key, value in os.environ.items() if key != "DISPLAY"}
+    result = subprocess.run(
+        [sys.executable, *start, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=environment | {"PYTHONPATH": str(ROOT)},
+        timeout=200,
+    )
+    assert result.returncode == status, result.stderr
+    return result

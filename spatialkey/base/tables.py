@@ -14,6 +14,8 @@ from spatialkey.base.numbers import parse_number
 _DELIMITERS = ",;\t| "
 _LINES_ABOVE_HEADER = 50
 _HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
+# Not a spreadsheet's #N/A or #VALUE!, which must be reported.
+_COMMENT = re.compile(r"\s*#(?!#|N/A|[A-Z/0]+[!?])")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -76,7 +78,7 @@ def read_table(text: str, required: Collection[str], aliases: Mapping[str, str])
     rows, numbers = [], []
     first_heading = _split(lines[start], delimiter)
     for number, cells in _rows(lines[start + 1 :], delimiter, start + 1):
-        if not any(cells) or cells == first_heading or lines[number - 1].lstrip().startswith("#"):
+        if not any(cells) or cells == first_heading or _COMMENT.match(lines[number - 1]):
             continue
         if any(cells[len(names) :]) or (not names[-1] and any(cells[_width(names) :])):
             hint = "; with decimal commas, separate columns by semicolons" * (delimiter == ",")

@@ -94,7 +94,7 @@ class Mesh:
 
 
 class _Skin:
-    """Linear blend skinning of points or directions as one product, plus the morphed vertices."""
+    """Linear blend skinning of points or directions as sparse products, and then their morphs."""
 
     def __init__(self, weights: sparse.csr_array, vectors: Floats, morphs: sparse.csc_array):
         count, width = vectors.shape
@@ -112,7 +112,10 @@ class _Skin:
         self._offsets = morphs[(self._morphed[:, None] * 3 + np.arange(3)).ravel()]
 
     def apply(self, bones: Floats, morphs: Floats) -> Floats:
-        result = self._matrix @ bones.transpose(0, 2, 1).reshape(-1, 3)
+        # SciPy multiplies by three vectors faster than by one matrix of three columns.
+        result = np.empty((self._matrix.shape[0], 3))
+        for axis, row in enumerate(bones.transpose(1, 0, 2).reshape(3, -1)):
+            result[:, axis] = self._matrix @ row
         if self._morphed.size and (active := np.flatnonzero(morphs)).size:
             few = 2 * active.size < morphs.size
             offsets = self._offsets[:, active] @ morphs[active] if few else self._offsets @ morphs

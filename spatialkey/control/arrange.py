@@ -117,6 +117,7 @@ def arrange(
         spaces=tuple(by_name.get(space.name, space) for space in layout.spaces),
         arrangement=name,
         view=view,
+        arrangement_extra={},
         alternatives=(*layout.alternatives, current_arrangement(layout)),
     )
     return Arranged(

@@ -13,7 +13,7 @@ def arrangement_names(layout: Layout) -> tuple[str, ...]:
 
 def current_arrangement(layout: Layout) -> Arrangement:
     positions = {s.name: {t.name: t.position for t in s.targets} for s in layout.spaces}
-    return Arrangement(layout.arrangement, positions, layout.view)
+    return Arrangement(layout.arrangement, positions, layout.view, layout.arrangement_extra)
 
 
 def switched(layout: Layout, name: str) -> Layout:
@@ -27,6 +27,7 @@ def switched(layout: Layout, name: str) -> Layout:
         spaces=tuple(s.with_positions(chosen.positions.get(s.name, {})) for s in layout.spaces),
         arrangement=name,
         view=chosen.view,
+        arrangement_extra=chosen.extra,
         alternatives=tuple(former if other is chosen else other for other in layout.alternatives),
     )
 

@@ -46,6 +46,7 @@ class Layout:
     arrangement: str = "original"
     view: Floats | None = None
     alternatives: tuple[Arrangement, ...] = ()
+    arrangement_extra: Extra = field(default_factory=dict)
     owned: Mapping[str, tuple[Ints, Ints]] = field(init=False)
 
     def __post_init__(self) -> None:

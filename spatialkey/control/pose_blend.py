@@ -19,6 +19,8 @@ from spatialkey.character.pose import Pose
 # Any fixed, lopsided quaternion: it decides which way to go between exactly opposite rotations.
 _TIE_BREAK = 1e-6 * np.outer(*[[0.4812, 0.3167, 0.1923, 0.7945]] * 2)
 _RIGHT_ANGLE = 1e-9
+# Up to this many, LAPACK finds eigenvectors sooner than squaring all the matrices together does.
+_FEW_RINGS = 12
 _SQUARINGS = 6
 
 
@@ -58,6 +60,8 @@ class PoseBlend:
     def _blend_rings(self, weights: Floats) -> Floats:
         weighted = self._ring_rotations * weights[:, None]
         matrices = weighted.mT @ (self._signs @ weighted)
+        if len(matrices) <= _FEW_RINGS:
+            return np.linalg.eigh(matrices)[1][..., -1]
         # Shifted until no eigenvalue is negative, a high power leaves only the top eigenvector.
         norms = np.sqrt(np.einsum("kij,kij->k", matrices, matrices)) + 1e-30
         matrices = matrices / norms[:, None, None] + np.eye(4)

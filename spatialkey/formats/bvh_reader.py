@@ -96,7 +96,7 @@ class _Hierarchy:
             elif word == "}":
                 open_joints.pop()
             else:
-                self._field(word, self.joints[open_joints[-1]])
+                self._field(token.group(), self.joints[open_joints[-1]])
         if not self.joints:
             raise SpatialkeyError("there is no ROOT joint, so there is nothing to move")
         if open_joints:
@@ -111,8 +111,8 @@ class _Hierarchy:
         open_joints.append(len(self.joints))
         self.joints.append(_Joint(name or f"node_{len(self.joints)}", parent))
 
-    def _field(self, word: str, joint: _Joint) -> None:
-        if word == "OFFSET":
+    def _field(self, token: str, joint: _Joint) -> None:
+        if (word := token.upper()) == "OFFSET":
             joint.offset = self._vector()
         elif word == "CHANNELS":
             for _ in range(int(self._number())):
@@ -127,7 +127,7 @@ class _Hierarchy:
             joint.tip = self._vector()
             self._expect("}")
         else:
-            raise self._error(f"expected OFFSET, CHANNELS, JOINT or End Site, not {quoted(word)}")
+            raise self._error(f"expected OFFSET, CHANNELS, JOINT or End Site, not {quoted(token)}")
 
     def _next(self) -> str:
         if (token := next(self._tokens, None)) is None:

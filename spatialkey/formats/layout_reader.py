@@ -56,12 +56,17 @@ def load_project(
         # Stored translations are metres at the stored scale, so they follow an override.
         stretch = character.unit_scale / stored_scale if stored_scale else 1.0
         reader = _Reader(path, character, stretch)
+        current = top.get("arrangement", str, "original")
+        listed = [_arrangement(item) for item in top.get("arrangements", list, [])]
+        # The current arrangement is listed only to hold keys that this version does not know.
+        own = [entry for entry in listed if entry.name == current and not entry.positions]
         layout = Layout(
             character,
             reader.spaces(spaces),
-            top.get("arrangement", str, "original"),
+            current,
             _view(top),
-            tuple(_arrangement(item) for item in top.get("arrangements", list, [])),
+            tuple(entry for entry in listed if entry not in own),
+            own[0].extra if own else {},
         )
         takes = tuple(reader.take(item, layout) for item in top.get("takes", list, []))
         project = Project(layout, reader.physics(top), takes, top.extra)

@@ -26,6 +26,9 @@ Json = dict[str, Any]
 def save_project(path: Path, project: Project) -> None:
     layout = project.layout
     character = layout.character
+    listed = layout.alternatives
+    if layout.arrangement_extra:
+        listed += (Arrangement(layout.arrangement, {}, None, layout.arrangement_extra),)
     with located(path):
         if path.suffix.lower() in character_file.SUFFIXES:
             raise SpatialkeyError("a layout is saved as .json, not under a character's suffix")
@@ -40,7 +43,7 @@ def save_project(path: Path, project: Project) -> None:
             spaces=_spaces(layout),
             arrangement=layout.arrangement if layout.arrangement != "original" else None,
             view=None if layout.view is None else layout.view.tolist(),
-            arrangements=[_arrangement(other) for other in layout.alternatives] or None,
+            arrangements=[_arrangement(other) for other in listed] or None,
             takes=[_take(take) for take in project.takes] or None,
         )
         text = dump_readably(document) + "\n"

@@ -1,0 +1,127 @@
+"""Performing in the real window, with real pointer events."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from spatialkey.formats.character_file import load_character
+from tests.conftest import corpus_file
+
+
+def green_near(window, pixel):
+    """The brightest green of the cube round a pixel, once the picture has settled."""
+    time.sleep(1)
+    x, y = np.round(pixel).astype(int)
+    patch = np.array(window.picture(), dtype=int)[y - 25 : y + 25, x - 25 : x + 25]
+    return patch[..., 1][patch[..., 1] > patch[..., 0] + 30].max(initial=0)
+
+
+def cursor_on_screen(window):
+    """The middle of the cursor's white ring, from the pixels themselves."""
+    time.sleep(1.5)
+    rows, columns = np.nonzero(np.array(window.picture())[:120, :300].min(axis=2) > 200)
+    return np.array([columns.mean(), rows.mean()])
+
+
+def test_the_cursor_stays_under_the_pointer_at_its_depth_in_any_view(studio):
+    with studio("dancer") as window:
+        assert window.ask("stage.playback is None and document.project.physics.mode") == "supported"
+        kick = window.target("kick")
+        window.move((10, 10))
+        dim = green_near(window, kick)
+        window.drag(window.target("rest"), kick)
+        window.until("stage.weights['body'][document.space.names.index('kick')] > 0.98")
+        assert 60 < dim < green_near(window, kick) - 40
+
+        cursor, eye = window.ask("[session.cursor, view.eye]")
+        window.drag((100, 600), (220, 660), button=3)
+        window.drag((100, 600), (130, 590), button=2)
+        window.click((100, 600), button=5, repeat=2)
+        assert window.ask("session.cursor") == cursor
+        assert np.linalg.norm(np.subtract(window.ask("view.eye"), eye)) > 1
+        depth = window.ask("view.depth(session.cursor)")
+        window.drag((300, 300), (60, 50))
+        assert window.ask("view.depth(session.cursor)") == pytest.approx(depth)
+        assert cursor_on_screen(window) == pytest.approx([60, 50], abs=1.5)
+
+        with window.holding("shift"):
+            window.click((60, 50), button=4, repeat=3)
+        assert window.ask("view.depth(session.cursor)") > depth + 0.05
+        assert window.ask("view.project(session.cursor)") == pytest.approx([60, 50])
+
+        window.key("0")
+        window.until("abs(view.yaw) < 1e-6")
+        window.drag((500, 300), window.target("rest"))
+        window.press("Off")
+        hand = window.joint("left_hand")
+        with window.holding("ctrl"):
+            window.drag(hand, hand + np.array([110, -70]))
+        assert np.linalg.norm(window.joint("left_hand") - hand - [110, -70]) < 40
+        window.key("h")
+        assert window.ask("studio.help.visible")
+
+
+def test_open_record_loop_and_export_with_flat_memory(studio, tmp_path):
+    fox = corpus_file("fox.glb")
+    with studio("face") as window:
+        window.drag(
+            window.ask("view.project(document.layout.space('expression').home)"), (800, 300)
+        )
+        assert window.ask("document.state.space") == "expression"
+        (tmp_path / "broken.glb").write_bytes(fox.read_bytes()[:999])
+        for file in (tmp_path / "broken.glb", fox):
+            window.press("Open...")
+            window.type_into(window.place_of("File name"), file)
+            window.press("Open")
+            if file != fox:
+                assert "truncated" in window.ask("studio.message")
+                window.press("OK")
+        window.until("document.title == 'fox'")
+        window.press("Supported")
+        window.press("Record")
+        window.drag(*(window.target(name) for name in window.ask("document.space.names[:4]")))
+        window.press("Record")
+        window.press("Loop")
+        window.press("Play")
+
+        def megabytes_after(pictures):
+            goal = window.ask("studio.viewport.pictures") + pictures
+            window.until(f"studio.viewport.pictures > {goal}", 120)
+            return int(Path(f"/proc/{window.pid}/statm").read_text().split()[1]) * 4096 / 1e6
+
+        before = megabytes_after(120)
+        assert megabytes_after(300) - before < 25
+        assert window.ask("stage.playback is not None")
+        window.press("Export...")
+        window.type_into(window.place_of("File name"), tmp_path / "trot")
+        window.press("Export")
+        window.until("studio.message.startswith('Exported')")
+        duration = window.ask("session.take.path.duration")
+    clips = load_character(tmp_path / "trot.glb").clips
+    assert [clip.name for clip in clips] == ["Survey", "Walk", "Run", "take 1"]
+    assert clips[-1].duration == pytest.approx(duration, abs=1 / 30)
+
+
+def test_work_is_offered_after_a_crash_and_closing_asks_first(studio, tmp_path):
+    with studio("dancer") as window:
+        window.key("3")
+        window.click(window.target("kick"))
+        window.key("Delete")
+        window.until("list(__import__('pathlib').Path('state').rglob('[!.]*.json'))")
+        os.kill(window.pid, signal.SIGKILL)
+    with studio("face") as window:
+        window.press("Recover it")
+        assert window.ask("[document.title, 'kick' in document.space.names]") == ["dancer", False]
+        window.key("ctrl+q")
+        window.press("Cancel")
+        window.key("ctrl+q")
+        window.press("Save")
+        window.move(window.place_of("Save"))
+        window.xdo("key", "Return")
+        assert window.process.wait(30) == 0
+    assert '"leap"' in (tmp_path / "dancer.json").read_text()
+    assert not list((tmp_path / "state").rglob("*.json"))
