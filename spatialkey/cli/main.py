@@ -11,7 +11,20 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from spatialkey.base.errors import SpatialkeyError, SpatialkeyWarning, one_line, unknown
-from spatialkey.cli import arrange, info, new, perform, pose, sample, studio
+from spatialkey.cli import (
+    arrange,
+    calibrate,
+    info,
+    live,
+    monitor,
+    new,
+    perform,
+    pose,
+    replay,
+    sample,
+    simulate,
+    studio,
+)
 
 # Each module has `describe(parser)` and `run(arguments)`, and imports NumPy only inside `run`.
 _COMMANDS = {
@@ -21,6 +34,11 @@ _COMMANDS = {
     "pose": pose,
     "perform": perform,
     "arrange": arrange,
+    "live": live,
+    "monitor": monitor,
+    "calibrate": calibrate,
+    "simulate": simulate,
+    "replay": replay,
 }
 
 

@@ -16,6 +16,7 @@ class Recorder:
 
     def __init__(self, layout: Layout, physics: PhysicsSettings, cursors: Cursors) -> None:
         self.layout, self._physics = layout, physics
+        self.first = cursors
         self._places = {name: array("d") for name in cursors}
         self._events: list[Event] = []
         self._steps = -1

@@ -72,6 +72,10 @@ class Stage:
         if (count := int((now - self._time) / STEP + 1e-6)) < 1:
             return
         self._time += count * STEP
+        self.run_steps(count)
+
+    def run_steps(self, count: int) -> None:
+        """For a caller that keeps the time itself."""
         self._follow_document()
         places = {
             name: self.hand(name).steps(count, STEP) for name in self._document.layout.space_names

@@ -1,0 +1,215 @@
+"""From packet in to VMC packet out, beside a bare UDP echo. `--soak SECONDS` is a long run.
+
+Two hands at 240 Hz drive the real command over loopback. Each packet carries its number as z, which
+comes back with the cursors just before that frame's VMC. A packet's latency runs to the last
+datagram of the first frame that shows it or a newer one. The filter runs, but is opened wide so that
+the numbers pass; its own lag is in the tests.
+"""
+
+import argparse
+import math
+import os
+import select
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from spatialkey.formats.layout_reader import load_project
+from spatialkey.formats.layout_writer import save_project
+from spatialkey.tracking import osc
+from spatialkey.tracking.profile import load_profile, save_profile
+
+_RATE, _SECONDS, _WARM_UP = 240, 8.0, 1.5
+_HANDS = ("upper", "lower")
+_CYCLE, _Z_A_PACKET = 4096, 1e-4
+_ECHO = """
+import socket, sys
+s = socket.socket(type=socket.SOCK_DGRAM)
+s.bind(("127.0.0.1", 0))
+print("ready: 127.0.0.1:%d" % s.getsockname()[1], file=sys.stderr, flush=True)
+while True:
+    s.sendto(*s.recvfrom(65535))
+"""
+
+
+@dataclass
+class _Measured:
+    """`behind` is how far the stream's own clock lags ours, at each frame."""
+
+    latencies: list[float] = field(default_factory=list)
+    behind: list[float] = field(default_factory=list)
+
+    def percentile(self, share: float) -> float:
+        return float(np.percentile(self.latencies or [math.inf], share)) * 1e3
+
+
+class _Hands:
+    def __init__(self) -> None:
+        self.socket = socket.socket(type=socket.SOCK_DGRAM)
+        self.socket.bind(("127.0.0.1", 0))
+        self.port = 0
+        self._start, self._sent = time.perf_counter(), 0
+        self._waiting = [deque[tuple[int, float]](maxlen=_CYCLE) for _ in _HANDS]
+        self._shown = [0] * len(_HANDS)
+        self._messages = [osc.message(f"/spatialkey/cursor/{h}", 0.0, 0.0, 0.0) for h in _HANDS]
+
+    def play(self, seconds: float) -> _Measured:
+        measured, end = _Measured(), time.perf_counter() + seconds
+        while (now := time.perf_counter()) < end:
+            if now >= (due := self._start + self._sent / _RATE):
+                self._start += max(now - due - 0.1, 0)
+                self._send(now)
+            elif select.select([self.socket], [], [], due - now)[0]:
+                self._read(measured)
+            while select.select([self.socket], [], [], 0)[0]:
+                self._read(measured)
+        return measured
+
+    def _send(self, now: float) -> None:
+        self._sent += 1
+        for hand, message in enumerate(self._messages):
+            x, y = 0.8 * math.sin(1.3 * now + hand), 1.2 + 0.7 * math.sin(1.9 * now)
+            data = message[:-12] + struct.pack(">3f", x, y, self._sent % _CYCLE * _Z_A_PACKET)
+            self._waiting[hand].append((self._sent, time.perf_counter()))
+            self.socket.sendto(data, ("127.0.0.1", self.port))
+
+    def _read(self, measured: _Measured) -> None:
+        data, now = self.socket.recv(65535), time.perf_counter()
+        for hand, name in enumerate(_HANDS):
+            if data.startswith(self._messages[hand][:-12]):
+                self._note(hand, data[-4:])
+            elif (at := data.find(f"/space/{name}/cursor".encode())) >= 0:
+                self._note(hand, data[data.find(b",fff", at) + 16 :][:4])
+        if (at := data.find(b"/VMC/Ext/T\0")) >= 0:
+            measured.behind.append(now - struct.unpack_from(">f", data, at + 16)[0])
+        if data.startswith(b"/") or b"/VMC/Ext/Blend/Apply" in data:
+            for waiting, shown in zip(self._waiting, self._shown, strict=True):
+                while waiting and waiting[0][0] <= shown:
+                    measured.latencies.append(now - waiting.popleft()[1])
+
+    def _note(self, hand: int, z: bytes) -> None:
+        number = round(struct.unpack(">f", z)[0] / _Z_A_PACKET)
+        self._shown[hand] = self._sent - (self._sent - number) % _CYCLE
+
+
+@contextmanager
+def _running(command: list[str], hands: _Hands, folder: Path) -> Iterator[int]:
+    """Yields the process id once it is ready."""
+    log, env = folder / "stderr", os.environ | {"XDG_STATE_HOME": str(folder)}
+    with log.open("w") as errors:
+        process = subprocess.Popen(
+            command, stdout=errors, stderr=errors, env=env, start_new_session=True
+        )
+    try:
+        while not (ready := [s for s in log.read_text().splitlines() if s.startswith("ready")]):
+            if process.poll() is not None:
+                raise RuntimeError(log.read_text())
+            time.sleep(0.05)
+        hands.port = int(ready[0].rpartition(":")[2])
+        yield process.pid
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+        hands.socket.close()
+
+
+def _live(folder: Path, hands: _Hands, *flags: str) -> list[str]:
+    """The command for the dancer, with her legs in one hand and the rest in the other."""
+    project = load_project("dancer")
+    body, names = project.layout.space(), project.layout.character.joint_names
+    legs = tuple(n for n in names if any(part in n for part in ("hips", "leg", "foot", "toes")))
+    spaces = (replace(body, name="upper"), replace(body, name="lower", joints=legs))
+    spaces = (replace(spaces[0], joints=None, morphs=None), replace(spaces[1], morphs=None))
+    layout = replace(project.layout, spaces=spaces, alternatives=())
+    save_project(folder / "two.json", replace(project, layout=layout, takes=()))
+    save_profile(folder / "wide.toml", load_profile("osc").changed(cutoff=1e9))
+    back = f"127.0.0.1:{hands.socket.getsockname()[1]}"
+    return [
+        *(sys.executable, "-m", "spatialkey", "live", str(folder / "two.json")),
+        *("--tracker", str(folder / "wide.toml"), "--listen", "127.0.0.1:0"),
+        *("--send-vmc", back, "--send-osc", back, *flags),
+    ]
+
+
+def _measure(*flags: str, window: bool = False) -> _Measured:
+    """With no flags, the echo."""
+    with tempfile.TemporaryDirectory() as name:
+        hands = _Hands()
+        command = _live(Path(name), hands, *flags) if flags else [sys.executable, "-c", _ECHO]
+        if window and not os.environ.get("DISPLAY"):
+            command = ["xvfb-run", "-a", "-s", "-screen 0 1280x760x24", *command]
+        with _running(command, hands, Path(name)):
+            hands.play(_WARM_UP + 10 * window)
+            return hands.play(_SECONDS)
+
+
+def run() -> list[tuple[str, str]]:
+    echo = _measure()
+    cases = {
+        "bare UDP echo": echo,
+        "physics off": _measure("--headless", "--physics", "off"),
+        "physics supported": _measure("--headless", "--physics", "supported"),
+    }
+    if os.environ.get("DISPLAY") or shutil.which("xvfb-run"):
+        cases["window open, physics off"] = _measure("--physics", "off", window=True)
+    return [
+        (
+            f"live, packet in to packet out, {name}",
+            f"p50 {m.percentile(50):.2f} ms, p99 {m.percentile(99):.2f} ms,"
+            f" {m.percentile(99) / echo.percentile(99):.1f}x the echo's p99",
+        )
+        for name, m in cases.items()
+    ]
+
+
+def soak(seconds: float) -> Iterator[str]:
+    """A line a minute, with recording on, and then a summary. Memory is read from Linux's /proc."""
+    with tempfile.TemporaryDirectory() as name:
+        hands, take = _Hands(), Path(name) / "take.csv"
+        command = _live(Path(name), hands, "--headless", "--physics", "off", "--record", str(take))
+        whole, rows = _Measured(), []
+        with _running(command, hands, Path(name)) as pid:
+            hands.play(_WARM_UP)
+            first = float(np.median(hands.play(_WARM_UP).behind))
+            for minute in range(math.ceil(seconds / 60)):
+                part = hands.play(min(60, seconds - 60 * minute))
+                pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+                memory = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+                drift = (float(np.median(part.behind)) - first) * 1e3
+                rows.append((memory, drift, len(part.behind)))
+                whole.latencies += part.latencies
+                yield (
+                    f"minute {minute + 1}: {len(part.behind)} frames, drift {drift:+.1f} ms,"
+                    f" memory {memory:.1f} MB, p50 {part.percentile(50):.2f} ms,"
+                    f" p99 {part.percentile(99):.2f} ms, load {os.getloadavg()[0]:.1f}"
+                )
+        with take.open() as file:
+            recorded = float(deque(file, maxlen=1)[0].partition(",")[0])
+        yield (
+            f"summary: {seconds:g} s, {sum(row[2] for row in rows)} frames,"
+            f" drift {rows[-1][1]:+.1f} ms (worst {max(abs(row[1]) for row in rows):.1f}),"
+            f" memory {rows[0][0]:.1f} to {rows[-1][0]:.1f} MB, p50 {whole.percentile(50):.2f} ms,"
+            f" p99 {whole.percentile(99):.2f} ms, longest {whole.percentile(100):.0f} ms,"
+            f" recorded {recorded:.1f} s"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--soak", type=float, metavar="SECONDS")
+    length = parser.parse_args().soak
+    for line in soak(length) if length else (": ".join(row) for row in run()):
+        print(line, flush=True)

@@ -1,0 +1,98 @@
+"""List what a tracker is sending, or bind its devices to a layout's spaces."""
+
+import argparse
+import math
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spatialkey.base.errors import SpatialkeyError, one_line
+from spatialkey.cli import live_options, options
+
+if TYPE_CHECKING:
+    from spatialkey.cli.live_watch import Watch
+
+_MOST_ROWS = 40
+_SURELY_MILLIMETRES = 30
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    live_options.add_tracker(parser)
+    add = parser.add_argument
+    add("--duration", type=options.number, metavar="S", help="default: until Ctrl-C")
+    add("--bind", metavar="LAYOUT", help="ask for a hand for each of its spaces; needs -o")
+    add("-o", "--output", metavar="PROFILE.toml", help="the profile that --bind writes")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from contextlib import closing, suppress
+
+    from spatialkey.cli.live_watch import Watch
+    from spatialkey.stage.opening import open_project
+    from spatialkey.tracking.appender import require_writable
+
+    if bool(arguments.bind) != bool(arguments.output):
+        raise SpatialkeyError("--bind LAYOUT and -o PROFILE.toml go together")
+    if arguments.bind:
+        spaces = open_project(arguments.bind).layout.space_names
+        require_writable(Path(arguments.output))
+    with closing(Watch(arguments, curious=True)) as watch:
+        if arguments.bind:
+            _bind(watch, spaces, Path(arguments.output))
+        else:
+            with suppress(KeyboardInterrupt):
+                _list(watch, math.inf if arguments.duration is None else arguments.duration)
+
+
+def _list(watch: "Watch", duration: float) -> None:
+    terminal, shown = sys.stdout.isatty(), 0
+    end = time.monotonic() + duration
+    while (now := time.monotonic()) < end:
+        while time.monotonic() < min(now + (0.2 if terminal else 1.0), end):
+            watch.look()
+        lines = [one_line(line) for line in _table(watch)]
+        print(f"\x1b[{shown}F\x1b[J" * bool(terminal and shown) + "\n".join(lines), flush=True)
+        shown = len(lines)
+
+
+def _table(watch: "Watch") -> list[str]:
+    devices = watch.devices
+    readings = list(devices.readings(time.monotonic()).items())
+    lines = [f"{'device':<28}{'rate':>8} {'x':>9} {'y':>9} {'z':>9}  state"]
+    for name, (position, rate) in readings[:_MOST_ROWS]:
+        numbers = " ".join(f"{n:9.3f}" for n in position) if position else ""
+        state = "unknown" if name in devices.osc.strangers else "tracking" if position else "lost"
+        lines.append(f"{name:<28}{rate:5.0f} Hz {numbers:29}  {state}")
+    if len(readings) > _MOST_ROWS:
+        lines.append(f"and {len(readings) - _MOST_ROWS} more")
+    lines += [f"button {b} of {d}: pressed {n}x" for (d, b), n in list(watch.presses.items())[:8]]
+    if not readings:
+        lines = ["no position has arrived yet"]
+    if devices.osc.strangers:
+        lines.append("unknown: not in this profile; --bind adds the one that you move")
+    if devices.malformed or devices.late:
+        lines.append(f"ignored: {devices.malformed} malformed, {devices.late} late")
+    return lines
+
+
+def _bind(watch: "Watch", spaces: tuple[str, ...], path: Path) -> None:
+    from spatialkey.tracking.guides import Binding
+    from spatialkey.tracking.profile import save_profile
+
+    watch.lead(guide := Binding(watch.profile, spaces))
+    changes: dict[str, object] = {"hands": guide.hands}
+    rules = [rule for d in guide.hands.values() if (rule := watch.devices.osc.strangers.get(d))]
+    if rules:
+        learned = [
+            {"address": r.address, "arguments": list(r.arguments), "device": r.device}
+            for r in rules
+        ]
+        changes["message"] = [*watch.profile.table.get("message", ()), *learned]
+        places = (watch.devices.known[name].position or () for name in guide.hands.values())
+        if max((abs(n) for place in places for n in place), default=0) > _SURELY_MILLIMETRES:
+            changes["units"] = "mm"
+        live_options.say("the units and axes of a new device are guesses; calibrating finds them")
+    save_profile(path, watch.profile.changed(**changes))
+    bound = ", ".join(f"{space} = {device}" for space, device in guide.hands.items())
+    print(one_line(f"wrote {path}: {bound}"))

@@ -1,0 +1,60 @@
+"""Running a log of raw input through the live rig again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from spatialkey.base.errors import SpatialkeyError, located
+from spatialkey.motion.settings import PhysicsSettings
+from spatialkey.motion.take import Take
+from spatialkey.stage.live_rig import LiveRig
+from spatialkey.stage.live_setup import Piece, Setup
+from spatialkey.tracking.calibration_file import from_json
+from spatialkey.tracking.events import Packet
+from spatialkey.tracking.log import read_entries, read_setup
+from spatialkey.tracking.profile import profile_from
+
+_DAMAGE = (KeyError, TypeError, AttributeError)
+
+
+def replay(pieces: Sequence[Piece], log: Path) -> list[Take]:
+    """The takes that were recorded; or if none was, the whole performance as one."""
+    with located(log):
+        takes = _run(pieces, log, whole=False) or _run(pieces, log, whole=True)
+        if not takes:
+            raise SpatialkeyError("the log has no input")
+    return takes
+
+
+def _run(pieces: Sequence[Piece], log: Path, *, whole: bool) -> list[Take]:
+    heading, takes, line = read_setup(log), list[Take](), 1
+    try:
+        setup = Setup(
+            profile_from(log.stem, heading["profile"]),
+            hands=heading["hands"],
+            calibration=heading["calibration"] and from_json(heading["calibration"]),
+            button=heading["button"],
+        )
+        if len(heading["physics"]) != len(pieces):
+            raise SpatialkeyError(f"this show had {len(heading['physics'])} layouts; name them all")
+        pieces = [
+            Piece(title, replace(project, physics=PhysicsSettings(**dials)))
+            for (title, project), dials in zip(pieces, heading["physics"], strict=True)
+        ]
+        rig = LiveRig(pieces, setup, lambda news: None, takes.append)
+        for space in setup.hands:
+            if not any(space in piece.project.layout.space_names for piece in pieces):
+                pieces[0].project.layout.space(space)
+        if whole:
+            rig.do(["command", "record"])
+        for line, step, entry in read_entries(log):  # noqa: B007
+            while rig.steps < step:
+                rig.step()
+            if isinstance(entry, Packet):
+                rig.feed(entry)
+            else:
+                rig.do(entry)
+    except _DAMAGE:
+        raise SpatialkeyError(f"line {line}: this entry is damaged") from None
+    rig.stage.close()
+    return takes

@@ -1,0 +1,1 @@
+"""Trackers: their protocols and profiles, filters, calibration, and the streams out."""

@@ -1,0 +1,82 @@
+"""A file that grows during a performance, without the loop ever waiting for the disk."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from spatialkey.base.errors import SpatialkeyError
+
+_FLUSH_SECONDS = 0.2
+_MOST_WAITING = 64 << 20
+
+
+class Appender:
+    """Whole lines reach the disk five times a second, so a killed program loses next to nothing.
+
+    The file is not touched until the first of those times. If writing fails, that is said once,
+    and what was written stays.
+    """
+
+    def __init__(self, path: Path, heading: str, say: Callable[[str], None]) -> None:
+        self.path, self._say = path, say
+        self.failed = False
+        self._lines = deque([heading])
+        self._given = self._taken = 0
+        self._closing = threading.Event()
+        self._writer = threading.Thread(target=self._write)
+        self._writer.start()
+
+    @property
+    def busy(self) -> bool:
+        return self._writer.is_alive()
+
+    def add(self, lines: str) -> None:
+        if self.failed:
+            return
+        self._given += len(lines)
+        if self._given - self._taken > _MOST_WAITING:
+            self._fail("the disk cannot keep up")
+        else:
+            self._lines.append(lines)
+
+    def close(self, *, wait: bool = True) -> None:
+        self._closing.set()
+        if wait:
+            self._writer.join()
+
+    def _write(self) -> None:
+        self._closing.wait(_FLUSH_SECONDS)
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("wb") as file:
+                while True:
+                    last = self._closing.is_set()
+                    text = "".join(self._lines.popleft() for _ in range(len(self._lines)))
+                    file.write(text.encode())
+                    file.flush()
+                    with suppress(OSError):  # A pipe cannot be synced.
+                        os.fsync(file.fileno())
+                    self._taken += len(text)
+                    if last:
+                        return
+                    self._closing.wait(_FLUSH_SECONDS)
+        except OSError as error:
+            self._fail(str(error.strerror).lower())
+
+    def _fail(self, cause: str) -> None:
+        self.failed = True
+        self._say(f"{self.path}: cannot write: {cause}; the performance goes on")
+
+
+def require_writable(path: Path) -> None:
+    """Find out before the performance, and without touching the file."""
+    if os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise SpatialkeyError(f"{path}: cannot write: this is a folder")
+    nearest = next(p for p in (path, *path.absolute().parents) if os.path.exists(p))  # noqa: PTH110
+    if nearest != path and not nearest.is_dir():
+        raise SpatialkeyError(f"{path}: cannot write: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise SpatialkeyError(f"{path}: cannot write: permission denied")

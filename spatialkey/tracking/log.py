@@ -1,0 +1,75 @@
+"""The log of raw input: a line of JSON for the set-up, then one for each packet or gesture."""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.tracking.appender import Appender
+from spatialkey.tracking.events import Packet
+
+FORMAT, VERSION = "spatialkey-log", 1
+_LONGEST_LINE = 1 << 22
+_MOST_STEPS = 120 * 3600 * 48
+
+# The name of something that the performer did in the window, and its arguments.
+Gesture = list[Any]
+
+
+class LogWriter:
+    """Input is stamped with the step that it came before, which is all that a replay needs."""
+
+    def __init__(self, path: Path, setup: Mapping[str, Any], say: Callable[[str], None]) -> None:
+        heading = json.dumps({"format": FORMAT, "version": VERSION, **setup}, default=str)
+        self._file = Appender(path, heading + "\n", say)
+
+    def packet(self, step: int, packet: Packet) -> None:
+        self._file.add(f'[{step}, "{packet.channel}", "{b64encode(packet.data).decode()}"]\n')
+
+    def gesture(self, step: int, gesture: Gesture) -> None:
+        self._file.add(json.dumps([step, *gesture]) + "\n")
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def read_setup(path: Path) -> dict[str, Any]:
+    try:
+        setup = json.loads(next(_lines(path), b""))
+    except (ValueError, RecursionError):
+        setup = None
+    if not isinstance(setup, dict) or setup.get("format") != FORMAT:
+        raise SpatialkeyError("line 1: this is not a log that `live --log` wrote")
+    if setup.get("version") != VERSION:
+        raise SpatialkeyError("this log is from a newer spatialkey; upgrade to read it")
+    return setup
+
+
+def read_entries(path: Path) -> Iterator[tuple[int, int, Packet | Gesture]]:
+    """Each entry's line, its step and its content."""
+    for number, line in enumerate(_lines(path), 1):
+        if number == 1 or not line.strip():
+            continue
+        try:
+            step, kind, *rest = json.loads(line)
+            if not isinstance(step, int) or not 0 <= step <= _MOST_STEPS:
+                raise ValueError(step)
+            is_packet = kind in ("udp", "tcp")
+            entry = Packet(kind, b64decode(rest[0], validate=True)) if is_packet else [kind, *rest]
+        except (ValueError, TypeError, IndexError, RecursionError):
+            if line.endswith(b"\n") or len(line) == _LONGEST_LINE:
+                raise SpatialkeyError(f"line {number}: this entry is damaged") from None
+            warn(f"{path}: line {number} is cut short, and is left out")
+            return
+        yield number, step, entry
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    try:
+        with path.open("rb") as file:
+            while line := file.readline(_LONGEST_LINE):
+                yield line
+    except OSError as error:
+        raise SpatialkeyError(str(error.strerror).lower()) from None
