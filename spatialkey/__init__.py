@@ -12,9 +12,11 @@ if TYPE_CHECKING:
         Character,
         Layout,
         Pose,
+        Volumes,
         arrange,
         load_character,
         load_layout,
+        load_volumes,
         perform,
     )
 
@@ -24,9 +26,11 @@ __all__ = [
     "Pose",
     "SpatialkeyError",
     "SpatialkeyWarning",
+    "Volumes",
     "arrange",
     "load_character",
     "load_layout",
+    "load_volumes",
     "perform",
 ]
 

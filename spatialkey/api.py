@@ -23,6 +23,7 @@ from spatialkey.motion.take import Project
 from spatialkey.render.export import DEFAULT_FPS, export_take
 from spatialkey.stage.opening import choose_take
 from spatialkey.stage.playback import performed
+from spatialkey.volumetric.volumes import Volumes as Volumes
 
 FileName = str | os.PathLike[str]
 
@@ -142,6 +143,11 @@ def load_layout(
 ) -> Layout:
     """A layout file, or a bundled layout."""
     return Layout(load_project(name, unit_scale, up))
+
+
+def load_volumes(name: FileName) -> Volumes:
+    """A packed `.skv` file, or a folder of slices, that `spatialkey slices` wrote."""
+    return Volumes(Path(name))
 
 
 def arrange(

@@ -1,18 +1,18 @@
-"""The characters, layouts and tracker profiles that ship with the program."""
+"""The characters, layouts and profiles that ship with the program."""
 
 import os
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
 
-_SUFFIXES = {"characters": ".glb", "layouts": ".json", "trackers": ".toml"}
+_SUFFIXES = {"characters": ".glb", "layouts": ".json", "trackers": ".toml", "displays": ".toml"}
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the data inside the package; a checkout keeps it at the top level.
 _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
 
 def bundled(kind: str) -> dict[str, Path]:
-    """Bundled files by name. `kind` is "characters", "layouts" or "trackers"."""
+    """Bundled files by name. `kind` is "characters", "layouts", "trackers" or "displays"."""
     return {path.stem: path for path in sorted((_ROOT / kind).glob(f"*{_SUFFIXES[kind]}"))}
 
 

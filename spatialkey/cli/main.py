@@ -23,6 +23,7 @@ from spatialkey.cli import (
     replay,
     sample,
     simulate,
+    slices,
     studio,
 )
 
@@ -34,6 +35,7 @@ _COMMANDS = {
     "pose": pose,
     "perform": perform,
     "arrange": arrange,
+    "slices": slices,
     "live": live,
     "monitor": monitor,
     "calibrate": calibrate,

@@ -1,0 +1,177 @@
+"""Slice a clip or a performance for a volumetric display, or see how it would look.
+
+The name of the output chooses its form:
+  a folder    PNG slices, or quilts, with manifest.json
+  .skv        one packed file
+  .zip        a Voxon animation, for a voxel display
+  .png        a picture of the dome at the start, or at --time; a quilt, for a quilt display
+  .mp4 .gif   the same as a video
+"""
+
+import argparse
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spatialkey.base.bundled import bundled
+from spatialkey.base.errors import SpatialkeyError, located, one_line
+from spatialkey.cli import options
+
+if TYPE_CHECKING:
+    from spatialkey.stage.playback import Progress
+    from spatialkey.stage.volumetric_show import Show
+    from spatialkey.volumetric.display import Display
+
+_FOR_CHARACTERS = (
+    *("clip", "path", "take", "physics", "display", "slices", "size", "style", "targets"),
+    *("centre", "radius", "unit_scale", "up"),
+)
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", help="a character, a layout, or an earlier folder or .skv of slices"
+    )
+    options.add_output(parser, "OUT", "a folder, or a file as above")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--clip", metavar="NAME", help="default: the first, or else the rest pose")
+    source.add_argument("--path", metavar="PATH.csv", help="perform this cursor path")
+    source.add_argument("--take", metavar="NAME", help="perform a take that is saved in the layout")
+    parser.add_argument(
+        "--time", type=options.number, metavar="T", help="only this moment, seconds"
+    )
+    parser.add_argument(
+        "--physics",
+        type=str.lower,
+        choices=("off", "supported", "free"),
+        help="default: what the layout or the take says, or else off",
+    )
+    add_display(parser, "dome")
+    parser.add_argument("--slices", type=int, metavar="N", help="default: the display's, 198")
+    parser.add_argument("--size", type=int, metavar="N", help="pixels; default: the display's, 768")
+    parser.add_argument("--sheet", action="store_true", help="draw a contact sheet, not the dome")
+    options.add_units(parser)
+
+
+def add_display(parser: argparse.ArgumentParser, default: str) -> None:
+    """The options that `slices` and `live` share."""
+    parser.add_argument(
+        "--display",
+        metavar="PROFILE",
+        help=f"a display profile, or one of {', '.join(bundled('displays'))} (default: {default})",
+    )
+    parser.add_argument(
+        "--style",
+        type=str.lower,
+        choices=("wireframe", "light", "outline", "skeleton"),
+        help="every edge (the default), fewer edges, the surface's outline, or the bones",
+    )
+    parser.add_argument("--targets", action="store_true", help="also show targets and cursors")
+    parser.add_argument(
+        "--centre", type=_point, metavar="X,Y,Z", help="of the volume, metres (default: fitted)"
+    )
+    parser.add_argument(
+        "--radius", type=_length, metavar="R", help="of the volume, metres (default: fitted)"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spatialkey.cli.progress import progress_bars
+    from spatialkey.render.volumetric_export import check_output, export_show, form_of
+    from spatialkey.stage.volumetric_show import stored
+    from spatialkey.volumetric.reader import Reader, is_export
+
+    source, output = Path(arguments.file), Path(arguments.output)
+    if not arguments.output:
+        raise SpatialkeyError("the output has no name; use . for the current folder")
+    if arguments.time is None and form_of(output) == ".png":
+        arguments.time = 0.0
+
+    def export(show: "Show") -> None:
+        path, summary = export_show(
+            show, output, sheet=arguments.sheet, progress=progress, announce=_announce
+        )
+        print(one_line(f"wrote {path}: {summary}"))
+
+    with progress_bars() as progress:
+        if _names_export(arguments, is_export(source)):
+            with closing(Reader(source)) as reader:
+                if output.resolve() == source.resolve():
+                    raise SpatialkeyError(
+                        f"{output}: this is what is being read; choose another name"
+                    )
+                export(stored(reader, arguments.time))
+        else:
+            display = _display(arguments)
+            check_output(display, output, arguments.sheet)
+            export(_show(arguments, display, progress))
+
+
+def _names_export(arguments: argparse.Namespace, is_export: bool) -> bool:
+    """After `slices dancer -o dancer`, the same command must still mean the bundled dancer."""
+    if not is_export or arguments.file in bundled("characters") | bundled("layouts"):
+        return False
+    values = {name: getattr(arguments, name) for name in _FOR_CHARACTERS}
+    if given := [
+        name for name, value in values.items() if value is not None and value is not False
+    ]:
+        flag = given[0].replace("_", "-")
+        raise SpatialkeyError(f"{arguments.file}: it is sliced already, so --{flag} cannot apply")
+    return True
+
+
+def _display(arguments: argparse.Namespace) -> "Display":
+    from spatialkey.volumetric.profile import load_display
+
+    display = load_display(arguments.display or "dome")
+    changes = {k: v for k in ("slices", "size") if (v := getattr(arguments, k)) is not None}
+    if strange := [key for key in changes if not hasattr(display, key)]:
+        raise SpatialkeyError(f"{arguments.display}: this kind of display has no --{strange[0]}")
+    return replace(display, **changes)
+
+
+def _show(arguments: argparse.Namespace, display: "Display", progress: "Progress") -> "Show":
+    import numpy as np
+
+    from spatialkey.stage.opening import choose_take, open_character, open_project
+    from spatialkey.stage.volumetric_show import clip_action, sliced, take_action
+    from spatialkey.volumetric.marks import marks_of
+    from spatialkey.volumetric.slicer import Slicer
+
+    file = arguments.file, arguments.unit_scale, arguments.up
+    if arguments.path is not None or arguments.take is not None:
+        take = choose_take(
+            open_project(*file), arguments.path, arguments.take, arguments.physics, arguments.file
+        )
+        character = take.layout.character
+        action = take_action(take, display.rate, arguments.time, arguments.targets)
+    elif arguments.physics not in (None, "off"):
+        raise SpatialkeyError("--physics is for a performance; give --path or --take too")
+    else:
+        layout = open_project(*file).layout if arguments.targets else None
+        character = layout.character if layout else open_character(*file)
+        marks = marks_of(layout, None) if layout else None
+        with located(character.path):
+            action = clip_action(character, arguments.clip, display.rate, arguments.time, marks)
+    centre = None if arguments.centre is None else np.array(arguments.centre)
+    with located(character.path):
+        slicer = Slicer(character, display, arguments.style or "wireframe")
+        return sliced(slicer, action, centre, arguments.radius, progress)
+
+
+def _announce(message: str) -> None:
+    print(one_line(message), file=sys.stderr, flush=True)
+
+
+def _point(text: str) -> list[float]:
+    if len(parts := text.split(",")) != 3:
+        raise argparse.ArgumentTypeError("expected three numbers, as in 0,1,0")
+    return [options.number(part) for part in parts]
+
+
+def _length(text: str) -> float:
+    if (value := options.number(text)) <= 0:
+        raise argparse.ArgumentTypeError("it must be above 0")
+    return value

@@ -1,0 +1,73 @@
+"""What a volume looks like in a glass dome, from its lit cells alone. It needs no Open3D.
+
+As on the real display, light only adds up: nothing hides what is behind it.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image, ImageChops, ImageFilter
+
+from spatialkey.control.view import View
+from spatialkey.render import colours
+from spatialkey.render.dome_glass import enclosure
+from spatialkey.volumetric.colour import Pixels, to_linear
+from spatialkey.volumetric.volume import Volume
+
+_LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
+_LEVELS = 1024
+_DISPLAY = np.round(255 * colours.to_display(np.arange(_LEVELS + 1) / _LEVELS)).astype(np.uint8)
+_HALF_LIT = 1.5  # Light that shows as half the brightest, in means of the lit pixels' light.
+_GLOW, _GLOW_SHRINK = 0.3, 4
+_DOT = 0.3  # A coarse voxel's blur, as a share of its side.
+
+_enclosure = lru_cache(maxsize=1)(enclosure)
+
+
+def dome_picture(volume: Volume, view: View) -> Pixels:
+    """(height, width, 3)."""
+    picture = _enclosure(volume.display, volume.fit, view).copy()
+    if drawn := _light(volume, view):
+        light, (left, top) = drawn
+        small = light.reduce(_GLOW_SHRINK).filter(ImageFilter.GaussianBlur(2))
+        glow = small.point(lambda level: round(level * _GLOW))
+        light = ImageChops.screen(light, glow.resize(light.size, Image.Resampling.BILINEAR))
+        box = (left, top, left + light.width, top + light.height)
+        picture.paste(ImageChops.screen(picture.crop(box), light), box)
+    return np.array(picture)
+
+
+def _light(volume: Volume, view: View) -> tuple[Image.Image, tuple[int, int]] | None:
+    """The lit part of the picture, and its top left corner."""
+    x, y = view.project(volume.points()).T.astype(np.float32) - 0.5
+    seen = (x >= 0) & (x < view.width - 1) & (y >= 0) & (y < view.height - 1)
+    if not seen.any():
+        return None
+    x, y, tints = x[seen], y[seen], _LINEAR.take(volume.colours().T[:, seen])
+    side = volume.fit.pitch(volume.display) / float(view.metres_per_pixel(view.distance))
+    blur = min(_DOT * side, 8.0) if side > 1.6 else 0.0
+    margin = 6 * _GLOW_SHRINK
+    left, top = int(x.min()) - margin, int(y.min()) - margin
+    width, height = int(x.max()) + margin - left, int(y.max()) + margin - top
+
+    # Each cell's light is shared among the four pixels around it.
+    (right, column), (down, row) = np.modf(x), np.modf(y)
+    corner = (row.astype(np.intp) - top) * width + column.astype(np.intp) - left
+    pixels = (corner + np.array([[0], [1], [width], [width + 1]])).ravel()
+    shares = np.array(
+        [(1 - right) * (1 - down), right * (1 - down), (1 - right) * down, right * down]
+    )
+    light = np.array(
+        [np.bincount(pixels, (shares * tint).ravel(), width * height) for tint in tints], np.float32
+    )
+    if blur:
+        from scipy.ndimage import gaussian_filter
+
+        light = gaussian_filter(light.reshape(3, height, width), (0, blur, blur), truncate=2.5)
+    light = light.reshape(3, -1)
+    # The eye adapts to the whole, and compressing all channels alike keeps each hue.
+    strongest = light.max(axis=0)
+    usual = np.median(strongest.take(corner)) * 0.5 + strongest.take(corner).mean() * 0.5
+    light *= _LEVELS / (strongest + _HALF_LIT * 0.5 * usual + 1e-9)
+    planes = _DISPLAY.take(light.astype(np.int16)).reshape(3, height, width)
+    return Image.merge("RGB", [Image.fromarray(plane) for plane in planes]), (left, top)

@@ -1,0 +1,1 @@
+"""Slices, voxels and quilts for volumetric displays."""

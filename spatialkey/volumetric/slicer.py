@@ -1,0 +1,95 @@
+"""From a pose to a volume. What depends on the character alone is worked out once."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+from spatialkey.base.errors import SpatialkeyError, unknown
+from spatialkey.character.character import Character
+from spatialkey.character.pose import Pose
+from spatialkey.control.layout import Layout
+from spatialkey.volumetric.bones import Bones
+from spatialkey.volumetric.colour import encode
+from spatialkey.volumetric.display import Display
+from spatialkey.volumetric.fit import Fit, fit_points
+from spatialkey.volumetric.lines import joining
+from spatialkey.volumetric.marks import Marks, marks_of
+from spatialkey.volumetric.raster import rasterise
+from spatialkey.volumetric.sections import outlines
+from spatialkey.volumetric.strands import lighter
+from spatialkey.volumetric.volume import Volume
+from spatialkey.volumetric.wires import face_colours, wires_of
+
+STYLES = ("wireframe", "light", "outline", "skeleton")
+
+_LIVE_ROOM = 1.1  # Blends swing wider than their targets, and a cursor can go past them.
+_MOST_FITTED = 64
+_FARTHEST = 1e15  # Cells. Squared, it is still a float32.
+
+Moment = tuple[Pose, Marks | None]
+
+
+class Slicer:
+    """Draws a character on a display, in one of `STYLES`."""
+
+    def __init__(self, character: Character, display: Display, style: str = "wireframe") -> None:
+        if style not in STYLES:
+            raise unknown("style", style, STYLES)
+        self.character, self.display, self.style = character, display, style
+        self._points, triangles = character.vertices, character.mesh.triangles
+        colours = face_colours(character)
+        if style == "skeleton":
+            bones = Bones(character, colours)
+            self._points, self._edges, colours = bones.points, bones.edges, bones.colours
+        elif not len(triangles):
+            raise SpatialkeyError("it has no triangles, so there is nothing to slice")
+        elif style != "outline":
+            wires = wires_of(character)
+            kept = np.arange(len(wires.faces))
+            if style == "light":
+                kept = lighter(wires, character.vertices(character.stance), triangles, colours)
+            self._edges, colours = wires.edges.take(kept, axis=1), colours[wires.faces[kept]]
+        self._codes = encode(colours, display.colour_bits)
+
+    def fit(self, moments: Iterable[Moment], centre: Floats | None = None) -> Fit:
+        """The smallest volume that holds all of these moments."""
+        return fit_points(self.display, (self._extent(*moment) for moment in moments), centre)
+
+    def volume(self, pose: Pose, fit: Fit, marks: Marks | None = None) -> Volume:
+        display, points = self.display, self._placed(self._points(pose), fit)
+        if self.style == "outline":
+            lines = outlines(points, self.character.mesh.triangles, self._codes, display)
+        else:
+            lines = joining(points, self._edges, self._codes)
+        if marks is not None:
+            ends = self._placed(marks.points(self.character.size), fit)
+            lines += joining(ends, marks.edges(), encode(marks.colours(), display.colour_bits))
+        return rasterise(lines, display, fit)
+
+    def _extent(self, pose: Pose, marks: Marks | None) -> Floats:
+        points = self._points(pose)
+        if self.style == "skeleton":
+            points = points[self._edges.ravel()]
+        return points if marks is None else np.vstack([points, marks.points(self.character.size)])
+
+    def _placed(self, points: Floats, fit: Fit) -> Floats:
+        """(n, 3) stage points as (3, n) in the display's frame. What is not finite goes far off."""
+        placed = np.subtract(points.T, fit.centre[:, None], order="C")
+        placed /= fit.pitch(self.display)
+        if not np.abs(placed).max(initial=0) < _FARTHEST:
+            placed = np.nan_to_num(placed, nan=_FARTHEST).clip(-_FARTHEST, _FARTHEST)
+        return placed.astype(np.float32)
+
+
+def live_fit(layout: Layout, display: Display, *, marked: bool = False) -> Fit:
+    """A volume with room for what the layout can do, for when there is no take to measure."""
+    character, home = layout.character, layout.pose({})
+    targets = [(space.name, target.pose) for space in layout.spaces for target in space.targets]
+    some = targets[:: 1 + len(targets) // _MOST_FITTED]
+    poses = [home, *(layout.overlaid(home, *target) for target in some)]
+    marks = marks_of(layout, None) if marked else Marks()
+    fit = fit_points(display, chain(map(character.vertices, poses), [marks.points(character.size)]))
+    return replace(fit, radius=fit.radius * _LIVE_ROOM)
