@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from tests.conftest import MODELS, MOTIONS, corpus_character, corpus_file
+from tests.conftest import MODELS, MORE, MOTIONS, corpus_character, corpus_file
 
 
 def on_stage(character, points):
@@ -13,14 +13,13 @@ def on_stage(character, points):
     return np.transpose((x, z, -y) if character.up == "z" else (x, y, z))
 
 
-@pytest.mark.parametrize("name", MODELS + MOTIONS)
+@pytest.mark.parametrize("name", MODELS + MOTIONS + MORE)
 def test_joints_and_bounds_match_blender(name):
     character = corpus_character(name)
     expected = json.loads(corpus_file(name).with_suffix(".expected.json").read_text())
     tolerance = 1e-4 * character.size
     for sample in expected["samples"]:
-        clip = character.clip(sample["clip"]) if sample["clip"] else character.clips[0]
-        pose = clip.sample(sample["time"])
+        pose = character.sample(sample["time"], sample["clip"])
         assert sample["joints"] or sample["bounds"]
         for joint, place in sample["joints"].items():
             ours = character.joint_positions(pose)[character.joint_index(joint)]

@@ -22,7 +22,7 @@ from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.take import Take
 from spatialkey.render.export import export_take
 from spatialkey.stage.playback import performed
-from tests.conftest import MODELS, MOTIONS, ROOT, corpus_character, run
+from tests.conftest import MODELS, MORE, MOTIONS, ROOT, corpus_character, run
 from tests.models import arm
 
 FPS = 12
@@ -51,7 +51,7 @@ def glb_json(path):
     return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
 
 
-@pytest.mark.parametrize("name", MODELS + MOTIONS)
+@pytest.mark.parametrize("name", MODELS + MOTIONS + MORE)
 def test_every_corpus_character_reads_back(name, tmp_path):
     character = corpus_character(name)
     take = tour(starter_layout(character))

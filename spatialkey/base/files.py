@@ -34,6 +34,17 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
+def read_beside(owner: Path, name: str) -> bytes:
+    """A file that another one names. Only those in or under that one's folder are read."""
+    folder = Path(os.path.realpath(owner.parent))
+    file = Path(os.path.realpath(folder / name.replace("\\", "/").replace("\0", "")))
+    if "://" in name or not file.is_relative_to(folder):
+        raise SpatialkeyError("only files in or under the character's folder are read")
+    if not os.path.isfile(file):  # noqa: PTH113 (never raises, even on odd names)
+        raise SpatialkeyError("no such file")
+    return read_bytes(file)
+
+
 def decode_text(data: bytes) -> str:
     """Text with `\\n` line ends, from UTF-8 or UTF-16 with or without a BOM, or Windows-1252."""
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):

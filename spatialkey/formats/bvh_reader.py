@@ -24,6 +24,11 @@ _HEADER = re.compile(r"\s*Frames\s*:?\s*(\S+)\s+Frame\s*Time\s*:?[ \t]*(\S+)[^\n
 # A joint's name runs to the end of its line, or to its opening brace.
 _TOKEN = re.compile(r"\b(ROOT|JOINT)\b[ \t]*([^\n{]*)|[{}]|[^\s{}]+", re.IGNORECASE)
 _LARGEST = 1e12
+# How `write_bvh` marks a file as being in metres with Y up.
+_OUR_OFFSETS = re.compile(
+    r"[^{]*\{\s*OFFSET( -?\d+\.\d{9}){3}\s[^{]*\{\s*OFFSET( -?\d+\.\d{6}){3}\s"
+)
+_OUR_TIME = re.compile(r"\s*Frames: \d+\s+Frame Time: \d+\.\d{11}\s")
 
 
 @dataclass
@@ -40,6 +45,8 @@ def read_bvh(text: str, path: Path, unit_scale: float | None, up: Up | None) -> 
     joints = _Hierarchy(text[: motion.start()] if motion else text).joints
     width = sum(len(joint.columns) for joint in joints)
     step, values = _motion(text, motion.end(), width, path) if motion else (0.0, np.zeros((0, 0)))
+    if motion and _OUR_OFFSETS.match(text) and _OUR_TIME.match(text, motion.end()):
+        unit_scale, up = unit_scale or 1.0, up or "y"
     count = len(joints)
     skeleton = Skeleton(
         unique_names(joint.name for joint in joints),

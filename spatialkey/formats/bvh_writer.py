@@ -1,4 +1,8 @@
-"""Writing poses as BVH: metres, Y up, and all angles zero in the rest pose."""
+"""Writing poses as BVH: metres, Y up, and all angles zero in the rest pose.
+
+BVH has no place to state units, so ours are told apart by their digits: nine after the point in the
+root's offset, six in all others, and eleven in the frame time.
+"""
 
 import re
 import warnings
@@ -58,7 +62,7 @@ def write_bvh(path: Path, character: Character, poses: Pose, fps: float) -> None
         block = [
             f"{'JOINT' if depth else 'ROOT'} {re.sub('[{}]', '_', one_line(names[joint]))}",
             "{",
-            f"\tOFFSET {_vector(offsets[joint])}",
+            f"\tOFFSET {_vector(offsets[joint], 6 if depth else 9)}",
             f"\tCHANNELS {layout} Zrotation Xrotation Yrotation",
         ]
         children = np.flatnonzero(parents == joint).tolist()
@@ -66,14 +70,14 @@ def write_bvh(path: Path, character: Character, poses: Pose, fps: float) -> None
             block += ["\tEnd Site", "\t{", f"\t\tOFFSET {_vector(tips[joint])}", "\t}"]
         lines += [indent + line for line in block]
         pending += [(None, depth)] + [(child, depth + 1) for child in reversed(children)]
-    lines += ["MOTION", f"Frames: {len(channels)}", f"Frame Time: {1 / fps:.10f}", ""]
+    lines += ["MOTION", f"Frames: {len(channels)}", f"Frame Time: {1 / fps:.11f}", ""]
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         file.write("\n".join(lines))
         np.savetxt(file, channels.reshape(len(channels), -1)[:, columns], fmt="%.6f")
 
 
-def _vector(values: Floats) -> str:
-    return " ".join(f"{value:.6f}" for value in values)
+def _vector(values: Floats, places: int = 6) -> str:
+    return " ".join(f"{value:.{places}f}" for value in values)
 
 
 def _channels(character: Character, poses: Pose, rest: Floats) -> Floats:

@@ -8,9 +8,10 @@ from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.base.files import decode_text, read_bytes
 from spatialkey.character.character import Character, Up
 from spatialkey.formats.bvh_reader import read_bvh
+from spatialkey.formats.fbx.reader import looks_like_fbx, read_fbx
 from spatialkey.formats.gltf.reader import read_gltf
 
-SUFFIXES = (".glb", ".gltf", ".vrm", ".bvh")
+SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".bvh")
 
 
 def load_character(
@@ -26,6 +27,8 @@ def load_character(
         data = read_bytes(path)
         if not data:
             raise SpatialkeyError("the file is empty")
+        if looks_like_fbx(data):
+            return read_fbx(data, path, unit_scale, up)
         start = decode_text(data[:4096]).lstrip()
         if data[:4] == b"glTF" or (start[:1] == "{" and "spatialkey-layout" not in start):
             return read_gltf(data, path, unit_scale, up)

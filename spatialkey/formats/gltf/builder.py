@@ -1,17 +1,28 @@
 """Assembling a self-contained GLB, from a user's file or from a character's arrays."""
 
 import copy
+import io
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.character.character import Character
-from spatialkey.formats.gltf.container import COMPONENTS, WIDTHS, Container, Json, pack_glb, reading
+from spatialkey.formats.gltf.compression import drop_extensions
+from spatialkey.formats.gltf.container import (
+    COMPONENTS,
+    INDICES,
+    VERTICES,
+    WIDTHS,
+    Container,
+    Json,
+    pack_glb,
+    reading,
+)
 from spatialkey.formats.gltf.materials import image_type
 
-_VERTICES, _INDICES = 34962, 34963
 _COMPONENT_CODES = {np.dtype(kind): code for code, kind in COMPONENTS.items()}
 _TYPES = {width: name for name, width in WIDTHS.items()}
 
@@ -74,7 +85,29 @@ def from_file(file: Container) -> Builder:
             continue
         del image["uri"]
         image.update(bufferView=builder.view(data), mimeType=kind)
+    with reading("textures"):
+        _add_webp_fallbacks(builder, file)
     return builder
+
+
+def _add_webp_fallbacks(builder: Builder, file: Container) -> None:
+    """Many importers refuse a whole file whose textures are WebP alone."""
+    fallbacks: dict[int, int] = {}
+    for texture in builder.json.get("textures", ()):
+        webp = texture.get("extensions", {}).get("EXT_texture_webp")
+        if webp and "source" not in texture:
+            if webp["source"] not in fallbacks:
+                try:
+                    image_type(data := file.image(webp["source"]))
+                    with Image.open(io.BytesIO(data)) as image:
+                        kind = "png" if image.has_transparency_data else "jpeg"
+                        image.save(stream := io.BytesIO(), kind, quality=95, subsampling=0)
+                except (SpatialkeyError, OSError):
+                    return
+                entry = {"bufferView": builder.view(stream.getvalue()), "mimeType": f"image/{kind}"}
+                fallbacks[webp["source"]] = builder.append("images", entry)
+            texture["source"] = fallbacks[webp["source"]]
+    drop_extensions(builder.json, "extensionsRequired", "EXT_texture_webp")
 
 
 def from_character(character: Character) -> Builder:
@@ -98,15 +131,15 @@ def from_character(character: Character) -> Builder:
     joints = np.zeros((len(mesh), 4))
     joints[:, 0] = mesh.joint_weights(len(skeleton)).argmax(axis=1)
     attributes = {
-        "POSITION": builder.accessor(character.vertices(rest), ranged=True, target=_VERTICES),
-        "NORMAL": builder.accessor(mesh.posed_normals(world, rest.morphs), target=_VERTICES),
-        "COLOR_0": builder.accessor(mesh.colours, target=_VERTICES),
-        "JOINTS_0": builder.accessor(joints, "<u2", target=_VERTICES),
-        "WEIGHTS_0": builder.accessor(np.tile([1, 0, 0, 0], (len(mesh), 1)), target=_VERTICES),
+        "POSITION": builder.accessor(character.vertices(rest), ranged=True, target=VERTICES),
+        "NORMAL": builder.accessor(mesh.posed_normals(world, rest.morphs), target=VERTICES),
+        "COLOR_0": builder.accessor(mesh.colours, target=VERTICES),
+        "JOINTS_0": builder.accessor(joints, "<u2", target=VERTICES),
+        "WEIGHTS_0": builder.accessor(np.tile([1, 0, 0, 0], (len(mesh), 1)), target=VERTICES),
     }
     primitive = {
         "attributes": attributes,
-        "indices": builder.accessor(mesh.triangles.reshape(-1, 1), "<u4", target=_INDICES),
+        "indices": builder.accessor(mesh.triangles.reshape(-1, 1), "<u4", target=INDICES),
         "material": builder.append("materials", {"pbrMetallicRoughness": {"metallicFactor": 0}}),
     }
     binds = np.linalg.inv(world)

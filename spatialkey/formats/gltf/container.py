@@ -9,20 +9,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.errors import SpatialkeyError, located, quoted
-from spatialkey.base.files import decode_text, read_bytes
+from spatialkey.base.files import decode_text, read_beside
 from spatialkey.formats.json_text import parse_json
 
 Json = dict[str, Any]
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+VERTICES, INDICES = 34962, 34963  # What a buffer view is for.
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-_COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
 @contextmanager
@@ -50,11 +50,6 @@ class Container:
         with reading("asset"):
             if not (version := str(self.json["asset"]["version"])).startswith("2."):
                 raise SpatialkeyError(f"this is glTF {quoted(version)}; only 2.0 can be read")
-            for extension in self.json.get("extensionsRequired", ()):
-                if extension in _COMPRESSIONS:
-                    raise SpatialkeyError(
-                        f"{extension} cannot be read; export the file without compression"
-                    )
 
     def all(self, kind: str) -> list[Json]:
         items = self.json.get(kind, [])
@@ -75,19 +70,18 @@ class Container:
                 return base64.b64decode(uri.partition(",")[2])
             except binascii.Error:
                 raise SpatialkeyError("its embedded data is damaged") from None
-        folder = Path(os.path.realpath(self.path.parent))
-        spellings = [
-            Path(os.path.realpath(folder / name.replace("\\", "/"))) for name in (unquote(uri), uri)
-        ]
-        file = next((spelling for spelling in spellings if spelling.is_file()), spellings[0])
         with located(quoted(uri)):
-            if urlsplit(uri).scheme or not file.is_relative_to(folder):
-                raise SpatialkeyError("only files in or under the character's folder are read")
-            if not file.is_file():
-                raise SpatialkeyError("no such file")
-            data = read_bytes(file)
+            literal = os.path.isfile(self.path.parent / uri)  # noqa: PTH113 (Not all exporters escape.)
+            data = read_beside(self.path, uri if literal else unquote(uri))
         self._file_bytes += len(data)
         return data
+
+    def add_buffer(self, data: bytes) -> Json:
+        """Hold decoded data, and return the fields of a view of all of it."""
+        self.json["buffers"].append({"byteLength": len(data)})
+        self._buffers[index := len(self.json["buffers"]) - 1] = data
+        self._file_bytes += len(data)
+        return {"buffer": index, "byteOffset": 0, "byteLength": len(data)}
 
     def buffer(self, index: int) -> bytes:
         entry = self.item("buffers", index)

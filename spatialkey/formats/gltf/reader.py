@@ -11,6 +11,7 @@ from spatialkey.character.character import Character, Up
 from spatialkey.character.mannequin import mannequin
 from spatialkey.formats.gltf import vrm
 from spatialkey.formats.gltf.clips import read_clips
+from spatialkey.formats.gltf.compression import decompress
 from spatialkey.formats.gltf.container import Container, reading
 from spatialkey.formats.gltf.meshes import MeshReader
 from spatialkey.formats.gltf.nodes import Nodes
@@ -26,6 +27,7 @@ class Source:
 
 def read_gltf(data: bytes, path: Path, unit_scale: float | None, up: Up | None) -> Character:
     file = Container(data, path)
+    decompress(file)
     nodes = Nodes(file)
     skeleton, rest = nodes.skeleton, nodes.rest
     if not len(skeleton) and not nodes.morph_names:

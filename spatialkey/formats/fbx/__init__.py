@@ -1,0 +1,1 @@
+"""FBX, which is converted to glTF and then read as that."""
