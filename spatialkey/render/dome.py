@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
+from scipy.ndimage import gaussian_filter
 
 from spatialkey.control.view import View
 from spatialkey.render import colours
@@ -17,7 +18,7 @@ from spatialkey.volumetric.volume import Volume
 _LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
 _LEVELS = 1024
 _DISPLAY = np.round(255 * colours.to_display(np.arange(_LEVELS + 1) / _LEVELS)).astype(np.uint8)
-_HALF_LIT = 1.5  # Light that shows as half the brightest, in means of the lit pixels' light.
+_HALF_LIT = 0.6  # This much of a lit pixel's usual light shows as half the brightest.
 _GLOW, _GLOW_SHRINK = 0.3, 4
 _DOT = 0.3  # A coarse voxel's blur, as a share of its side.
 
@@ -61,13 +62,11 @@ def _light(volume: Volume, view: View) -> tuple[Image.Image, tuple[int, int]] | 
         [np.bincount(pixels, (shares * tint).ravel(), width * height) for tint in tints], np.float32
     )
     if blur:
-        from scipy.ndimage import gaussian_filter
-
         light = gaussian_filter(light.reshape(3, height, width), (0, blur, blur), truncate=2.5)
     light = light.reshape(3, -1)
     # The eye adapts to the whole, and compressing all channels alike keeps each hue.
     strongest = light.max(axis=0)
-    usual = np.median(strongest.take(corner)) * 0.5 + strongest.take(corner).mean() * 0.5
-    light *= _LEVELS / (strongest + _HALF_LIT * 0.5 * usual + 1e-9)
+    usual = (np.median(lit := strongest.take(corner)) + lit.mean()) / 2
+    light *= _LEVELS / (strongest + _HALF_LIT * usual + 1e-9)
     planes = _DISPLAY.take(light.astype(np.int16)).reshape(3, height, width)
     return Image.merge("RGB", [Image.fromarray(plane) for plane in planes]), (left, top)

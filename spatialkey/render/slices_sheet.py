@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from spatialkey.volumetric.colour import Pixels, decode
-from spatialkey.volumetric.display import Display, Swept, described
+from spatialkey.volumetric.display import Display, Swept
 from spatialkey.volumetric.volume import Volume
 
 _MOST_SLICES, _COLUMNS = 18, 6
@@ -24,8 +24,7 @@ def contact_sheet(volume: Volume) -> Pixels:
     size = across * (_TILE + _GAP) + _GAP, _TITLE + down * (height + _LABEL + _GAP)
     sheet = Image.new("RGB", size, _PAPER)
     draw, font = ImageDraw.Draw(sheet), ImageFont.load_default(20)
-    title = f"{count} of {slices} slices" if count < slices else "All slices"
-    title += f"   |   {described(display)}   |   {len(volume.cells):,} lit"
+    title = f"{count} of {slices} slices, each {columns} x {rows}; {len(volume.cells):,} lit pixels"
     draw.text((_GAP, _TITLE / 2), title, _INK, font, "lm")
     for place, index in enumerate(shown):
         row, column = divmod(place, _COLUMNS)

@@ -68,7 +68,7 @@ def export_show(
     progress: Progress = ignore_progress,
     announce: Callable[[str], None] = lambda _: None,
 ) -> tuple[Path, str]:
-    """Write it, and return where and what. `announce` is told the size before anything is written."""
+    """Write it, and return where and what. `announce` is told the size beforehand."""
     display, form = show.display, form_of(path)
     check_output(display, path, sheet)
     if (

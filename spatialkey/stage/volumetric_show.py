@@ -54,7 +54,7 @@ def take_action(take: Take, rate: float, time: float | None = None, marked: bool
     first, count = 0, frame_count(take, rate)
     if time is not None:
         # Play up to the moment, at the nearest rate that has a frame exactly there.
-        time = _held(time, take.path.duration)
+        time = _held(time, take.duration)
         first, count = math.ceil(time * rate) if time >= 1e-3 else 0, 1
         rate = first / time if first else rate
 

@@ -53,7 +53,7 @@ def decode(codes: Ints, bits: int) -> Pixels:
 def recode(rgb: Pixels, bits: int) -> Codes:
     """The nearest codes to (..., 3) sRGB; it undoes `decode`."""
     if bits == 1:
-        return rgb.any(axis=-1).astype(np.uint32)
+        return np.asarray(rgb.any(axis=-1), np.uint32)
     levels = (rgb * _highest(bits) + 127) // 255
     return (levels << _shifts(bits)).sum(axis=-1).astype(np.uint32)
 

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError
@@ -52,9 +53,11 @@ def fit_points(display: Display, frames: Iterable[Floats], centre: Floats | None
     """
     walls = _walls(display)
     reach = np.full(len(walls), -np.inf)
-    for points in frames:
-        for start in range(0, len(points), _BLOCK):
-            np.maximum(reach, (walls @ points[start : start + _BLOCK].T).max(axis=1), out=reach)
+    with threadpool_limits(1):  # On a busy computer, threads make small products far slower.
+        for points in frames:
+            for start in range(0, len(points), _BLOCK):
+                block = walls @ points[start : start + _BLOCK].T
+                np.maximum(reach, block.max(axis=1), out=reach)
     if not np.isfinite(reach).all():
         raise SpatialkeyError("there is nothing to show: no vertices, or some at infinity")
     if centre is None:

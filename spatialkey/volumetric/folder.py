@@ -51,8 +51,9 @@ def volume_files(volume: Volume, number: int) -> Iterator[tuple[Path, bytes]]:
 def earlier_export(folder: Path) -> list[Path]:
     """What an export to this folder would replace. Refuses if that might be someone's own work."""
     with _writing(folder):
-        if folder.exists() and not folder.is_dir():
-            raise SpatialkeyError(f"{folder}: this is a file, and slices need a folder")
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        if not nearest.is_dir():
+            raise SpatialkeyError(f"{nearest}: this is a file, and slices need a folder")
         found = []
         for path in sorted(folder.iterdir()) if folder.exists() else ():
             if path.name == manifest.NAME:

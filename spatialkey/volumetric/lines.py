@@ -62,14 +62,14 @@ def samples(lines: Lines) -> Iterator[tuple[Floats, Codes]]:
     steps = lines.ends - lines.starts
     pieces = np.ceil((np.sqrt(np.einsum("in,in->n", steps, steps)) + 1) / _PIECE)
     steps /= pieces * _PIECE - 1
-    table = np.vstack([lines.starts, steps])
+    # Rows of 32 bytes are the quickest to gather, and a float32 holds any code exactly.
+    table = np.vstack([lines.starts, steps, lines.codes, pieces], dtype=np.float32).T.copy()
     counts = pieces.astype(np.intp)
     totals = np.cumsum(counts)
     cuts = totals.searchsorted(np.arange(_BLOCK, totals[-1] if len(totals) else 0, _BLOCK))
     for first, last in zip([0, *cuts], [*cuts, len(counts)], strict=True):
         owners, places = runs(counts[first:last])
-        owners += first
-        rows = table.take(owners, axis=1)[:, None]
-        points = rows[3:] * ((places * _PIECE).astype(np.float32) + _ALONG)
+        rows = table[first:last].take(owners, axis=0).T.copy()[:, None]
+        points = rows[3:6] * ((places * _PIECE).astype(np.float32) + _ALONG)
         points += rows[:3]
-        yield points, lines.codes.take(owners)
+        yield points, rows[6, 0].astype(np.uint32)

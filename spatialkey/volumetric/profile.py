@@ -32,8 +32,9 @@ def load_display(name: str | os.PathLike[str]) -> Display:
         values: dict[str, Any] = {}
         for key, value in table.items():
             name = re.sub("[ -]", "_", key.strip().casefold()).replace("color", "colour")
-            if values.setdefault(name, value) != value:
+            if name in values and values[name] != value:
                 raise SpatialkeyError(f"{quoted(name)} appears twice, with two values")
+            values[name] = value
         if "version" in values and _number(values, "version", int) > VERSION:
             raise SpatialkeyError("this profile is from a newer spatialkey; upgrade to read it")
         display = display_from(values)

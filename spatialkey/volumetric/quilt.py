@@ -11,7 +11,7 @@ from spatialkey.volumetric.volume import Volume
 
 _FIELD_OF_VIEW = np.radians(14)
 _FINER = 2  # Views are drawn this much larger, and reduced.
-_FARTHEST_SHADE = 0.3  # Lines dim towards the back, so that the near side of a wireframe reads.
+_FARTHEST_SHADE = 0.4  # Lines dim towards the back, so that the near side of a wireframe reads.
 
 
 def quilt_tag(quilt: Quilt) -> str:
@@ -30,7 +30,7 @@ def quilt_picture(volume: Volume) -> Pixels:
     points = quilt.middles(*volume.indices()) / quilt.half[1]
     order = points[:, 2].argsort()  # Far to near in every view: later points paint over earlier.
     x, y, z = points[order].T
-    shade = np.interp(z, (z[0], z[-1]), (_FARTHEST_SHADE, 1)) if len(z) else z
+    shade = np.interp(z, np.quantile(z, (0.05, 0.7)), (_FARTHEST_SHADE, 1)) if len(z) else z
     paint = np.zeros((len(z), 4), np.uint8)
     paint[:, :3] = volume.colours()[order] * shade[:, None]
     dots = np.repeat(paint.view(np.uint32).ravel(), 4)

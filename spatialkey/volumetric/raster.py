@@ -4,6 +4,7 @@ Every line is sampled at most a pixel apart, and each sample lights the one cell
 a line has no gaps whichever way it runs, and costs its length rather than the number of slices.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -31,7 +32,7 @@ def rasterise(lines: Lines, display: Display, fit: Fit) -> Volume:
     for points, codes in samples(within(lines, half) if clipped else lines):
         kept = _inside(points, display, _RIM / 2) if clipped else ...
         cells = _polar(points, display) if isinstance(display, Swept) else _boxed(points, display)
-        keys = cells.astype(kind, copy=False)
+        keys: Ints = cells.astype(kind, copy=False)
         keys <<= bits
         keys |= codes
         blocks.append(keys[kept].ravel())
@@ -56,30 +57,22 @@ def _inside(points: Floats, display: Display, rim: float = _RIM) -> Bools:
 def _polar(points: Floats, display: Swept) -> Cells:
     """The cell nearest each point, among planes that span a half turn. It overwrites `points`."""
     (x, y, z), planes, size = points, display.planes, display.size
-    # The angle from -X, where the first plane's left half is. The right halves come a half turn on.
-    turn = np.arctan2(z, -x)
-    turn *= planes / np.pi
-    turn += 2 * planes + 0.5
-    starts, sides = _half_planes(planes, size)
-    nearest = turn.astype(np.intp)
+    # Steps of angle from +X, turned back by half a step so that each plane is its step's middle.
+    cos, sin = math.cos(math.pi / (2 * planes)), math.sin(math.pi / (2 * planes))
+    turn = np.arctan2(x * sin - z * cos, x * cos + z * sin)
     x *= x
     z *= z
     x += z
     np.sqrt(x, out=x)
-    x *= sides.take(nearest)
+    np.copysign(x, turn, out=x)  # Negative angles are on the planes' left halves.
     x += size / 2
-    np.subtract(size / 2, y, out=y)
-    cells = y.astype(np.int32)
-    cells *= size
-    cells += x.astype(np.int32)
-    return starts.take(nearest) + cells.view(np.uint32)
-
-
-@cache
-def _half_planes(planes: int, size: int) -> tuple[Cells, Floats]:
-    """For each step of angle: its plane's first cell, and -1 for the left half or 1 the right."""
-    halves, plane = np.divmod(np.arange(3 * planes + 2), planes)
-    return (plane * size * size).astype(np.uint32), (2 * (halves % 2) - 1).astype(np.float32)
+    turn *= planes / math.pi
+    turn += np.signbit(turn) * np.float32(planes)
+    cells = np.minimum(turn, planes - 0.5, out=turn).astype(np.int32).view(np.uint32)
+    for place in (np.subtract(size / 2, y, out=y), x):
+        cells *= size
+        cells += place.astype(np.int32).view(np.uint32)
+    return cells
 
 
 def _boxed(points: Floats, display: Display) -> Cells:
@@ -99,25 +92,27 @@ def _distinct(keys: Ints, bits: int) -> Ints:
 def _uncrowded(cells: Cells, display: Swept) -> Bools:
     """Which cells to keep, so that no place near the axis is lit by many slices at once."""
     size = display.size
-    places = _places(display.planes, size)
+    places, first = _places(display.planes, size)
+    width = places.shape[1]
     lines = cells // size
-    planes = lines // size
-    shared = places.take(planes * size + (cells - lines * size))
-    keep = shared < 0
+    columns = cells - lines * size - first  # Unsigned, so those before the first are huge.
+    keep = columns >= width
     near = np.flatnonzero(~keep)
-    rows = lines.take(near) - planes.take(near) * size
-    spots = shared.take(near).astype(np.int64) * size + rows
-    keep[_distinct(spots << 31 | near, 31) & (1 << 31) - 1] = True
+    lines, columns = lines.take(near), columns.take(near)
+    planes = lines // size
+    spots = places.take(planes * width + columns) + (lines - planes * size)
+    keep[_distinct(spots.astype(np.int64) << 31 | near, 31) & (1 << 31) - 1] = True
     return keep
 
 
 @cache
-def _places(planes: int, size: int) -> Ints:
-    """For each plane and column: a number shared by those at the same place, or -1 if none is."""
+def _places(planes: int, size: int) -> tuple[Cells, int]:
+    """For each plane and crowded column, the top cell of its place; and the first such column."""
     radii = np.abs(np.arange(size) + 0.5 - size / 2)
     groups = np.ceil(np.pi * radii / _SAME_PLACE).clip(min=1).astype(int)
-    places = np.arange(planes)[:, None] * groups // planes * size + np.arange(size)
-    return np.where(groups < planes, places, -1).astype(np.int32).ravel()
+    crowded = np.flatnonzero(groups < planes)
+    places = (np.arange(planes)[:, None] * groups[crowded] // planes * size + crowded) * size
+    return places.astype(np.uint32), (size - len(crowded)) // 2
 
 
 def _full_turn(cells: Cells, codes: Codes, display: Swept) -> tuple[Cells, Codes]:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.arrays import Floats, Ints, unit
 from spatialkey.volumetric.colour import Codes
 from spatialkey.volumetric.display import Display, Quilt, Swept
 from spatialkey.volumetric.lines import Lines, runs
 
 _QUILT_CONTOURS = 110
+_FLATTEST = np.radians(2)
 _NUDGE = 1e-3  # Of a cell or a slice, so that a vertex on a plane is cut whichever way it rounds.
 
 
@@ -15,7 +16,7 @@ def outlines(points: Floats, triangles: Ints, codes: Codes, display: Display) ->
     """Where the triangles meet the display's planes. `points` is (3, n), in the display's frame."""
     corners = points.take(triangles.T, axis=1)
     if isinstance(display, Swept):
-        return _radial(corners, codes, display.planes)
+        return _radial(corners, codes, display.planes) + _flat(corners, codes, display.planes)
     if isinstance(display, Quilt):
         return _parallel(corners, codes, 1, float(display.half[1]), _QUILT_CONTOURS)
     # Layers alone would miss a level surface that lies between two of them.
@@ -39,6 +40,19 @@ def _radial(corners: Floats, codes: Codes, planes: int) -> Lines:
     sines, cosines = normals.take((first.astype(np.intp)[owners] + places) % planes, axis=1)
     cut = corners.take(owners, axis=2)
     return _cut(cut, cut[0] * sines + cut[2] * cosines, codes[owners])
+
+
+def _flat(corners: Floats, codes: Codes, planes: int) -> Lines:
+    """The edges of triangles that lie along a slice, which no plane may cut."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0], axis=0)
+    x, y, z = unit(normals.T.astype(np.float64)).T
+    tolerance = min(np.pi / (2 * planes), _FLATTEST)
+    offsets = np.abs(corners[0, 0] * x + corners[2, 0] * z)
+    radii = np.hypot(corners[0], corners[2]).max(axis=0)
+    flat = (np.hypot(x, z) > np.cos(tolerance)) & (offsets <= tolerance * radii)
+    starts = corners[:, :, flat]
+    ends = np.roll(starts, 1, axis=1)
+    return Lines(starts.reshape(3, -1), ends.reshape(3, -1), np.tile(codes[flat], 3))
 
 
 def _parallel(corners: Floats, codes: Codes, axis: int, half: float, planes: int) -> Lines:

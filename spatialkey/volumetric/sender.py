@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.character import Character
@@ -101,8 +101,10 @@ def _serve(pipe: Connection, slicer: Slicer, link: Link) -> None:
             pipe.send(Status(sent, clipped, link.problem))
             if (moment := pipe.recv()) == _STOP:
                 return
-            if connected and moment and link.send(volume := slicer.volume(*moment)):
-                sent, clipped = sent + 1, clipped + bool(volume.clipped)
+            if connected and moment:
+                volume = slicer.volume(*moment)
+                if link.send(volume):
+                    sent, clipped = sent + 1, clipped + bool(volume.clipped)
     finally:
         if volume:
             link.darken(volume)

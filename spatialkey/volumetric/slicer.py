@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.errors import SpatialkeyError, unknown
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose
@@ -48,7 +48,7 @@ class Slicer:
             raise SpatialkeyError("it has no triangles, so there is nothing to slice")
         elif style != "outline":
             wires = wires_of(character)
-            kept = np.arange(len(wires.faces))
+            kept: Ints = np.arange(len(wires.faces))
             if style == "light":
                 kept = lighter(wires, character.vertices(character.stance), triangles, colours)
             self._edges, colours = wires.edges.take(kept, axis=1), colours[wires.faces[kept]]

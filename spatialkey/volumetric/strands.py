@@ -1,4 +1,4 @@
-"""A lighter set of a mesh's edges: long, unbroken strands, spaced so that they can be told apart."""
+"""A lighter set of a mesh's edges: long strands, far enough apart to be told apart."""
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from spatialkey.base.arrays import Bools, Floats, Ints, lengths, unit
 from spatialkey.volumetric.lines import runs
 from spatialkey.volumetric.wires import Wires
 
-_SPACING = 0.022  # Between strands that run alike, as a share of the mesh's longest side.
+_SPACING = 0.024  # Between strands that run alike, as a share of the root of the mesh's area.
 _STRAIGHT = np.cos(np.radians(50))  # A strand ends where it would have to turn more.
 _CREASE = np.cos(np.radians(40))
 _MOST_COVERED = 0.5
@@ -24,7 +24,9 @@ def lighter(wires: Wires, vertices: Floats, triangles: Ints, colours: Floats) ->
     """
     starts, ends = vertices[wires.edges]
     length, heading = lengths(ends - starts), unit(ends - starts)
-    marked = _features(wires, vertices[triangles], colours)
+    a, b, c = vertices[triangles.T]
+    areas = np.cross(b - a, c - a) / 2
+    marked = _features(wires, unit(areas), colours)
     longest = wires.sides[np.arange(len(triangles)), length[wires.sides].argmax(axis=1)]
     diagonal = (np.bincount(longest, minlength=len(length)) > 1) & ~marked
     if not len(kept := np.flatnonzero(~diagonal & (length > 0))):
@@ -32,10 +34,11 @@ def lighter(wires: Wires, vertices: Floats, triangles: Ints, colours: Floats) ->
     length, heading = length[kept], heading[kept]
     strands = _strands(wires.edges[:, kept], heading)
 
-    # Edges are neighbours if their middles are near, and they are parallel.
-    spacing = _SPACING * np.ptp(vertices, axis=0).max()
+    # Edges are neighbours if their middles are near, and they are parallel and of one piece.
+    pieces = _groups(wires.edges[0], wires.edges[1], len(vertices))[wires.edges[0, kept]]
+    spacing = _SPACING * max(np.sqrt(lengths(areas).sum()), 0.1 * length.max())
     alignment = (heading[:, :, None] * heading[:, None]).reshape(-1, 9)
-    places = np.hstack([(starts + ends)[kept] / (2 * spacing), alignment])
+    places = np.column_stack([(starts + ends)[kept] / (2 * spacing), alignment, 2 * pieces])
     tree, covered = KDTree(places), np.zeros(len(kept), dtype=bool)
     members = np.split(strands.argsort(), np.cumsum(np.bincount(strands))[:-1])
     chosen = []
@@ -47,9 +50,8 @@ def lighter(wires: Wires, vertices: Floats, triangles: Ints, colours: Floats) ->
     return np.sort(kept[np.concatenate(chosen)])
 
 
-def _features(wires: Wires, corners: Floats, colours: Floats) -> Bools:
+def _features(wires: Wires, normals: Floats, colours: Floats) -> Bools:
     """Which edges are creases, open borders, or borders between colours."""
-    normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     beside = wires.faces[wires.sides]
     bent = np.einsum("tsi,ti->ts", normals[beside], normals) < _CREASE
     painted = np.abs(colours[beside] - colours[:, None]).max(axis=2) > 0.15
@@ -70,6 +72,10 @@ def _strands(edges: Ints, heading: Floats) -> Ints:
     best = np.full(2 * count, _STRAIGHT)
     np.maximum.at(best, tip, straightness)
     mutual = (straightness >= best[tip]) & (straightness >= best[other])
-    links = (order[tip[mutual]] % count, order[other[mutual]] % count)
-    graph = sparse.coo_array((np.ones(mutual.sum()), links), shape=(count, count))
+    return _groups(order[tip[mutual]] % count, order[other[mutual]] % count, count)
+
+
+def _groups(first: Ints, second: Ints, count: int) -> Ints:
+    """A number for each of `count` items, shared by those that these pairs connect."""
+    graph = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
     return connected_components(graph, directed=False)[1]

@@ -50,7 +50,7 @@ class Link:
     """A connection that is made again whenever it breaks. Its methods may wait for seconds.
 
     Attributes:
-        problem: why there is no connection, once one has been tried.
+        problem: what last went wrong, until a volume has been sent again.
     """
 
     def __init__(self, host: str, port: int) -> None:
@@ -66,7 +66,6 @@ class Link:
                 self._socket = socket.create_connection(self._address, _PATIENCE)
                 self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
-                self.problem = None
             except OSError as error:
                 self._broke(error)
         return self._socket is not None
@@ -76,6 +75,7 @@ class Link:
         if self._socket is not None:
             try:
                 self._socket.sendall(message(volume))
+                self.problem = None
             except OSError as error:
                 self._broke(error)
         return self._socket is not None
