@@ -2,8 +2,8 @@
 
 Two hands at 240 Hz drive the real command over loopback. Each packet carries its number as z, which
 comes back with the cursors just before that frame's VMC. A packet's latency runs to the last
-datagram of the first frame that shows it or a newer one. The filter runs, but is opened wide so that
-the numbers pass; its own lag is in the tests.
+datagram of the first frame that shows it or a newer one. The filter runs, but is opened wide so
+that the numbers pass; its own lag is in the tests.
 """
 
 import argparse

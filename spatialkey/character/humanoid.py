@@ -102,9 +102,9 @@ def _add_trunk(character: Character, bones: dict[str, int]) -> None:
         return
     hips = bones.setdefault("hips", anatomy.pelvis)
     arms = [bones[name] for name in ("leftUpperArm", "rightUpperArm") if name in bones]
-    holds_arms = subtree[:, arms].any(axis=1)
-    if "head" not in bones and anatomy.spine and not holds_arms[anatomy.spine[-1]]:
-        bones["head"] = anatomy.spine[-1]
+    holds_arms = subtree[:, arms].sum(axis=1) > 0
+    if "head" not in bones and (above := [j for j in anatomy.spine if not holds_arms[j]]):
+        bones["head"] = above[int(np.argmax(anatomy.flesh[above]))]  # Not the neck, nor a hat.
     top = bones.get("head", (hips, *anatomy.spine)[-1])
     between = np.flatnonzero(subtree[hips] & subtree[:, top]).tolist()
     between = [joint for joint in between if joint not in (hips, bones.get("head"))]

@@ -159,7 +159,7 @@ def _run_window(documents: Sequence["Document"], setup: "Setup") -> None:
     try:
         link.wait_until_ready()
         live_options.announce(link.description, link.listening)
-        run_studio(documents[0], lambda studio: studio.session.live.attach(link, from_command=True))
+        run_studio(documents[0], lambda studio: studio.session.live.attach(link))
     finally:
         link.close()
     _export(link.written, link.owed, apart=True)

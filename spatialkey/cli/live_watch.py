@@ -42,7 +42,7 @@ class Watch:
         return self.devices.readings(now), pressed
 
     def lead(self, guide: Guide) -> None:
-        """Until the guide is done. A terminal gets a bar, and a bell for eyes that are elsewhere."""
+        """Until the guide is done. A terminal gets a bar, and a bell at each step."""
         terminal = sys.stderr.isatty()
         while prompt := guide.prompt:
             live_options.say(prompt)

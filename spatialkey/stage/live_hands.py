@@ -60,9 +60,9 @@ class LiveHands:
     def bind(self, hands: Mapping[str, str], automatic: bool = False) -> None:
         """If `automatic`, the other spaces go to other devices as they turn up."""
         self.bound, self._automatic = dict(hands), automatic
-        for space in [
-            s for s, name in self._found.items() if not answers_to(name, hands.get(s, ""))
-        ]:
+        for space, name in list(self._found.items()):
+            if space in hands and answers_to(name, hands[space]):
+                continue
             del self._found[space]
             self._grabs.pop(space, None)
             self._manipulators[space].clutched = False

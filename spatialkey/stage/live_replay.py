@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from spatialkey.base.errors import SpatialkeyError, located
+from spatialkey.base.errors import SpatialkeyError, located, unknown
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.take import Take
 from spatialkey.stage.live_rig import LiveRig
@@ -42,12 +42,12 @@ def _run(pieces: Sequence[Piece], log: Path, *, whole: bool) -> list[Take]:
             for (title, project), dials in zip(pieces, heading["physics"], strict=True)
         ]
         rig = LiveRig(pieces, setup, lambda news: None, takes.append)
-        for space in setup.hands:
-            if not any(space in piece.project.layout.space_names for piece in pieces):
-                pieces[0].project.layout.space(space)
-        if whole:
-            rig.do(["command", "record"])
+        spaces = [name for piece in pieces for name in piece.project.layout.space_names]
+        if strange := [space for space in setup.hands if space not in spaces]:
+            raise unknown("space", strange[0], spaces)
         for line, step, entry in read_entries(log):  # noqa: B007
+            if whole:
+                rig.do(["command", "record"])
             while rig.steps < step:
                 rig.step()
             if isinstance(entry, Packet):

@@ -1,4 +1,4 @@
-"""A live performance without sockets or a clock: the same input at the same steps, the same take."""
+"""A live performance without sockets or a clock: the same input gives the same take."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -125,6 +125,9 @@ class LiveRig:
         for space, cursor in self.hands.step(self.time, stage.cursors).items():
             stage.hand(space).move(cursor)
         stage.run_steps(1)
+        if stage.playback:
+            for space, cursor in stage.cursors.items():
+                self.hands.put(space, cursor)
         self.steps += 1
         return Frame(self.time, stage.layout, stage.pose, stage.cursors, stage.weights)
 
@@ -143,8 +146,6 @@ class LiveRig:
             self.stage.stop()
         elif command.name == "panic" and not self.hands.panicked:
             if self.stage.playback:
-                for space, cursor in self.stage.cursors.items():
-                    self.hands.put(space, cursor)
                 self.stage.stop()
             self.hands.panic()
             self._say("panic: easing to rest, until told to resume")

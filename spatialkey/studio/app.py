@@ -33,8 +33,9 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
             f"{application.resource_path}/Roboto-Medium.ttf", _LETTERS
         )
         application.set_font(gui.Application.DEFAULT_FONT_ID, font)
+        large_font = application.add_font(gui.FontDescription(point_size=26))
         window = application.create_window("spatialkey", *_SIZE)
-    studio = Studio(window, document)
+    studio = Studio(window, document, large_font)
 
     def interrupted(*_: object) -> None:
         studio.later(studio.files.rescue)
@@ -47,4 +48,5 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
     if on_open:
         on_open(studio)
     application.run()
+    studio.session.live.disconnect()
     studio.session.stage.close()

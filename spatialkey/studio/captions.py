@@ -38,7 +38,7 @@ class Captions:
 
     def show(self, captions: list[Caption], view: View, strokes: Strokes) -> None:
         ranked = sorted(captions, key=lambda caption: -caption.rank)[: 4 * _MOST]
-        texts = [shortened(caption.text) for caption in ranked]
+        texts = [shortened(caption.text, caption.longest) for caption in ranked]
         sizes = np.reshape([(_width(text), 1) for text in texts], (-1, 2)) * self._em
         lows = np.round(
             np.reshape([caption.pixel for caption in ranked], (-1, 2)) - sizes * [0.5, 0]

@@ -73,8 +73,7 @@ class Files:
 
     def open(self) -> None:
         suffixes = (".json", *character_file.SUFFIXES)
-        title = "Open a layout or a character"
-        FileChooser(self._dialogs, title, self._start(), suffixes, "Open", self._open)
+        self.choose_input("Open a layout or a character", suffixes, self._open)
 
     def _open(self, path: Path) -> None:
         document = Document.open(path)
@@ -89,7 +88,7 @@ class Files:
 
     def save_as(self, then: Action | None = None) -> None:
         name = f"{self._current().document.title}.json"
-        self._choose_output("Save the layout", name, (".json",), partial(self._save, then=then))
+        self.choose_output("Save the layout", name, (".json",), partial(self._save, then=then))
 
     def _save(self, path: Path, then: Action | None) -> None:
         session = self._current()
@@ -112,7 +111,7 @@ class Files:
         def start(path: Path) -> None:
             self.job = Export(take, path)
 
-        self._choose_output(f"Export {shortened(take.name)}", name, export.SUFFIXES, start)
+        self.choose_output(f"Export {shortened(take.name)}", name, export.SUFFIXES, start)
 
     def cancel_export(self) -> None:
         if self.job:
@@ -136,6 +135,9 @@ class Files:
             self._dialogs.ask(f"{self.job.path.name} is still being exported.", answers)
         else:
             self._unless_unsaved(finish)
+
+    def discard_autosave(self) -> None:
+        self._autosave.discard()
 
     def rescue(self) -> None:
         """Write the autosave now, because the program is about to end without asking."""
@@ -183,7 +185,12 @@ class Files:
         path = self._current().document.path
         return path.parent if path else self._folder
 
-    def _choose_output(
+    def choose_input(
+        self, title: str, suffixes: tuple[str, ...], read: Callable[[Path], object]
+    ) -> None:
+        FileChooser(self._dialogs, title, self._start(), suffixes, "Open", read)
+
+    def choose_output(
         self,
         title: str,
         name: str,

@@ -51,6 +51,7 @@ _MOUSE = {
         ("Drag a handle", "Turn or scale"),
         ("Shift+wheel", "Change their depth"),
     ),
+    "Live": (("Drag", "Move a space that has no hand"),),
     "View": (
         ("Right-drag", "Orbit (or Alt+drag)"),
         ("Middle-drag", "Pan (or Shift+right-drag)"),
@@ -71,7 +72,7 @@ class Binding:
 
 
 def bindings(session: Session, files: Files, toggle_help: Action, close: Action) -> list[Binding]:
-    targets = session.targets
+    targets, live = session.targets, session.live
     table: dict[str, list[tuple[str, str, Action]]] = {
         "Perform": [
             ("R", "Record, or stop", session.toggle_recording),
@@ -91,6 +92,14 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("M", "Add mirror images", lambda: targets.mirror(session.view.axes)),
             ("Delete", "Delete", targets.delete),
         ],
+        "Live": [
+            ("C", "Clutch, while held", lambda: live.key("clutch", True)),
+            ("C up", "", lambda: live.key("clutch", False)),
+            ("B", "Grab a body part, while held", lambda: live.key("grab", True)),
+            ("B up", "", lambda: live.key("grab", False)),
+            ("T", "Drop a target at the hand", lambda: live.key("drop", True)),
+            ("P", "Panic, or resume", live.toggle_panic),
+        ],
         "View": [
             ("F", "Frame everything", session.look),
             ("0", "Look from the front", lambda: session.look(FRONT)),
@@ -99,6 +108,7 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("1", "Perform", lambda: session.set_mode("perform")),
             ("2", "Pose", lambda: session.set_mode("pose")),
             ("3", "Layout", lambda: session.set_mode("layout")),
+            ("4", "Live", lambda: session.set_mode("live")),
             ("Tab", "Next space", session.next_space),
             ("Ctrl+Z", "Undo", session.undo),
             ("Ctrl+Shift+Z", "Redo", session.redo),
@@ -120,11 +130,16 @@ def find(bound: list[Binding], key: str, mode: str) -> Action | None:
 
 
 class Keyboard:
-    """Turns key events, which carry no modifiers, into names such as "Ctrl+Z"."""
+    """Turns key events, which carry no modifiers, into names such as "Ctrl+Z" and "C up".
+
+    Attributes:
+        escaped: set whenever Esc goes down or up.
+    """
 
     def __init__(self, pressed: Callable[[str], None]) -> None:
         self._pressed = pressed
         self._held: set[str] = set()
+        self.escaped = False
 
     def forget_modifiers(self) -> None:
         """Their release goes unseen while a dialog or a text field has the keyboard."""
@@ -132,6 +147,7 @@ class Keyboard:
 
     def on_key(self, event: Any) -> bool:
         down = event.type == gui.KeyEvent.DOWN
+        self.escaped |= event.key == int(_K.ESCAPE)
         modifier = next((name for key, name in _MODIFIERS.items() if int(key) == event.key), None)
         if modifier:
             (self._held.add if down else self._held.discard)(modifier)
@@ -139,6 +155,8 @@ class Keyboard:
             plain = chr(event.key).upper() if 32 < event.key < 127 else ""
             name = next((name for key, name in _NAMES.items() if int(key) == event.key), plain)
             self._pressed("+".join([*sorted(self._held), name]))
+        elif not down and 32 < event.key < 127:
+            self._pressed(f"{chr(event.key).upper()} up")
         return True
 
 
@@ -153,7 +171,7 @@ def help_overlay(form: Form, bound: list[Binding]) -> Any:
             grid.add_child(form.text(does, MUTED))
         return form.section(title, grid)
 
-    columns = (("Perform", "View"), ("Pose", "Layout"), ("Everywhere",))
+    columns = (("Perform", "Live"), ("Pose", "Layout"), ("View", "Everywhere"))
     overlay = form.column(
         form.row(*(form.column(*map(section, titles), margin=0.4) for titles in columns)),
         margin=0.5,

@@ -24,6 +24,7 @@ class Caption:
     pixel: Floats
     colour: Floats
     rank: float
+    longest: int = 26
 
 
 class Markers:
@@ -56,6 +57,7 @@ class Markers:
         cursors = session.stage.cursors
         for space in session.stage.layout.spaces:
             chosen = space.name == session.document.state.space
+            chosen |= session.mode == "live" and space.name in session.live.bound()
             if space.targets:
                 captions += self._targets(strokes, space, cursors[space.name], chosen)
             self._cursor(strokes, space.name, cursors[space.name], chosen)
@@ -67,7 +69,11 @@ class Markers:
         session, view = self._session, self._session.view
         places, half = self._shown[space.name][1], self._half(space)
         weights = np.clip(session.stage.weights[space.name], 0, 1) * (session.mode != "pose")
-        selection = session.document.state.selection if chosen and session.mode != "perform" else ()
+        selection = (
+            session.document.state.selection
+            if chosen and session.mode in ("pose", "layout")
+            else ()
+        )
         selected = np.isin(space.names, selection)
         hovered = np.array([(space.name, name) == session.hovered for name in space.names])
         glow = np.maximum(weights, 0.7 * (selected | hovered))

@@ -7,6 +7,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.studio.layout_tool import LayoutTool
+from spatialkey.studio.live_tool import LiveTool
 from spatialkey.studio.perform_tool import PerformTool
 from spatialkey.studio.pose_tool import PoseTool
 from spatialkey.studio.session import Session
@@ -34,6 +35,7 @@ class Mouse:
             "perform": PerformTool(session),
             "pose": PoseTool(session),
             "layout": LayoutTool(session),
+            "live": LiveTool(session),
         }
         self.queue: list[MouseEvent] = []
         self._held: MouseEvent | None = None

@@ -10,6 +10,7 @@ from spatialkey.studio.dialogs import Dialogs
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import PANEL, Action, Form
 from spatialkey.studio.layout_page import layout_page
+from spatialkey.studio.live_page import live_page
 from spatialkey.studio.perform_page import perform_page
 from spatialkey.studio.pose_page import pose_page
 from spatialkey.studio.session import Mode, Session
@@ -18,6 +19,7 @@ _MODE_TIPS = {
     "perform": "Move the cursor, and record takes (1)",
     "pose": "Make and change poses (2)",
     "layout": "Move and arrange targets, and set up spaces (3)",
+    "live": "Perform with tracked hands, and stream the pose (4)",
 }
 
 
@@ -43,7 +45,8 @@ class Panel:
     def refresh(self, session: Session, *, force: bool) -> bool:
         """Says whether anything changed."""
         morphs = session.posing.morphs.tolist() if session.mode == "pose" else None
-        if (subject := (session, session.mode, morphs)) == self._built_for:
+        spaces = session.document.layout.space_names if session.mode == "live" else None
+        if (subject := (session, session.stage, session.mode, morphs, spaces)) == self._built_for:
             return self.form.refresh(force=force)
         self._built_for, self.form = subject, self._new_form()
         self._content.set_widget(self.form.column(*self._header(session), self._page(session)))
@@ -57,7 +60,7 @@ class Panel:
             button = form.button(
                 mode.title(), choose, _MODE_TIPS[mode], lit=lambda: session.mode == mode
             )
-            button.horizontal_padding_em, button.vertical_padding_em = 0.95, 0.35
+            button.horizontal_padding_em, button.vertical_padding_em = 0.6, 0.35
             return button
 
         spaces = form.choice(
@@ -101,4 +104,6 @@ class Panel:
             return pose_page(self.form, session)
         if session.mode == "layout":
             return layout_page(self.form, session, self._dialogs)
+        if session.mode == "live":
+            return live_page(self.form, session, self._files)
         return perform_page(self.form, session, self._files)

@@ -21,11 +21,14 @@ from spatialkey.stage.posing import Posing
 from spatialkey.stage.spaces import Spaces
 from spatialkey.stage.stage import Stage
 from spatialkey.stage.targets import Targets
+from spatialkey.studio.live import Live
+from spatialkey.tracking.guides import display_volume
 
-Mode = Literal["perform", "pose", "layout"]
+Mode = Literal["perform", "pose", "layout", "live"]
 
 _VIEW_HALF_LIFE = 0.06
 _FRAMED_POSES = 24
+_INTO_THE_ROOM = np.array([-0.22, -0.24, -1.0])  # From a little above and aside, to show depth.
 
 
 class Session:
@@ -42,6 +45,7 @@ class Session:
         document: Document,
         say: Callable[[str], None],
         clock: Callable[[], float] = time.monotonic,
+        live: Live | None = None,
     ) -> None:
         self.document, self.say = document, say
         self.stage = Stage(document, clock)
@@ -59,11 +63,14 @@ class Session:
         self._take_name: str | None = None
         self._arranging: tuple[Layout, Future[Arranged]] | None = None
         self._goal: View | None = None
+        self.volume = display_volume(document.character)
         self.view = View()
         self.view = self._framed(self._home_direction())
         self.physics_problem = unavailable(document.character)
         if self.physics_problem and document.project.physics.mode != "off":
             say(f"Physics is off, because {self.physics_problem}.")
+        self.live = live or Live()
+        self.live.join(self)
 
     @property
     def pose(self) -> Pose:
@@ -86,6 +93,7 @@ class Session:
 
     def tick(self, dt: float) -> None:
         self.stage.advance()
+        self.live.tick()
         if self._goal is not None:
             self.view = self.view.towards(self._goal, 1 - 0.5 ** (dt / _VIEW_HALF_LIFE))
             if lengths(self.view.eye - self._goal.eye) < 1e-3 * self.view.distance:
@@ -95,11 +103,13 @@ class Session:
             self._accept(before, job.result())
 
     def set_mode(self, mode: Mode) -> None:
-        if mode != "perform":
+        if mode not in ("perform", "live"):
             self.stop()
         if mode == "pose" and self.mode != "pose":
             self.posing.begin(self.document.layout.pose(self.stage.cursors))
-        self.mode = mode
+        changes_room, self.mode = (mode == "live") != (self.mode == "live"), mode
+        if changes_room:
+            self.look(self._home_direction())
 
     def next_space(self) -> None:
         names = self.document.layout.space_names
@@ -130,7 +140,7 @@ class Session:
         if self.stage.recorder:
             self.stop()
         else:
-            self.set_mode("perform")
+            self.set_mode("live" if self.mode == "live" else "perform")
             self.stage.record()
 
     def toggle_playing(self) -> None:
@@ -138,7 +148,7 @@ class Session:
             self.stop()
         else:
             take = self.require_take()
-            self.set_mode("perform")
+            self.set_mode("live" if self.mode == "live" else "perform")
             self.stage.play(take)
 
     def toggle_loop(self) -> None:
@@ -146,18 +156,21 @@ class Session:
 
     def stop(self) -> None:
         if take := self.stage.stop():
-            self._take_name = take.name
-            self.say(f"Recorded {quoted(take.name)}, {take.path.duration:.1f} s. Space plays it.")
+            self.announce(take)
+
+    def announce(self, take: Take) -> None:
+        self._take_name = take.name
+        self.say(f"Recorded {quoted(take.name)}, {take.path.duration:.1f} s. Space plays it.")
 
     # Targets
 
-    def add_target(self) -> None:
+    def add_target(self, place: Floats | None = None) -> None:
         pose = (
             self.posing.pose
             if self.mode == "pose"
             else self.document.layout.pose(self.stage.cursors)
         )
-        target = self.targets.add(pose, self.cursor, self.view.axes)
+        target = self.targets.add(pose, self.cursor if place is None else place, self.view.axes)
         self.stage.hand().glide(target.position)
         self.say(f"Added {quoted(target.name)}. Drag its cube to move it.")
 
@@ -218,7 +231,7 @@ class Session:
     def resize(self, width: int, height: int, *, reframe: bool) -> None:
         self.view = replace(self.view, width=max(width, 1), height=max(height, 1))
         if reframe:
-            self.set_view(self._framed(self.view.direction))
+            self.set_view(self._framed((self._goal or self.view).direction))
 
     def look(self, direction: Floats | None = None) -> None:
         """Ease to a view of the character and all targets, along `direction` if one is given."""
@@ -228,7 +241,9 @@ class Session:
 
     def _home_direction(self) -> Floats:
         view = self.document.layout.view
-        return FRONT if view is None else view
+        if view is None:
+            return _INTO_THE_ROOM if self.mode == "live" else FRONT
+        return view
 
     def _framed(self, direction: Floats) -> View:
         layout, character = self.document.layout, self.document.character
@@ -241,4 +256,6 @@ class Session:
         )
         places = np.reshape([target.position for target in targets], (-1, 1, 3))
         cubes = box_corners(places + 0.05 * character.size * np.array([[-1], [1]]))
-        return self.view.looking(direction).framing(np.vstack([surface, cubes]), margin=1.1)
+        room = box_corners(self.volume)[: 8 * (self.mode == "live")]
+        margin = 1.2 if self.mode == "live" else 1.1
+        return self.view.looking(direction).framing(np.vstack([surface, cubes, room]), margin)

@@ -12,6 +12,7 @@ from spatialkey.render.figure import Figure
 from spatialkey.render.strokes import Strokes
 from spatialkey.render.system import draws_in_software
 from spatialkey.studio.captions import Captions
+from spatialkey.studio.live_room import draw_room, room_state
 from spatialkey.studio.markers import Markers
 from spatialkey.studio.mouse import Mouse, MouseEvent
 from spatialkey.studio.session import Session
@@ -84,6 +85,7 @@ class Viewport:
             session.mode,
             session.hovered,
             stage.recorder,
+            room_state(session),
         )
         pose = session.pose
         trails = [hand.trail[index] for hand in stage.hands.values() for index in (0, -1)]
@@ -103,7 +105,8 @@ class Viewport:
         self._figure.show(session.pose, view, view.centre * [1, 1, 0])
         self._figure.show_ghost(self._hovered_pose(), view)
         self._strokes.begin(view)
-        self._captions.show(self._markers.draw(self._strokes), view, self._strokes)
+        captions = self._markers.draw(self._strokes) + draw_room(self._strokes, session)
+        self._captions.show(captions, view, self._strokes)
         self.mouse.tool.draw(self._strokes)
         self._strokes.finish()
         self.pictures += 1

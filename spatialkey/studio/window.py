@@ -14,6 +14,7 @@ from spatialkey.studio import keys
 from spatialkey.studio.dialogs import Dialogs
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import MUTED, PANEL, Action, Form
+from spatialkey.studio.live_page import guide_banner
 from spatialkey.studio.panel import Panel
 from spatialkey.studio.session import Session
 from spatialkey.studio.viewport import Viewport
@@ -25,7 +26,7 @@ _NEWS, _PROBLEM = gui.Color(0.6, 1.0, 0.72), gui.Color(1.0, 0.72, 0.4)
 
 
 class Studio:
-    def __init__(self, window: Any, document: Document) -> None:
+    def __init__(self, window: Any, document: Document, large_font: int) -> None:
         self.window, self._em = window, window.theme.font_size
         self._queue: list[Action] = []
         self._ticked_at = self._drawn_at = time.monotonic()
@@ -40,12 +41,14 @@ class Studio:
         self.form = Form(self._em, self.later)
         self.help = keys.help_overlay(self.form, self._bindings())
         self._status, self._progress = self._status_bar(), self._progress_bar()
+        self._banner = guide_banner(self.form, lambda: self.session.live, large_font)
         self.form.watch(self._title, partial(setattr, window, "title"))
         for child in (
             self.viewport.widget,
             self.panel.widget,
             self._status,
             self._progress,
+            self._banner,
             self.help,
         ):
             window.add_child(child)
@@ -69,8 +72,21 @@ class Studio:
 
     def _adopt(self, document: Document) -> None:
         self.session.stage.close()
-        self.session = Session(document, self.say)
+        self.session = Session(document, self.say, live=self.session.live)
         self.viewport.attach(self.session)
+
+    def _follow_show(self) -> None:
+        live = self.session.live
+        if document := live.wanted:
+            live.wanted, mode = None, self.session.mode
+            self.session = Session(document, self.say, live=live)
+            self.session.set_mode("live" if mode == "live" else "perform")
+            self.viewport.attach(self.session)
+        if live.over:
+            self.files.rescue()
+            if not live.edited:  # The takes go to their own files.
+                self.files.discard_autosave()
+            self.leave()
 
     def _tick(self) -> bool:
         if self._leaving:
@@ -83,7 +99,8 @@ class Studio:
         mouse = self.viewport.mouse
         while mouse.queue:
             self._attempt(mouse.handle_next)
-        self._attempt(partial(self.session.tick, dt))
+        self._attempt(partial(self.session.tick, dt), in_dialog=True)
+        self._attempt(self._follow_show)
         if self._leaving:
             return False
         self._attempt(self.files.tick, in_dialog=True)
@@ -119,7 +136,12 @@ class Studio:
         return keys.bindings(self.session, self.files, self._toggle_help, self._ask_to_close)
 
     def _key(self, key: str) -> None:
-        if key == "Esc":
+        if key.endswith(" up"):
+            if action := keys.find(self._bindings(), key, self.session.mode):
+                action()
+        elif key == "Esc" and self.session.live.guides.guide:
+            self.session.live.guides.cancel()
+        elif key == "Esc":
             self.dialogs.close()
             self.help.visible = False
             self.session.stop()
@@ -128,7 +150,7 @@ class Studio:
         elif not self.dialogs.form and (
             action := keys.find(self._bindings(), key, self.session.mode)
         ):
-            if key not in ("R", "L", "Space", "H"):
+            if key not in ("R", "L", "Space", "H", "C", "B", "T", "P"):
                 self.viewport.mouse.let_go()
             action()
 
@@ -136,12 +158,38 @@ class Studio:
         self.help.visible = not self.help.visible
 
     def _ask_to_close(self) -> None:
-        self.files.close(self.leave)
+        self._close_each([d for d in self.session.live.documents if d is not self.session.document])
+
+    def _close_each(self, others: list[Document]) -> None:
+        """A show has several layouts, and any of them may have changes."""
+
+        def go_on() -> None:
+            if changed := [document for document in others if document.modified]:
+                self.session.live.disconnect()
+                self._adopt(changed[0])
+                self._close_each(changed[1:])
+            else:
+                self.leave()
+
+        self.files.close(go_on)
 
     def _may_close(self) -> bool:
         if not self._leaving:
-            self.later(self._ask_to_close)
+            self._keyboard.escaped = False
+            self.later(self._close_unless_escaped)
         return self._leaving
+
+    def _close_unless_escaped(self) -> None:
+        """The toolkit asks to close at every Esc, just before it reports the key."""
+        if self._keyboard.escaped:
+            return
+        if self.dialogs.form:  # Which keeps the key to itself.
+            self.dialogs.close()
+        elif self.session.live.link:
+            answers = {"Go on performing": None, "Quit": self._ask_to_close}
+            self.dialogs.ask("A tracker is connected. End the performance?", answers)
+        else:
+            self._ask_to_close()
 
     def _title(self) -> str:
         return f"{one_line(self.session.document.title)}{'*' * self.files.unsaved} - spatialkey"
@@ -185,7 +233,11 @@ class Studio:
         self.viewport.widget.frame = gui.Rect(whole.x, whole.y, width, height)
         self.panel.widget.frame = gui.Rect(whole.x + width, whole.y, side, whole.height)
         self._status.frame = gui.Rect(whole.x, whole.y + height, width, bar)
-        for overlay, least_width, lowness in ((self.help, 0, 0.5), (self._progress, 26 * em, 0.97)):
+        for overlay, least_width, lowness in (
+            (self.help, 0, 0.5),
+            (self._progress, 26 * em, 0.97),
+            (self._banner, 44 * em, 0.015),
+        ):
             size = overlay.calc_preferred_size(context, gui.Widget.Constraints())
             wide, tall = min(least_width or size.width, whole.width), min(size.height, height)
             left, top = max(width - wide, 0) // 2, round((height - tall) * lowness)

@@ -130,7 +130,8 @@ class Devices:
 
     def _hear(self, sample: Sample, now: float) -> bool:
         name, position, stamp = sample
-        device = self.known[name] = self.known.pop(name, None) or Device(now)
+        device = self.known.pop(name) if name in self.known else Device(now)
+        self.known[name] = device  # The latest heard is last.
         if len(self.known) > MOST_DEVICES:
             del self.known[next(old for old in self.known if old not in self.pinned)]
         if stamp is not None and math.isfinite(stamp) and device.is_late(stamp, now):

@@ -1,0 +1,95 @@
+"""The window's end of the live loop's process."""
+
+import multiprocessing
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.stage.autosave import autosave_folder
+from spatialkey.stage.document import Document
+from spatialkey.stage.live_journal import Recorded
+from spatialkey.stage.live_process import Message, Wire, serve
+from spatialkey.stage.live_setup import Piece, Setup
+from spatialkey.tracking.network import Address
+
+_PATIENCE = 60.0  # Seconds, to start or to end.
+
+
+class LiveLink:
+    """Starts the process. Without a file to record to, takes are journalled beside the autosaves.
+
+    Attributes:
+        inbox: what has arrived, for the stage to take.
+        sent: how many messages have gone out.
+        description: where it receives; empty until it does.
+        ended: whether the process is over, and `problem`, why if it did not end well.
+        written, owed: the journal's, once it has ended.
+    """
+
+    def __init__(self, documents: Sequence[Document], setup: Setup) -> None:
+        self.documents, self.setup = list(documents), setup
+        self.inbox = deque[Message]()
+        self.sent = 0
+        self.description, self.ended = "", False
+        self.listening: Address | None = None
+        self.problem: str | None = None
+        self.written: list[tuple[Path, float]] = []
+        self.owed: list[Recorded] = []
+        spare = autosave_folder().parent / "recordings" / time.strftime("%Y-%m-%d-%H%M%S.csv")
+        pieces = [Piece(d.title, replace(d.project, takes=())) for d in documents]
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        self._wire = Wire(ours, documents[0].character)
+        journalled = replace(setup, record=setup.record or spare)
+        self._process = context.Process(
+            target=serve, args=(theirs, pieces, journalled, bool(setup.record)), daemon=True
+        )
+        self._process.start()
+        theirs.close()
+
+    def send(self, *message: object) -> None:
+        self.sent += 1
+        with suppress(OSError):
+            self._wire.send(*message)
+
+    def poll(self, seconds: float = 0.0) -> None:
+        """Take in all that has arrived, waiting this long for the first."""
+        try:
+            while not self.ended and self._wire.pipe.poll(seconds):
+                seconds, message = 0.0, self._wire.receive()
+                if message[0] == "ready":
+                    _, self.description, self.listening = message
+                elif message[0] == "failed":
+                    self.ended, self.problem = True, message[1]
+                elif message[0] == "done":
+                    self.ended, self.written, self.owed = True, message[1], message[2]
+                else:
+                    self.inbox.append(message)
+        except (EOFError, OSError):
+            self.ended, self.problem = True, "the live loop stopped unexpectedly"
+
+    def wait_until_ready(self) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        while not self.description:
+            if self.ended or time.monotonic() > deadline:
+                raise SpatialkeyError(self.problem or "the live loop did not start")
+            self.poll(0.1)
+
+    def close(self) -> None:
+        if self._wire.pipe.closed:
+            return
+        self.send("close")
+        deadline = time.monotonic() + _PATIENCE
+        while not self.ended and time.monotonic() < deadline:
+            self.poll(0.1)
+        self._process.kill()
+        self._process.join()
+        self._wire.pipe.close()
+        if self.setup.record is None:  # The takes are in the document now.
+            for path, _ in self.written:
+                path.unlink(missing_ok=True)
+            self.written, self.owed = [], []
