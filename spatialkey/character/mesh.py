@@ -66,6 +66,14 @@ class Mesh:
     def triangles(self) -> Ints:
         return np.concatenate([np.zeros((0, 3), np.int32)] + [p.triangles for p in self.parts])
 
+    def subset(self, vertices: Ints) -> "Mesh":
+        """Just these vertices, with no triangles and no morphs."""
+        still = sparse.csc_array((3 * len(vertices), self.morph_positions.shape[1]))
+        arrays = (a[vertices] for a in (self.positions, self.normals, self.colours, self.uvs))
+        positions, normals, colours, uvs = arrays
+        weights, joints = self.weights[vertices], self.bone_joints
+        return Mesh(positions, normals, colours, uvs, (), weights, joints, self.binds, still, still)
+
     def joint_weights(self, joints: int) -> sparse.csr_array:
         """(vertices, joints): how much each joint moves each vertex."""
         bones = np.flatnonzero(self.bone_joints >= 0)

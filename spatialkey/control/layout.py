@@ -38,6 +38,7 @@ class Layout:
     Attributes:
         arrangement, view: the name and view of the arrangement that the targets are in now.
         alternatives: the other arrangements.
+        plant_feet: whether feet keep the spots where the nearby targets have them.
         owned: for each space, the indices of the joints and of the morphs that it controls.
     """
 
@@ -47,6 +48,7 @@ class Layout:
     view: Floats | None = None
     alternatives: tuple[Arrangement, ...] = ()
     arrangement_extra: Extra = field(default_factory=dict)
+    plant_feet: bool = False
     owned: Mapping[str, tuple[Ints, Ints]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -82,12 +84,20 @@ class Layout:
         """The pose for each space's weights. What no space controls is at rest."""
         rest = self.character.rest
         if len(self.spaces) == 1 and (only := self.spaces[0]).takes_the_rest and only.targets:
-            return only.blend(weights[only.name])
+            return self.planted(only.blend(weights[only.name]), weights)
         arrays = {channel: getattr(rest, channel).copy() for channel in CHANNELS}
         for space in self.spaces:
             if space.targets:
                 self._copy_owned(space.name, space.blend(weights[space.name]), arrays)
-        return Pose(**arrays)
+        return self.planted(Pose(**arrays), weights)
+
+    def planted(self, pose: Pose, weights: Mapping[str, Floats]) -> Pose:
+        for space in self.spaces if self.plant_feet else ():
+            if space.targets:
+                pose = space.planting(self.character, self.owned[space.name][0])(
+                    pose, weights[space.name]
+                )
+        return pose
 
     def pose(self, cursors: Cursors) -> Pose:
         return self.blend(self.weights(cursors))

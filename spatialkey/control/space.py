@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spatialkey.base.arrays import Floats, frozen
+from spatialkey.base.arrays import Floats, Ints, frozen
 from spatialkey.base.errors import SpatialkeyError, quoted, unknown
+from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose, stack
+from spatialkey.control.planting import Planting
 from spatialkey.control.pose_blend import PoseBlend
 from spatialkey.control.weights import Weights
 
@@ -91,6 +93,18 @@ class Space:
     def blend(self) -> PoseBlend:
         return PoseBlend(stack([target.pose for target in self.targets]))
 
+    def planting(self, character: Character, joints: Ints) -> Planting:
+        """Fitted once, for the joints that the space controls."""
+        if (key := joints.tobytes()) not in self._plantings:
+            self._plantings[key] = Planting(
+                character, stack([t.pose for t in self.targets]), joints
+            )
+        return self._plantings[key]
+
+    @cached_property
+    def _plantings(self) -> dict[bytes, Planting]:
+        return {}
+
     def target(self, name: str) -> Target:
         if name not in self.names:
             raise unknown("target", name, self.names)
@@ -102,7 +116,7 @@ class Space:
         if "blend" in vars(self) and [t.pose for t in space.targets] == [
             t.pose for t in self.targets
         ]:
-            vars(space)["blend"] = self.blend
+            vars(space).update(blend=self.blend, _plantings=self._plantings)
         return space
 
     def with_target(self, target: Target) -> "Space":

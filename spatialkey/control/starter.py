@@ -13,6 +13,7 @@ from spatialkey.character.pose import Pose, concatenate, pick, stack
 from spatialkey.character.standing import centred, lowest_at, sole_height
 from spatialkey.control.layout import Layout
 from spatialkey.control.placement import place_by_likeness
+from spatialkey.control.planting import legs_of
 from spatialkey.control.space import Space, Target
 
 DEFAULT_TARGETS = 9
@@ -44,7 +45,7 @@ def starter_layout(character: Character, count: int | None = None) -> Layout:
     places = place_by_likeness(character, stack(poses))
     places = places.round(3 - int(np.floor(np.log10(character.size or 1))))
     targets = tuple(map(Target, unique_names(names), places, poses))
-    return Layout(character, (Space("body", targets),))
+    return Layout(character, (Space("body", targets),), plant_feet=bool(legs_of(character)))
 
 
 def _from_clips(

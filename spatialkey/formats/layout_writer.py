@@ -16,6 +16,7 @@ from spatialkey.control.space import Extra, Target
 from spatialkey.formats import character_file
 from spatialkey.formats.layout_reader import FORMAT, VERSION
 from spatialkey.formats.typed_json import dump_readably
+from spatialkey.motion.layer import Layer
 from spatialkey.motion.path import Curve
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
 from spatialkey.motion.take import Project, Take
@@ -40,11 +41,12 @@ def save_project(path: Path, project: Project) -> None:
             unit_scale=character.unit_scale,
             up=character.up,
             physics=_physics(project.physics),
+            plant_feet=layout.plant_feet or None,
             spaces=_spaces(layout),
             arrangement=layout.arrangement if layout.arrangement != "original" else None,
             view=None if layout.view is None else layout.view.tolist(),
             arrangements=[_arrangement(other) for other in listed] or None,
-            takes=[_take(take) for take in project.takes] or None,
+            takes=[_take(take, path.resolve().parent) for take in project.takes] or None,
         )
         text = dump_readably(document) + "\n"
     write_atomically(path, text)
@@ -59,15 +61,25 @@ def _reference(character: Character, layout: Path) -> str:
     name = bundled_name("characters", character.file)
     if name and not (folder / name).is_file():
         return name
+    return _relative(character.file, folder)
+
+
+def _relative(file: Path, folder: Path) -> str:
     try:
-        return Path(os.path.relpath(character.file, folder)).as_posix()
+        return Path(os.path.relpath(file, folder)).as_posix()
     except ValueError:  # On another drive.
-        return character.file.as_posix()
+        return file.as_posix()
 
 
 def _physics(settings: PhysicsSettings) -> Json:
     dials = {dial: getattr(settings, dial) for dial in DIAL_RANGES}
-    return _object(settings.extra, mode=settings.mode, **dials)
+    return _object(
+        settings.extra,
+        mode=settings.mode,
+        **dials,
+        follow_through=settings.follow_through or None,
+        lag=dict(settings.lag) or None,
+    )
 
 
 def _spaces(layout: Layout) -> list[Json]:
@@ -110,7 +122,7 @@ def _arrangement(arrangement: Arrangement) -> Json:
     return _object(arrangement.extra, name=arrangement.name, view=view, positions=positions)
 
 
-def _take(take: Take) -> Json:
+def _take(take: Take, folder: Path) -> Json:
     events = [
         _object(event.extra, time=event.time, physics=event.physics and _physics(event.physics))
         for event in take.events
@@ -122,7 +134,29 @@ def _take(take: Take) -> Json:
         events=events or None,
         cursors={space: _rows(curve) for space, curve in take.path.cursors.items()},
         travel=take.path.travel and _rows(take.path.travel),
+        trim=take.trim and list(take.trim),
+        sound=take.sound
+        and _object(
+            take.sound.extra, file=_relative(take.sound.file, folder), start=take.sound.start
+        ),
+        plant_feet=take.layout.plant_feet or None,
         spaces=_spaces(take.layout),
+        layers=[_layer(layer) for layer in take.layers] or None,
+    )
+
+
+def _layer(layer: Layer) -> Json:
+    return _object(
+        layer.extra,
+        name=layer.name,
+        start=layer.start,
+        end=layer.end,
+        muted=layer.muted or None,
+        solo=layer.solo or None,
+        smoothing=layer.smoothing or None,
+        plant_feet=layer.layout.plant_feet or None,
+        cursor=_rows(layer.curve),
+        space=_spaces(layer.layout)[0],
     )
 
 

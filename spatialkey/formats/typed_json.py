@@ -19,7 +19,12 @@ T = TypeVar("T")
 _COMMENT = r"//[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/|\Z)"
 _NOT_JSON = re.compile(rf'"(?:[^"\\\n]|\\.)*+"?|({_COMMENT}|,(?=(?:\s|{_COMMENT})*+[\]}}])|\xa0)')
 _TITLE = re.compile(r'\A(?:[^{\["\n]*\n){1,20}(?=\s*\{)')
-_KINDS = {str: "text in quotes", list: "a list, in [ and ]", dict: "an object, in { and }"}
+_KINDS = {
+    bool: "true or false",
+    str: "text in quotes",
+    list: "a list, in [ and ]",
+    dict: "an object, in { and }",
+}
 _MAX_DEPTH = 100
 
 

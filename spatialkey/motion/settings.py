@@ -1,5 +1,6 @@
-"""The physics dials. They live here, apart from the simulation, because a take stores them."""
+"""How the body follows the blend. It is here, apart from the simulation, as a take stores it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from spatialkey.base.errors import SpatialkeyError, unknown
@@ -7,6 +8,7 @@ from spatialkey.control.space import Extra
 
 MODES = ("off", "supported", "free")
 DIAL_RANGES = {"stiffness": (0.1, 4.0), "damping": (0.1, 4.0), "support": (0.0, 1.0)}
+MOST_LAG = 0.5  # Seconds.
 
 
 @dataclass(frozen=True)
@@ -17,12 +19,16 @@ class PhysicsSettings:
         stiffness: multiplies every joint's stiffness.
         damping: multiplies every joint's damping ratio.
         support: how firmly the strings hold the body in `supported`: 1 fully, 0 not at all.
+        follow_through: seconds by which the farthest joints lag behind the blend, in any mode.
+        lag: seconds by joint name, in place of that joint's share of the follow-through.
     """
 
     mode: str = "off"
     stiffness: float = 1.0
     damping: float = 1.0
     support: float = 1.0
+    follow_through: float = 0.0
+    lag: Mapping[str, float] = field(default_factory=dict, hash=False)
     extra: Extra = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
@@ -31,3 +37,11 @@ class PhysicsSettings:
         for dial, (low, high) in DIAL_RANGES.items():
             if not low <= (value := getattr(self, dial)) <= high:
                 raise SpatialkeyError(f"{dial} must be from {low:g} to {high:g}, not {value:g}")
+        if not all(
+            0 <= seconds <= MOST_LAG for seconds in (self.follow_through, *self.lag.values())
+        ):
+            raise SpatialkeyError(f"a lag must be from 0 to {MOST_LAG} seconds")
+
+    @property
+    def lags(self) -> bool:
+        return bool(self.follow_through or any(self.lag.values()))

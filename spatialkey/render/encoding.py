@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from spatialkey.base.errors import SpatialkeyError, located
 from spatialkey.base.files import replacing
+from spatialkey.formats.sound_file import write_wav
 
 _MP4 = (
     "-vf scale=out_color_matrix=bt709 -c:v libx264 -crf 18 -preset veryfast"
@@ -23,19 +24,28 @@ _GIF = "-lavfi paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle"
 
 
 def encode(
-    path: Path, pictures: Iterable[NDArray[np.uint8]], size: tuple[int, int], fps: float
+    path: Path,
+    pictures: Iterable[NDArray[np.uint8]],
+    size: tuple[int, int],
+    fps: float,
+    sound: NDArray[np.int16] | None = None,
 ) -> None:
-    """Write (height, width, 3) pictures in the video format that the suffix names."""
+    """Write (height, width, 3) pictures in the video format that the suffix names.
+
+    An MP4 can have (n, 2) samples of `sound`, which start with the first picture.
+    """
     raw = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {fps} -i -".split()
-    with replacing(path) as scratch, located(path):
-        if path.suffix.lower() == ".mp4":
-            _ffmpeg([*raw, *_MP4.split(), f"file:{scratch}"], pictures)
-            return
-        with tempfile.TemporaryDirectory() as folder:
-            movie, palette = (f"file:{Path(folder, name)}" for name in ("all.nut", "palette.png"))
+    with replacing(path) as scratch, located(path), tempfile.TemporaryDirectory() as folder:
+        movie, palette = (f"file:{Path(folder, name)}" for name in ("all.nut", "palette.png"))
+        if path.suffix.lower() == ".gif":
             _ffmpeg([*raw, *_LOSSLESS.split(), movie], pictures)
             _ffmpeg(["-i", movie, *_PALETTE.split(), palette])
             _ffmpeg(["-i", movie, "-i", palette, *_GIF.split(), f"file:{scratch}"])
+            return
+        if sound is not None:
+            write_wav(track := Path(folder, "sound.wav"), sound)
+            raw += ["-i", f"file:{track}", "-c:a", "aac", "-b:a", "192k"]
+        _ffmpeg([*raw, *_MP4.split(), f"file:{scratch}"], pictures)
 
 
 def _ffmpeg(arguments: list[str], pictures: Iterable[NDArray[np.uint8]] = ()) -> None:

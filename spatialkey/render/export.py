@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from spatialkey.base.errors import SpatialkeyError, quoted
+from spatialkey.base.errors import SpatialkeyError, quoted, warn
 from spatialkey.character.pose import Pose
 from spatialkey.formats.bvh_writer import check_bvh, write_bvh
 from spatialkey.formats.gltf.writer import write_glb
 from spatialkey.formats.path_file import write_path
+from spatialkey.formats.sound_file import load_sound
+from spatialkey.motion.sound import Sound
 from spatialkey.motion.take import Take
 from spatialkey.stage.playback import Progress, ignore_progress, performed
 
@@ -35,8 +37,9 @@ def export_take(
     check_export(take, path)
     suffix, character = path.suffix.lower(), take.layout.character
     if suffix == ".csv":
-        write_path(path, take.path)
-        return f"cursor path, {take.path.duration:.2f} s"
+        write_path(path, take.flattened())
+        return f"cursor path, {take.duration:.2f} s"
+    sound = _sound(take, path)
     poses = poses or performed(take, fps, progress)
     summary = f"{len(poses.morphs)} frames at {fps:g} fps"
     if suffix == ".glb":
@@ -46,5 +49,14 @@ def export_take(
     else:
         from spatialkey.render.video import write_video
 
-        write_video(path, character, poses, fps, progress)
+        write_video(path, character, poses, fps, progress, sound)
     return summary
+
+
+def _sound(take: Take, path: Path) -> tuple[Sound, float] | None:
+    """For a video: the take's sound, and the time in it at which the first frame falls."""
+    if take.sound and path.suffix.lower() == ".gif":
+        warn(f"{path}: a GIF cannot hold the take's sound; .mp4 keeps it")
+    if take.sound and path.suffix.lower() == ".mp4":
+        return load_sound(take.sound.file), take.span[0] - take.sound.start
+    return None

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.quiet import silenced as silenced
 
 _PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0 libusb-1.0-0 libgomp1"
 # These pull in scikit-learn, pandas and Dash, and take most of Open3D's start-up time.
@@ -71,23 +72,3 @@ def _skipping(modules: tuple[str, ...]) -> Iterator[None]:
     finally:
         for name in skipped:
             del sys.modules[name]
-
-
-@contextmanager
-def silenced() -> Iterator[None]:
-    """Drop what native code prints, such as the renderer's start-up banner."""
-    sys.stdout.flush()
-    sys.stderr.flush()
-    saved = [os.dup(stream) for stream in (1, 2)]
-    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-        for stream in (1, 2):
-            os.dup2(nowhere.fileno(), stream)
-        try:
-            yield
-        finally:
-            sys.stdout.flush()
-            if sys.platform != "win32":
-                ctypes.CDLL(None).fflush(None)
-            for stream, copy in zip((1, 2), saved, strict=True):
-                os.dup2(copy, stream)
-                os.close(copy)

@@ -13,6 +13,7 @@ from spatialkey.base.errors import warn
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose, pick
 from spatialkey.control.view import View, box_corners
+from spatialkey.motion.sound import RATE, Sound
 from spatialkey.render.encoding import encode
 from spatialkey.render.snapshot import Camera
 from spatialkey.stage.playback import Progress
@@ -25,7 +26,12 @@ _FOLLOW_SECONDS = 0.6
 
 
 def write_video(
-    path: Path, character: Character, poses: Pose, fps: float, progress: Progress
+    path: Path,
+    character: Character,
+    poses: Pose,
+    fps: float,
+    progress: Progress,
+    sound: tuple[Sound, float] | None = None,
 ) -> None:
     suffix = path.suffix.lower()
     if suffix == ".gif" and fps > _GIF_FPS:
@@ -34,6 +40,7 @@ def write_video(
         character, poses, fps, View(pitch=_PITCH, width=_SIZES[suffix][0], height=_SIZES[suffix][1])
     )
 
+    samples = sound and sound[0].excerpt(sound[1], round(len(shifts) / fps * RATE))
     with Camera(character, view.width, view.height) as camera:
 
         def pictures() -> Iterator[NDArray[np.uint8]]:
@@ -41,7 +48,7 @@ def write_video(
                 yield camera.picture(pick(poses, frame), replace(view, centre=view.centre + shift))
                 progress("rendering", frame + 1, len(shifts))
 
-        encode(path, pictures(), (view.width, view.height), fps)
+        encode(path, pictures(), (view.width, view.height), fps, samples)
 
 
 def _shot(character: Character, poses: Pose, fps: float, view: View) -> tuple[View, Floats]:

@@ -11,6 +11,7 @@ from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.names import unused_name
 from spatialkey.character.character import Character, Up
 from spatialkey.character.pose import Pose
+from spatialkey.character.retarget import BorrowedClip
 from spatialkey.control.editing import checked_name
 from spatialkey.control.layout import Layout
 from spatialkey.control.space import Space
@@ -29,6 +30,7 @@ class State:
         selection: names of targets in that space.
         draft: the pose being edited, and `draft_is_new` until a target holds it.
         clusters: the last arranging's cluster for each target, by space and name.
+        clips: other humanoids' clips, to grab frames from. They are not saved.
     """
 
     project: Project
@@ -37,6 +39,7 @@ class State:
     draft: Pose | None = None
     draft_is_new: bool = False
     clusters: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    clips: Mapping[str, BorrowedClip] = field(default_factory=dict)
 
 
 class Document:
@@ -112,15 +115,27 @@ class Document:
         physics = replace(self.project.physics, **dials)
         if physics != self.project.physics:
             project = replace(self.project, physics=physics)
-            self.edit(f"change {', '.join(dials)}", project=project, continuing="mode" not in dials)
+            self.edit(
+                f"change {', '.join(dials)}".replace("_", "-"),
+                project=project,
+                continuing="mode" not in dials,
+            )
 
     def next_take_name(self) -> str:
         numbers = [n.removeprefix("take ") for n in self.project.take_names]
         last = max((int(n) for n in numbers if n.isdecimal() and len(n) < 9), default=0)
         return unused_name(f"take {last + 1}", self.project.take_names)
 
-    def add_take(self, take: Take) -> None:
-        self._set_takes("record", (*self.project.takes, take))
+    def add_take(self, take: Take, label: str = "record") -> None:
+        self._set_takes(label, (*self.project.takes, take))
+
+    def set_plant_feet(self, on: bool) -> None:
+        self.edit("plant feet", replace(self.layout, plant_feet=on))
+
+    def change_take(self, label: str, take: Take, *, continuing: bool = False) -> None:
+        """Replace the take of that name."""
+        takes = tuple(take if old.name == take.name else old for old in self.project.takes)
+        self.edit(label, project=replace(self.project, takes=takes), continuing=continuing)
 
     def rename_take(self, old: str, new: str) -> None:
         renamed = replace(self.project.take(old), name=checked_name(new))

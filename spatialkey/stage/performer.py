@@ -1,17 +1,20 @@
-"""The one frame loop: cursors, then the blend, then the PD body, then a pose."""
+"""The one frame loop: cursors, the blend and its layers, lag, the PD body, and then a pose."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats
-from spatialkey.character.pose import Pose
+from spatialkey.character.pose import Pose, mix
 from spatialkey.character.skeleton import moved
 from spatialkey.control.layout import Cursors, Layout
 from spatialkey.motion.settings import PhysicsSettings
+from spatialkey.motion.take import Pass
 from spatialkey.physics.body import STEP, Body, unavailable
 from spatialkey.stage.fade import Fade
+from spatialkey.stage.lag import Lag, joint_lags
 
 
 class Performer:
@@ -29,11 +32,11 @@ class Performer:
         physics: PhysicsSettings,
         cursors: Cursors,
         travel: Floats | None = None,
+        passes: Sequence[Pass] = (),
     ) -> None:
         self.layout = self._blended_layout = layout
-        self.weights = layout.weights(cursors)
-        blended = layout.blend(self.weights)
-        self._fade = Fade(blended)
+        blended = self._blend(cursors, passes)
+        self._fade, self._lag = Fade(blended), Lag(blended)
         self.pose = self._carried(blended, travel)
         self._body: Body | None = None
         self.set_physics(physics)
@@ -45,6 +48,7 @@ class Performer:
     def set_physics(self, settings: PhysicsSettings) -> None:
         """Change mode or dials. A character that cannot be simulated stays in `off`."""
         character = self.layout.character
+        self._lag.seconds = joint_lags(character, settings)
         if settings.mode == "off" or unavailable(character):
             self.close()
         elif self._body is None:
@@ -52,16 +56,41 @@ class Performer:
         else:
             self._body.configure(settings)
 
-    def step(self, cursors: Cursors, travel: Floats | None = None, dt: float = STEP) -> Pose:
-        """Advance by `dt` seconds, which must be `STEP` while simulating."""
-        before, self.weights = self.weights, self.layout.weights(cursors)
+    def step(
+        self,
+        cursors: Cursors,
+        travel: Floats | None = None,
+        dt: float = STEP,
+        passes: Sequence[Pass] = (),
+    ) -> Pose:
+        """Advance by `dt` seconds, which must be `STEP` while simulating or lagging."""
+        before = self._influences
+        blended, after = self._blend(cursors, passes), self._influences
         change = None
         if self.layout is self._blended_layout:
-            change = float(sum(np.abs(w - before[name]).sum() for name, w in self.weights.items()))
+            change = float(
+                sum(np.abs(after.get(k, 0) - before.get(k, 0)).sum() for k in before | after)
+            )
         self._blended_layout = self.layout
-        target = self._carried(self._fade.step(self.layout.blend(self.weights), change, dt), travel)
+        target = self._carried(self._lag.step(self._fade.step(blended, change, dt)), travel)
         self.pose = self._body.step(target) if self._body else target
         return self.pose
+
+    def _blend(self, cursors: Cursors, passes: Sequence[Pass]) -> Pose:
+        self.weights = self.layout.weights(cursors)
+        self._influences: dict[object, Floats] = dict(self.weights.items())
+        pose = self.layout.blend(self.weights)
+        for layout, cursor, share in passes:
+            space = layout.spaces[0]
+            weights = space.weights(cursor)
+            over = layout.planted(
+                layout.overlaid(pose, space.name, space.blend(weights)), {space.name: weights}
+            )
+            pose = over if share == 1 else layout.overlaid(pose, space.name, mix(pose, over, share))
+            self._influences[layout] = share * weights
+            if space.name in self.weights and self.layout.space(space.name).names == space.names:
+                self.weights[space.name] = self.weights[space.name] * (1 - share) + share * weights
+        return pose
 
     def close(self) -> None:
         if self._body is not None:

@@ -1,14 +1,15 @@
 """Playing a take through the frame loop."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.character.pose import CHANNELS, Pose, mix
-from spatialkey.motion.take import Take
+from spatialkey.motion.take import Pass, Take
 from spatialkey.physics.body import STEP, unavailable
 from spatialkey.stage.performer import Performer
 
@@ -25,37 +26,56 @@ def ignore_progress(activity: str, done: int, total: int) -> None:
 
 
 class Playback:
-    """A take, from its start. `step` makes the same steps that recorded it."""
+    """A take, from a time on: by default its trim's start. It makes the steps that recorded it."""
 
-    def __init__(self, take: Take) -> None:
-        self.take, self.time = take, 0.0
-        self.cursors = take.path.at(0.0)
-        self.performer = Performer(take.layout, take.physics, self.cursors, self._travel())
-        self._events = list(reversed(take.events))
+    def __init__(self, take: Take, start: float | None = None) -> None:
+        self.take = take
+        self.time = self._start = take.span[0] if start is None else start
+        self._events = [event for event in reversed(take.events) if event.time >= self.time]
+        earlier = [event.physics for event in take.events if event.time < self.time]
+        physics = next(filter(None, reversed(earlier)), take.physics)
+        self.performer = Performer(
+            take.layout, physics, take.path.at(self.time), self._travel(), take.passes(self.time)
+        )
         self._steps = 0
 
     @property
-    def finished(self) -> bool:
-        return self.time >= self.take.path.duration - _TINY
+    def cursors(self) -> dict[str, Floats]:
+        return self.take.cursors(self.time)
 
-    def step(self, dt: float = STEP) -> Pose:
+    @property
+    def finished(self) -> bool:
+        return self.time >= self.take.span[1] - _TINY
+
+    def step(self, dt: float = STEP, live: Sequence[Pass] = ()) -> Pose:
+        """`live` is what is being performed over the take."""
         while self._events and self._events[-1].time <= self.time + _TINY:
             if physics := self._events.pop().physics:
                 self.performer.set_physics(physics)
         self._steps += 1
-        self.time = self._steps * dt
-        self.cursors = self.take.path.at(self.time)
-        return self.performer.step(self.cursors, self._travel(), dt)
+        self.time = self._start + self._steps * dt
+        passes = [*self.take.passes(self.time), *live]
+        return self.performer.step(self.take.path.at(self.time), self._travel(), dt, passes)
 
     def _travel(self) -> Floats | None:
         return self.take.path.travel.at(self.time) if self.take.path.travel else None
+
+
+def scrubbed(take: Take, time: float) -> Playback:
+    """The take at a moment, without its physics. It costs the same however long the take is."""
+    off = replace(take.physics, mode="off")
+    steps = math.ceil(min(time, max([off.follow_through, *off.lag.values()])) / STEP)
+    playback = Playback(replace(take, physics=off, events=()), time - steps * STEP)
+    for _ in range(steps):
+        playback.step()
+    return playback
 
 
 def frame_count(take: Take, fps: float) -> int:
     """Frames are at 0, 1 / fps, 2 / fps... up to the first at or past the take's end."""
     if not 0 < fps <= MAX_FPS:
         raise SpatialkeyError(f"the frame rate must be above 0 and at most {MAX_FPS}, not {fps:g}")
-    count = math.ceil(take.path.duration * fps - 1e-3) + 1
+    count = math.ceil(take.duration * fps - 1e-3) + 1
     if count > MAX_FRAMES:
         raise SpatialkeyError(f"the take would have {count:,} frames; the limit is {MAX_FRAMES:,}")
     return count
@@ -80,16 +100,18 @@ def frames(take: Take, fps: float) -> Iterator[Pose]:
     if simulated and (reason := unavailable(take.layout.character)):
         warn(f"physics is off, because {reason}")
         simulated = False
-    # The blend alone is exact at any time. The body has its own step, and frames fall between.
-    dt = STEP if simulated else 1 / fps
-    playback = Playback(take)
+    # The blend alone is exact at any time. What has a past runs from the take's very start, on its
+    # own step, and frames fall between.
+    stepped = simulated or any(physics.lags for physics in settings)
+    dt, start = STEP if stepped else 1 / fps, take.span[0]
+    playback = Playback(take, 0.0 if stepped else start)
     with playback.performer as performer:
         earlier = performer.pose
         for frame in range(count):
-            while playback.time < frame / fps - _TINY:
+            while playback.time < start + frame / fps - _TINY:
                 earlier = performer.pose
                 playback.step(dt)
-            overshoot = playback.time - frame / fps
+            overshoot = playback.time - start - frame / fps
             yield (
                 mix(performer.pose, earlier, overshoot / dt)
                 if overshoot > _TINY

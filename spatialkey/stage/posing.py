@@ -7,9 +7,11 @@ import numpy as np
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.character import ik
+from spatialkey.character.clip import Clip
 from spatialkey.character.mirror import mirrored
 from spatialkey.character.picking import Grip
 from spatialkey.character.pose import Pose, pick
+from spatialkey.character.retarget import BorrowedClip
 from spatialkey.character.standing import centred, standing
 from spatialkey.stage.document import Document
 
@@ -36,6 +38,11 @@ class Posing:
     @property
     def morphs(self) -> Ints:
         return self._document.layout.owned[self._document.state.space][1]
+
+    @property
+    def clips(self) -> dict[str, Clip | BorrowedClip]:
+        own = {clip.name: clip for clip in self._document.character.clips}
+        return {**own, **self._document.state.clips}
 
     def begin(self, pose: Pose) -> None:
         """Start from this pose, unless there is a draft that no target holds yet."""
@@ -77,7 +84,7 @@ class Posing:
     def scrub(self, clip: str, time: float) -> None:
         """Take up a frame of a clip, without its travel and heading."""
         character = self._document.character
-        frame = centred(character, character.clip(clip).sample(np.array([time])))
+        frame = centred(character, self.clips[clip].sample(np.array([time])))
         self._set("scrub", pick(frame, 0), continuing=True)
 
     def mirror(self) -> None:

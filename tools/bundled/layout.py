@@ -41,6 +41,7 @@ def layout_text(character: str, physics: str, spaces: Sequence[Json]) -> str:
         "unit_scale": 1.0,
         "up": "y",
         "physics": {"mode": physics},
+        "plant_feet": character == "dancer",
         "spaces": spaces,
     }
     text = json.dumps(document, indent=1)

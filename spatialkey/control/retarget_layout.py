@@ -1,0 +1,65 @@
+"""A humanoid's layout, for another humanoid."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+from spatialkey.character.pose import pick, stack
+from spatialkey.character.retarget import Retargeter
+from spatialkey.character.standing import lowest_at, sole_height, standing
+from spatialkey.control.layout import Layout
+from spatialkey.control.space import Space, Target
+
+
+def retargeted(layout: Layout, retargeter: Retargeter) -> Layout:
+    """The same spaces and arrangements, with the targets' places scaled to the new body."""
+    source, target = retargeter.source, retargeter.target
+    before, after = (c.bounds(standing(c)) for c in (source, target))
+    scale = np.ptp(after[:, 1]) / np.ptp(before[:, 1])
+    # The targets keep clear of a body that is deeper, or carries more, than the source's.
+    shift = np.array(
+        [0, target.floor - scale * source.floor, max(after[1, 2] - scale * before[1, 2], 0)]
+    )
+
+    def placed(position: Floats) -> Floats:
+        return position * scale + shift
+
+    def space_for(space: Space) -> Space:
+        joints, morphs = (
+            None if names is None else tuple(mapping[name] for name in names if name in mapping)
+            for names, mapping in (
+                (space.joints, retargeter.joint_map),
+                (space.morphs, retargeter.morph_map),
+            )
+        )
+        targets: list[Target] = []
+        poses = (
+            retargeter.poses(stack([old.pose for old in space.targets])) if space.targets else None
+        )
+        for index, old in enumerate(space.targets):
+            assert poses is not None
+            height = (
+                target.floor + (sole_height(source, old.pose) - source.floor) * retargeter.scale
+            )
+            targets.append(
+                replace(
+                    old,
+                    position=placed(old.position),
+                    pose=lowest_at(target, pick(poses, index), height),
+                )
+            )
+        return replace(space, targets=tuple(targets), joints=joints, morphs=morphs)
+
+    others = tuple(
+        replace(
+            other,
+            positions={
+                s: {n: placed(p) for n, p in at.items()} for s, at in other.positions.items()
+            },
+        )
+        for other in layout.alternatives
+    )
+    return replace(
+        layout, character=target, spaces=tuple(map(space_for, layout.spaces)), alternatives=others
+    )

@@ -1,0 +1,80 @@
+"""Reading the spaces and targets of a layout file."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, lengths
+from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.character.character import Character
+from spatialkey.character.pose import CHANNELS, Pose
+from spatialkey.control.space import MAX_TARGETS, Space, Target
+from spatialkey.formats.typed_json import Fields, expect, numbers
+
+_LARGEST_POSE_VALUE = 1e9
+
+
+class SpaceReader:
+    """Stored translations are multiplied by `stretch`."""
+
+    def __init__(self, path: Path, character: Character, stretch: float) -> None:
+        self.path, self.character, self._stretch = path, character, stretch
+
+    def spaces(self, items: list[Any]) -> tuple[Space, ...]:
+        return tuple(self._space(item, number) for number, item in enumerate(items, 1))
+
+    def _space(self, item: object, number: int) -> Space:
+        with located(f"space {number}"):
+            fields = Fields(item, ("name", "joints", "morphs", "targets"))
+            name = fields.get("name", str)
+        with located(place := f"space {quoted(name)}"):
+            joints, morphs = (
+                tuple(expect(n, str) for n in fields.get(key, list)) if key in fields else None
+                for key in ("joints", "morphs")
+            )
+            items = fields.get("targets", list)
+            if len(items) > MAX_TARGETS:
+                raise SpatialkeyError(f"{len(items)} targets; the limit is {MAX_TARGETS}")
+            targets = tuple(self._target(item, n, place) for n, item in enumerate(items, 1))
+            fields.warn_of_misspellings(f"{self.path}: {place}")
+            return Space(name, targets, joints, morphs, fields.extra)
+
+    def _target(self, item: object, number: int, space: str) -> Target:
+        with located(f"target {number}"):
+            fields = Fields(item, ("name", "position", "pose", "group"))
+            name = fields.get("name", str)
+        with located(place := f"target {quoted(name)}"):
+            given = fields.raw("position")
+            with located("position"):
+                position = numbers(given, 2, 3)
+            channels = Fields(fields.get("pose", dict, {}), CHANNELS)
+            for checked in (fields, channels):
+                checked.warn_of_misspellings(f"{self.path}: {space}: {place}")
+            group = fields.get("group", str, "") or None
+            return Target(name, position, self._pose(channels), group, fields.extra, channels.extra)
+
+    def _pose(self, channels: Fields) -> Pose:
+        character = self.character
+        arrays = {channel: getattr(character.rest, channel).copy() for channel in CHANNELS}
+        for channel, array in arrays.items():
+            find = character.morph_index if channel == "morphs" else character.joint_index
+            for name, value in channels.get(channel, dict, {}).items():
+                with located(channel):
+                    index = find(name)
+                    with located(quoted(name)):
+                        array[index] = self._channel_value(channel, value)
+        return Pose(**arrays)
+
+    def _channel_value(self, channel: str, value: object) -> Floats:
+        if channel == "rotations":
+            rotation = numbers(value, 4)
+            if (length := float(lengths(rotation))) < 1e-9:
+                raise SpatialkeyError(
+                    "a quaternion of zeros is no rotation; at rest is [0, 0, 0, 1]"
+                )
+            return rotation if abs(length - 1) < 1e-12 else rotation / length
+        values = np.array(expect(value, float)) if channel == "morphs" else numbers(value, 3)
+        if np.abs(values).max() > _LARGEST_POSE_VALUE:
+            raise SpatialkeyError(f"{np.abs(values).max():g} is too large")
+        return values * self._stretch if channel == "translations" else values

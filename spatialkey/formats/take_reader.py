@@ -1,0 +1,135 @@
+"""Reading the takes and physics settings of a layout file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
+from spatialkey.control.layout import Layout
+from spatialkey.formats.space_reader import SpaceReader
+from spatialkey.formats.typed_json import Fields, expect, numbers
+from spatialkey.motion.layer import Layer
+from spatialkey.motion.path import MAX_SECONDS, CursorPath, Curve
+from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
+from spatialkey.motion.take import Event, SoundTrack, Take
+
+_TAKE_KEYS = (
+    *("name", "physics", "cursors", "travel", "events", "spaces", "plant_feet"),
+    *("layers", "sound", "trim"),
+)
+_LAYER_KEYS = (
+    "name",
+    "space",
+    "cursor",
+    "start",
+    "end",
+    "muted",
+    "solo",
+    "smoothing",
+    "plant_feet",
+)
+
+
+def read_physics(holder: Fields, reader: SpaceReader) -> PhysicsSettings:
+    given = holder.raw("physics") if "physics" in holder else {}
+    with located("physics"):
+        dials = (*DIAL_RANGES, "follow_through")
+        fields = Fields(
+            {"mode": given} if isinstance(given, str) else given, ("mode", "lag", *dials)
+        )
+        fields.warn_of_misspellings(f"{reader.path}: physics")
+        with located("lag"):
+            lag = {
+                name: expect(value, float) for name, value in fields.get("lag", dict, {}).items()
+            }
+            for name in lag:
+                reader.character.joint_index(name)
+        values = {dial: fields.get(dial, float) for dial in dials if dial in fields}
+        mode = fields.get("mode", str, "off").strip().casefold()
+        return PhysicsSettings(mode, **values, lag=lag, extra=fields.extra)
+
+
+def read_take(item: object, reader: SpaceReader, current: Layout) -> Take:
+    """A take with no spaces of its own is performed on the `current` ones."""
+    with located("takes"):
+        fields = Fields(item, _TAKE_KEYS)
+        name = fields.get("name", str)
+    with located(f"take {quoted(name)}"):
+        layout = current
+        if "spaces" in fields:
+            spaces = reader.spaces(fields.get("spaces", list))
+            layout = Layout(
+                reader.character, spaces, plant_feet=fields.get("plant_feet", bool, False)
+            )
+        cursors = {}
+        for space, rows in fields.get("cursors", dict).items():
+            if space not in layout.space_names:
+                raise unknown("space", space, layout.space_names)
+            with located(f"cursors: {quoted(space)}"):
+                cursors[space] = _curve(rows, 3)
+        with located("travel"):
+            travel = _curve(fields.raw("travel"), 4) if "travel" in fields else None
+        with located("events"):
+            events = [_event(event, reader) for event in fields.get("events", list, [])]
+        with located("trim"):
+            trim = tuple(numbers(fields.raw("trim"), 2).tolist()) if "trim" in fields else None
+        return Take(
+            name,
+            layout,
+            CursorPath(cursors, travel),
+            read_physics(fields, reader),
+            tuple(sorted(events, key=lambda event: event.time)),
+            fields.extra,
+            tuple(_layer(layer, reader) for layer in fields.get("layers", list, [])),
+            _sound(fields.raw("sound"), reader.path) if "sound" in fields else None,
+            trim,
+        )
+
+
+def _event(item: object, reader: SpaceReader) -> Event:
+    fields = Fields(item, ("time", "physics"))
+    physics = read_physics(fields, reader) if "physics" in fields else None
+    return Event(fields.get("time", float), physics, fields.extra)
+
+
+def _layer(item: object, reader: SpaceReader) -> Layer:
+    with located("layers"):
+        fields = Fields(item, _LAYER_KEYS)
+        name = fields.get("name", str)
+    with located(f"layer {quoted(name)}"):
+        spaces = reader.spaces([fields.raw("space")])
+        if not spaces[0].targets:
+            raise SpatialkeyError("its space has no targets")
+        start, end = (fields.get(key, float) if key in fields else None for key in ("start", "end"))
+        return Layer(
+            name,
+            Layout(reader.character, spaces, plant_feet=fields.get("plant_feet", bool, False)),
+            _curve(fields.raw("cursor"), 3),
+            start,
+            end,
+            fields.get("muted", bool, False),
+            fields.get("solo", bool, False),
+            fields.get("smoothing", float, 0.0),
+            fields.extra,
+        )
+
+
+def _sound(item: object, layout: Path) -> SoundTrack:
+    """The file is not opened yet, so a layout whose sound is missing still opens."""
+    with located("sound"):
+        fields = Fields(item, ("file", "start"))
+        if abs(start := fields.get("start", float, 0.0)) > MAX_SECONDS:
+            raise SpatialkeyError(f"it must start within {MAX_SECONDS} seconds of the take")
+        return SoundTrack(layout.resolve().parent / fields.get("file", str), start, fields.extra)
+
+
+def _curve(rows: object, width: int) -> Curve:
+    """Rows of a time and `width` values."""
+    table = np.array([numbers(row, width + 1) for row in expect(rows, list)])
+    if not len(table):
+        raise SpatialkeyError("there are no rows")
+    if backwards := np.flatnonzero(np.diff(table[:, 0]) < 0).tolist():
+        raise SpatialkeyError(f"row {backwards[0] + 2}: time runs backwards")
+    if table[0, 0] < 0 or table[-1, 0] > MAX_SECONDS:
+        raise SpatialkeyError(f"times must be from 0 to {MAX_SECONDS} seconds")
+    return Curve(table[:, 0].copy(), table[:, 1:])

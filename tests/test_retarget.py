@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from spatialkey import SpatialkeyError
+from spatialkey.base.arrays import unit
+from spatialkey.character.pose import pick, stack
+from spatialkey.character.retarget import Retargeter, matched_bones
+from spatialkey.character.standing import sole_height
+from spatialkey.cli.main import main
+from spatialkey.formats.character_file import load_character
+from spatialkey.formats.layout_reader import load_project
+from spatialkey.stage.borrowing import Source, borrow
+from spatialkey.stage.document import Document
+from spatialkey.stage.posing import Posing
+from tests.conftest import MOTIONS, corpus_character, corpus_file
+
+LIMBS = [("UpperArm", "LowerArm", "Hand"), ("UpperLeg", "LowerLeg", "Foot")]
+HUMANOIDS = ["knight.glb", "cesium-man.glb", "more/avatar.glb", *MOTIONS]
+
+
+def directions(character, poses):
+    """(poses, 8, 3): which way the bones of the arms and legs point."""
+    bones, places = matched_bones(character), character.joint_positions(poses)
+    chains = [[bones[side + part] for part in limb] for side in ("left", "right") for limb in LIMBS]
+    return unit(np.concatenate([np.diff(places[:, chain], axis=1) for chain in chains], axis=1))
+
+
+@pytest.mark.parametrize("name", HUMANOIDS)
+def test_limbs_point_the_same_way_in_both_directions(name):
+    layout, other = load_project("dancer").layout, corpus_character(name)
+    dancer, poses = layout.character, stack([target.pose for target in layout.space().targets])
+    theirs = Retargeter(dancer, other).poses(poses)
+    assert directions(other, theirs) == pytest.approx(directions(dancer, poses), abs=1e-3)
+    if other.clips:
+        motion = other.clips[-1].sample(np.linspace(0, other.clips[-1].duration, 9))
+        ours = Retargeter(other, dancer).poses(motion)
+        # A source whose bones also slide, as the knight's do, differs by that slide.
+        assert directions(dancer, ours) == pytest.approx(directions(other, motion), abs=0.02)
+
+
+def test_a_character_retargeted_to_itself_is_unchanged():
+    layout = load_project("dancer").layout
+    dancer, poses = layout.character, stack([target.pose for target in layout.space().targets])
+    bones = list(matched_bones(dancer).values())
+    again = Retargeter(dancer, dancer).poses(poses)
+    assert dancer.joint_positions(again)[:, bones] == pytest.approx(
+        dancer.joint_positions(poses)[:, bones], abs=1e-6
+    )
+    assert again.morphs == pytest.approx(poses.morphs)
+
+
+def test_a_walk_travels_in_proportion_and_stays_on_the_floor():
+    walker, dancer = corpus_character("zombie-walk.bvh"), load_character("dancer")
+    walk = walker.clips[0].sample(np.linspace(1, 25, 20))
+    retargeter = Retargeter(walker, dancer)
+    ours = retargeter.poses(walk)
+    distances = [
+        np.linalg.norm(np.ptp(c.joint_positions(p)[:, 0], axis=0))
+        for c, p in ((walker, walk), (dancer, ours))
+    ]
+    assert distances[1] / distances[0] == pytest.approx(retargeter.scale, rel=0.05)
+    assert max(abs(sole_height(dancer, pick(ours, frame))) for frame in range(20)) < 0.06
+
+
+@pytest.mark.parametrize("name", ["fox.glb", "robot.glb", "morphs.gltf"])
+def test_what_is_no_humanoid_is_refused(name):
+    with pytest.raises(SpatialkeyError, match=f"{name}: not a humanoid"):
+        Retargeter(load_character("dancer"), corpus_character(name))
+
+
+def test_the_command_writes_layouts_and_clips_and_takes_corrections(tmp_path, capsys):
+    knight, layout = str(corpus_file("knight.glb")), str(tmp_path / "knight.json")
+    assert main(["retarget", "dancer", knight, "-o", layout, "--match", "leftHand=hand.l"]) == 0
+    assert "left_hand -> hand.l\n" in capsys.readouterr().out
+    project = load_project(layout)
+    assert project.layout.space().names == load_project("dancer").layout.space().names
+    crouch = project.layout.space().target("crouch").pose
+    assert sole_height(project.layout.character, crouch) == pytest.approx(0, abs=1e-3)
+    out = tmp_path / "jacks.glb"
+    assert main(["retarget", str(corpus_file("jumping-jacks.bvh")), "dancer", "-o", str(out)]) == 0
+    assert load_character(out).clips[0].name == "jumping-jacks"
+    assert main(["retarget", "dancer", knight, "-o", layout, "--match", "lefthnd=hand.l"]) == 2
+    assert 'did you mean "leftHand"' in capsys.readouterr().err
+
+
+def test_borrowed_clips_can_be_scrubbed_and_undone():
+    document, source = Document.open("dancer"), Source.open(corpus_file("jumping.bvh"))
+    borrow(document, source, Retargeter(source.character, document.character), targets=False)
+    posing = Posing(document)
+    posing.scrub("jumping", 3.0)
+    assert document.character.joint_positions(posing.pose)[0, 1] < 0.7
+    document.history.undo()
+    document.history.undo()
+    assert not posing.clips
