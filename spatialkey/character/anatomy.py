@@ -166,7 +166,7 @@ class Anatomy:
 
     def _find_left(self, character: Character) -> Floats:
         legs = [limb for limb in self.limbs if limb.kind == "leg"]
-        across = np.zeros(3)
+        across: Floats = np.zeros(3)
         for limb in legs or self.limbs:
             across += (
                 limb.side
@@ -212,7 +212,7 @@ class Anatomy:
             if child not in spine and not self.sides[child]
         ]
         chains = (tuple(self._chain(start, side=0)) for start in starts)
-        carries_limb = subtree[:, [limb.joints[0] for limb in self.limbs]].any(axis=1)
+        carries_limb = np.count_nonzero(subtree[:, [limb.joints[0] for limb in self.limbs]], axis=1)
         return tuple(spine), tuple(chain for chain in chains if not carries_limb[chain[0]])
 
 

@@ -52,7 +52,7 @@ class Skeleton:
     @cached_property
     def _hops(self) -> list[tuple[Ints, Ints]]:
         """Joints and their 1st, 2nd, 4th... ancestors, so a chain takes log(depth) products."""
-        hops = []
+        hops: list[tuple[Ints, Ints]] = []
         above = np.append(self.parents, -1)
         while (joints := np.flatnonzero(above >= 0)).size:
             hops.append((joints, above[joints]))

@@ -49,7 +49,7 @@ class Arranged:
 def _one_thread() -> Iterator[None]:
     """These products are so small that thread pools triple the time on a busy machine."""
     import sklearn  # noqa: F401  (Only libraries that are loaded can be limited.)
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+    from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1):
         yield

@@ -39,7 +39,7 @@ class Planting:
         self._legs = [
             leg
             for leg in legs_of(character)
-            if np.isin([leg.upper, leg.lower, leg.end], movable).all()
+            if {leg.upper, leg.lower, leg.end} <= set(movable.tolist())
         ]
         if not self._legs:
             return

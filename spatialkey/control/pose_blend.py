@@ -17,7 +17,8 @@ from spatialkey.base.arrays import Floats, Ints, unit
 from spatialkey.character.pose import Pose
 
 # Any fixed, lopsided quaternion: it decides which way to go between exactly opposite rotations.
-_TIE_BREAK = 1e-6 * np.outer(*[[0.4812, 0.3167, 0.1923, 0.7945]] * 2)
+_LOPSIDED = np.array([0.4812, 0.3167, 0.1923, 0.7945])
+_TIE_BREAK = 1e-6 * np.outer(_LOPSIDED, _LOPSIDED)
 _RIGHT_ANGLE = 1e-9
 # Up to this many, LAPACK finds eigenvectors sooner than squaring all the matrices together does.
 _FEW_RINGS = 12

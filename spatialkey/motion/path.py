@@ -27,7 +27,7 @@ class Curve:
 
     def without_holds(self) -> "Curve":
         """The same curve, less the keys in the middle of each stretch where it stands still."""
-        moves = np.diff(self.values, axis=0).any(axis=1)
+        moves = np.count_nonzero(np.diff(self.values, axis=0), axis=1) > 0
         keep = np.ones(len(self.times), dtype=bool)
         keep[1:-1] = moves[:-1] | moves[1:]
         return Curve(self.times[keep], self.values[keep])
@@ -48,6 +48,9 @@ class CursorPath:
     def duration(self) -> float:
         curves = [*self.cursors.values(), *([self.travel] if self.travel else [])]
         return max((float(curve.times[-1]) for curve in curves), default=0.0)
+
+    def travel_at(self, time: float) -> Floats | None:
+        return self.travel.at(time) if self.travel else None
 
     def at(self, time: float) -> dict[str, Floats]:
         return {space: curve.at(time) for space, curve in self.cursors.items()}

@@ -30,6 +30,11 @@ _DISPLAY = colours.to_display(np.arange(_LEVELS) / (_LEVELS - 1)).astype(np.floa
 _ENCODED_TWICE = np.round(255 * colours.to_display(np.arange(256) / 255)).astype(np.uint8)
 
 
+def quads(count: int) -> Ints:
+    """(2 count, 3): triangles for quads whose corners follow each other."""
+    return np.add.outer(4 * np.arange(count), [0, 1, 2, 0, 2, 3]).reshape(-1, 3)
+
+
 class Canvas:
     def __init__(self, scene: Any, *, smooth: bool = True) -> None:
         self.scene = scene

@@ -4,7 +4,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.render import colours
-from spatialkey.render.canvas import Canvas, LiveMesh
+from spatialkey.render.canvas import Canvas, LiveMesh, quads
 
 _TILES = 24
 _TILES_A_SIZE = 5
@@ -16,9 +16,8 @@ class Floor:
     def __init__(self, canvas: Canvas, height: float, size: float) -> None:
         self.height, self._size = height, size
         self._middle = np.full(2, np.nan)
-        self._cells = np.stack(np.mgrid[:_TILES, :_TILES], axis=-1).reshape(-1, 1, 2) - _TILES // 2
-        quads = 4 * np.arange(_TILES**2)[:, None] + [0, 1, 2, 0, 2, 3]
-        self._mesh = LiveMesh(canvas, quads.reshape(-1, 3))
+        self._cells = np.indices((_TILES, _TILES)).T.reshape(-1, 1, 2) - _TILES // 2
+        self._mesh = LiveMesh(canvas, quads(_TILES**2))
 
     def show(self, middle: Floats, eye: Floats) -> None:
         """Centre the light under a point. From below, the floor is not drawn."""

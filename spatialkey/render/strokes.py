@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats, unit
 from spatialkey.control.view import View
-from spatialkey.render.canvas import Canvas, LiveMesh
+from spatialkey.render.canvas import Canvas, LiveMesh, quads
 
 _CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], dtype=float)
 _CUBE = _CORNERS[[(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]]
@@ -44,10 +44,19 @@ class Strokes:
         start, end = pixels[:, 0] - along / 2, pixels[:, 1] + along / 2
         corners = np.stack([start - across, start + across, end + across, end - across], axis=1)
         if layer:
-            depths = np.full_like(depths, view.distance * 0.1 * 0.95**layer)
+            depths = np.full_like(depths, self._layer_depth(layer))
         points = view.unproject(corners, depths[:, [0, 0, 1, 1]])
         tints = np.broadcast_to(colour, (count, 3))
         self._quads.append((points[ahead].reshape(-1, 3), np.repeat(tints[ahead], 4, axis=0)))
+
+    def boxes(self, corners: ArrayLike, colour: ArrayLike, layer: int) -> None:
+        """Filled rectangles, from (..., 4) pixels: left, top, right and bottom."""
+        pixels = np.reshape(corners, (-1, 4))[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
+        points = self._view.unproject(pixels, self._layer_depth(layer))
+        self._quads.append((points, np.broadcast_to(colour, points.shape)))
+
+    def _layer_depth(self, layer: int) -> float:
+        return self._view.distance * 0.1 * 0.95**layer
 
     def line(self, points: Floats, colour: ArrayLike, width: ArrayLike, layer: int = 0) -> None:
         self.segments(np.stack([points[:-1], points[1:]], axis=1), colour, width, layer)
@@ -74,7 +83,6 @@ class Strokes:
             if self._mesh is not None:
                 self._mesh.remove()
             self._capacity = max(512, len(points) // 2)
-            quads = 4 * np.arange(self._capacity)[:, None] + [0, 1, 2, 0, 2, 3]
-            self._mesh = LiveMesh(self._canvas, quads.reshape(-1, 3))
+            self._mesh = LiveMesh(self._canvas, quads(self._capacity))
         unused = ((0, 4 * self._capacity - len(points)), (0, 0))
         self._mesh.update(np.pad(points, unused), np.pad(tints, unused))

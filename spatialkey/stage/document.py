@@ -126,15 +126,15 @@ class Document:
         last = max((int(n) for n in numbers if n.isdecimal() and len(n) < 9), default=0)
         return unused_name(f"take {last + 1}", self.project.take_names)
 
-    def add_take(self, take: Take, label: str = "record") -> None:
-        self._set_takes(label, (*self.project.takes, take))
+    def add_take(self, take: Take) -> None:
+        self._set_takes("record", (*self.project.takes, take))
 
     def set_plant_feet(self, on: bool) -> None:
         self.edit("plant feet", replace(self.layout, plant_feet=on))
 
     def change_take(self, label: str, take: Take, *, continuing: bool = False) -> None:
-        """Replace the take of that name."""
-        takes = tuple(take if old.name == take.name else old for old in self.project.takes)
+        """Replace the take of that name, or add it."""
+        takes = tuple(({old.name: old for old in self.project.takes} | {take.name: take}).values())
         self.edit(label, project=replace(self.project, takes=takes), continuing=continuing)
 
     def rename_take(self, old: str, new: str) -> None:

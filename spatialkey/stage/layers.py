@@ -72,10 +72,7 @@ class Layers:
 
     def put(self, label: str, take: Take, *, continuing: bool = False) -> None:
         """Add the take, or replace the one of its name."""
-        if take.name in self._document.project.take_names:
-            self._document.change_take(label, take, continuing=continuing)
-        else:
-            self._document.add_take(take, label)
+        self._document.change_take(label, take, continuing=continuing)
         self.chosen = take.name
 
     def with_layer(self, take: Take, layer: Layer) -> Take:
@@ -85,7 +82,7 @@ class Layers:
         return replace(take, layers=(*take.layers, layer))
 
     def set_sound(self, take: Take, file: Path | None) -> None:
-        sound = file and load_sound(file)
+        sound = load_sound(file) if file else None
         if sound:
             self._sounds = {sound.file: sound}
         self.put(

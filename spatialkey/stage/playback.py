@@ -35,7 +35,11 @@ class Playback:
         earlier = [event.physics for event in take.events if event.time < self.time]
         physics = next(filter(None, reversed(earlier)), take.physics)
         self.performer = Performer(
-            take.layout, physics, take.path.at(self.time), self._travel(), take.passes(self.time)
+            take.layout,
+            physics,
+            take.path.at(self.time),
+            take.path.travel_at(self.time),
+            take.passes(self.time),
         )
         self._steps = 0
 
@@ -55,10 +59,9 @@ class Playback:
         self._steps += 1
         self.time = self._start + self._steps * dt
         passes = [*self.take.passes(self.time), *live]
-        return self.performer.step(self.take.path.at(self.time), self._travel(), dt, passes)
-
-    def _travel(self) -> Floats | None:
-        return self.take.path.travel.at(self.time) if self.take.path.travel else None
+        return self.performer.step(
+            self.take.path.at(self.time), self.take.path.travel_at(self.time), dt, passes
+        )
 
 
 def scrubbed(take: Take, time: float) -> Playback:

@@ -102,6 +102,14 @@ class Shot:
         return self._shown().performer.pose
 
     @property
+    def layout(self) -> Layout:
+        return self._document.layout
+
+    @property
+    def weights(self) -> dict[str, Floats]:
+        return self.layout.weights(self.cursors)
+
+    @property
     def cursors(self) -> dict[str, Floats]:
         """For each of the document's spaces."""
         names, played = self._document.layout.space_names, self._shown().cursors
@@ -195,7 +203,7 @@ class Shot:
             take, moment = self.take, self.playhead
             passes = [*take.passes(moment), *self._rehearsal(hand.position)]
             self._shown().performer.step(
-                take.path.at(moment), take.path.travel and take.path.travel.at(moment), STEP, passes
+                take.path.at(moment), take.path.travel_at(moment), STEP, passes
             )
         heard, track = self.speaker.time, self.take.sound
         if self.running and track and abs((heard or 0) + track.start - self.playhead) > _MOST_DRIFT:

@@ -67,7 +67,7 @@ class Nodes:
         return parents
 
     def _descend(self, roots: list[int]) -> list[int]:
-        order, pending = [], list(dict.fromkeys(roots))[::-1]
+        order, pending = list[int](), list(dict.fromkeys(roots))[::-1]
         while pending and len(order) <= 2 * len(self._nodes):
             order.append(pending.pop())
             pending += self._nodes[order[-1]].get("children", [])[::-1]
@@ -145,7 +145,7 @@ class Nodes:
             if (joint := self.joint_of.get(node)) is None:
                 self.anchors[node] = (above, mount @ compose(translation, rotation, scale))
                 continue
-            outer, own = _uniform(np.linalg.det(mount[:3, :3])), _uniform(np.prod(scale))
+            outer, own = _uniform(np.linalg.det(mount[:3, :3])), _uniform(float(np.prod(scale)))
             parents[joint], mounts[joint] = above, mount @ np.diag([1 / outer] * 3 + [1])
             rotations[joint], translations[joint] = rotation, translation * outer
             scales[joint] = scale / own
