@@ -17,17 +17,14 @@ from typing import TYPE_CHECKING
 
 from spatialkey.base.bundled import bundled
 from spatialkey.base.errors import SpatialkeyError, located, one_line
-from spatialkey.cli import options
+from spatialkey.cli import options, volumetric_options
 
 if TYPE_CHECKING:
     from spatialkey.stage.playback import Progress
     from spatialkey.stage.volumetric_show import Show
     from spatialkey.volumetric.display import Display
 
-_FOR_CHARACTERS = (
-    *("clip", "path", "take", "physics", "display", "slices", "size", "style", "targets"),
-    *("centre", "radius", "unit_scale", "up"),
-)
+_FOR_CHARACTERS = ("clip", "path", "take", "physics", "slices", "size", "unit_scale", "up")
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -48,33 +45,11 @@ def describe(parser: argparse.ArgumentParser) -> None:
         choices=("off", "supported", "free"),
         help="default: what the layout or the take says, or else off",
     )
-    add_display(parser, "dome")
+    volumetric_options.add_display(parser, "dome")
     parser.add_argument("--slices", type=int, metavar="N", help="default: the display's, 198")
     parser.add_argument("--size", type=int, metavar="N", help="pixels; default: the display's, 768")
     parser.add_argument("--sheet", action="store_true", help="draw a contact sheet, not the dome")
     options.add_units(parser)
-
-
-def add_display(parser: argparse.ArgumentParser, default: str) -> None:
-    """The options that `slices` and `live` share."""
-    parser.add_argument(
-        "--display",
-        metavar="PROFILE",
-        help=f"a display profile, or one of {', '.join(bundled('displays'))} (default: {default})",
-    )
-    parser.add_argument(
-        "--style",
-        type=str.lower,
-        choices=("wireframe", "light", "outline", "skeleton"),
-        help="every edge (the default), fewer edges, the surface's outline, or the bones",
-    )
-    parser.add_argument("--targets", action="store_true", help="also show targets and cursors")
-    parser.add_argument(
-        "--centre", type=_point, metavar="X,Y,Z", help="of the volume, metres (default: fitted)"
-    )
-    parser.add_argument(
-        "--radius", type=_length, metavar="R", help="of the volume, metres (default: fitted)"
-    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -113,12 +88,10 @@ def _names_export(arguments: argparse.Namespace, is_export: bool) -> bool:
     """After `slices dancer -o dancer`, the same command must still mean the bundled dancer."""
     if not is_export or arguments.file in bundled("characters") | bundled("layouts"):
         return False
-    values = {name: getattr(arguments, name) for name in _FOR_CHARACTERS}
-    if given := [
-        name for name, value in values.items() if value is not None and value is not False
-    ]:
-        flag = given[0].replace("_", "-")
-        raise SpatialkeyError(f"{arguments.file}: it is sliced already, so --{flag} cannot apply")
+    if flag := volumetric_options.first_given(
+        arguments, _FOR_CHARACTERS + volumetric_options.NAMES
+    ):
+        raise SpatialkeyError(f"{arguments.file}: it is sliced already, so {flag} cannot apply")
     return True
 
 
@@ -146,7 +119,7 @@ def _show(arguments: argparse.Namespace, display: "Display", progress: "Progress
             open_project(*file), arguments.path, arguments.take, arguments.physics, arguments.file
         )
         character = take.layout.character
-        action = take_action(take, display.rate, arguments.time, arguments.targets)
+        action = take_action(take, display.rate, arguments.time, bool(arguments.targets))
     elif arguments.physics not in (None, "off"):
         raise SpatialkeyError("--physics is for a performance; give --path or --take too")
     else:
@@ -163,15 +136,3 @@ def _show(arguments: argparse.Namespace, display: "Display", progress: "Progress
 
 def _announce(message: str) -> None:
     print(one_line(message), file=sys.stderr, flush=True)
-
-
-def _point(text: str) -> list[float]:
-    if len(parts := text.split(",")) != 3:
-        raise argparse.ArgumentTypeError("expected three numbers, as in 0,1,0")
-    return [options.number(part) for part in parts]
-
-
-def _length(text: str) -> float:
-    if (value := options.number(text)) <= 0:
-        raise argparse.ArgumentTypeError("it must be above 0")
-    return value

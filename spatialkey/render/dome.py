@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageChops, ImageFilter
 from scipy.ndimage import gaussian_filter
 
+from spatialkey.base.arrays import Floats
 from spatialkey.control.view import View
 from spatialkey.render import colours
 from spatialkey.render.dome_glass import enclosure
@@ -19,6 +20,7 @@ _LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
 _LEVELS = 1024
 _DISPLAY = np.round(255 * colours.to_display(np.arange(_LEVELS + 1) / _LEVELS)).astype(np.uint8)
 _HALF_LIT = 0.6  # This much of a lit pixel's usual light shows as half the brightest.
+_METERED = 20_000  # Cells that the usual light is judged from.
 _GLOW, _GLOW_SHRINK = 0.3, 4
 _DOT = 0.3  # A coarse voxel's blur, as a share of its side.
 
@@ -38,13 +40,23 @@ def dome_picture(volume: Volume, view: View) -> Pixels:
     return np.array(picture)
 
 
+def _projected(volume: Volume, view: View) -> tuple[Floats, Floats]:
+    """`View.project` less half a pixel, several times faster for being float32 and by rows."""
+    display, fit = volume.display, volume.fit
+    cells = display.middles(*volume.indices()).T.astype(np.float32, order="C")
+    right, up, near = np.einsum("ij,jn->in", view.axes.astype(np.float32), cells)
+    x, y, z = (view.axes @ (fit.centre - view.eye) / fit.pitch(display)).tolist()
+    scale = np.maximum(-z - near, 1e-6) * float(view.metres_per_pixel(1.0))
+    return (view.width - 1) / 2 + (right + x) / scale, (view.height - 1) / 2 - (up + y) / scale
+
+
 def _light(volume: Volume, view: View) -> tuple[Image.Image, tuple[int, int]] | None:
     """The lit part of the picture, and its top left corner."""
-    x, y = view.project(volume.points()).T.astype(np.float32) - 0.5
+    x, y = _projected(volume, view)
     seen = (x >= 0) & (x < view.width - 1) & (y >= 0) & (y < view.height - 1)
     if not seen.any():
         return None
-    x, y, tints = x[seen], y[seen], _LINEAR.take(volume.colours().T[:, seen])
+    x, y, tints = x[seen], y[seen], _LINEAR.take(volume.colours().compress(seen, axis=0).T)
     side = volume.fit.pitch(volume.display) / float(view.metres_per_pixel(view.distance))
     blur = min(_DOT * side, 8.0) if side > 1.6 else 0.0
     margin = 6 * _GLOW_SHRINK
@@ -66,7 +78,9 @@ def _light(volume: Volume, view: View) -> tuple[Image.Image, tuple[int, int]] | 
     light = light.reshape(3, -1)
     # The eye adapts to the whole, and compressing all channels alike keeps each hue.
     strongest = light.max(axis=0)
-    usual = (np.median(lit := strongest.take(corner)) + lit.mean()) / 2
+    usual = (
+        np.median(lit := strongest.take(corner[:: 1 + len(corner) // _METERED])) + lit.mean()
+    ) / 2
     light *= _LEVELS / (strongest + _HALF_LIT * usual + 1e-9)
     planes = _DISPLAY.take(light.astype(np.int16)).reshape(3, height, width)
     return Image.merge("RGB", [Image.fromarray(plane) for plane in planes]), (left, top)

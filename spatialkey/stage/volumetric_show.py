@@ -60,7 +60,8 @@ def take_action(take: Take, rate: float, time: float | None = None, marked: bool
 
     def moments() -> Iterator[Moment]:
         for frame, pose in islice(enumerate(frames(take, rate)), first, first + count):
-            yield pose, marks_of(take.layout, take.path.at(frame / rate)) if marked else None
+            now = take.span[0] + frame / rate
+            yield pose, marks_of(take.layout, take.cursors(now)) if marked else None
 
     return Action(count, moments)
 

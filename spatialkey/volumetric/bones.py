@@ -3,7 +3,6 @@
 import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
-from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose
 
@@ -23,8 +22,7 @@ class Bones:
 
     def __init__(self, character: Character, face_colours: Floats) -> None:
         skeleton, mesh = character.skeleton, character.mesh
-        if not (count := len(skeleton)):
-            raise SpatialkeyError("it has no joints, so it has no skeleton to show")
+        count = len(skeleton)
         weights = mesh.joint_weights(count).T.tocsr()
         mass = weights.sum(axis=1)
         moves = mass > 0 if mass.any() else np.ones(count, dtype=bool)

@@ -40,7 +40,10 @@ def load_display(name: str | os.PathLike[str]) -> Display:
         display = display_from(values)
         known = ["version", "kind", *(field.name for field in fields(display))]
         if strange := [key for key in values if key not in known]:
-            raise unknown(f"{display.kind} display's key", strange[0], known)
+            for kind, other in KINDS.items():
+                if strange[0] in (field.name for field in fields(other)):
+                    raise SpatialkeyError(f'{strange[0]} is a key for kind = "{kind}"')
+            raise unknown("key", strange[0], known)
         return display
 
 

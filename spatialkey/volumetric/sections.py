@@ -45,7 +45,7 @@ def _radial(corners: Floats, codes: Codes, planes: int) -> Lines:
 def _flat(corners: Floats, codes: Codes, planes: int) -> Lines:
     """The edges of triangles that lie along a slice, which no plane may cut."""
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0], axis=0)
-    x, y, z = unit(normals.T.astype(np.float64)).T
+    x, _, z = unit(normals.T.astype(np.float64)).T
     tolerance = min(np.pi / (2 * planes), _FLATTEST)
     offsets = np.abs(corners[0, 0] * x + corners[2, 0] * z)
     radii = np.hypot(corners[0], corners[2]).max(axis=0)

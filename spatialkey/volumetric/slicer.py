@@ -1,8 +1,7 @@
 """From a pose to a volume. What depends on the character alone is worked out once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -36,16 +35,13 @@ class Slicer:
     """Draws a character on a display, in one of `STYLES`."""
 
     def __init__(self, character: Character, display: Display, style: str = "wireframe") -> None:
-        if style not in STYLES:
-            raise unknown("style", style, STYLES)
+        check_style(character, style)
         self.character, self.display, self.style = character, display, style
         self._points, triangles = character.vertices, character.mesh.triangles
         colours = face_colours(character)
         if style == "skeleton":
             bones = Bones(character, colours)
             self._points, self._edges, colours = bones.points, bones.edges, bones.colours
-        elif not len(triangles):
-            raise SpatialkeyError("it has no triangles, so there is nothing to slice")
         elif style != "outline":
             wires = wires_of(character)
             kept: Ints = np.arange(len(wires.faces))
@@ -84,12 +80,33 @@ class Slicer:
         return placed.astype(np.float32)
 
 
-def live_fit(layout: Layout, display: Display, *, marked: bool = False) -> Fit:
-    """A volume with room for what the layout can do, for when there is no take to measure."""
-    character, home = layout.character, layout.pose({})
-    targets = [(space.name, target.pose) for space in layout.spaces for target in space.targets]
-    some = targets[:: 1 + len(targets) // _MOST_FITTED]
-    poses = [home, *(layout.overlaid(home, *target) for target in some)]
-    marks = marks_of(layout, None) if marked else Marks()
-    fit = fit_points(display, chain(map(character.vertices, poses), [marks.points(character.size)]))
+def check_style(character: Character, style: str) -> None:
+    if style not in STYLES:
+        raise unknown("style", style, STYLES)
+    if style == "skeleton" and not len(character.skeleton):
+        raise SpatialkeyError("it has no joints, so it has no skeleton to show")
+    if style != "skeleton" and not len(character.mesh.triangles):
+        raise SpatialkeyError("it has no triangles, so there is nothing to slice")
+
+
+def live_fit(
+    layouts: Sequence[Layout],
+    display: Display,
+    centre: Floats | None = None,
+    *,
+    marked: bool = False,
+) -> Fit:
+    """A volume with room for what the layouts can do, for when there is no take to measure."""
+
+    def frames() -> Iterator[Floats]:
+        for layout in layouts:
+            character, home = layout.character, layout.pose({})
+            targets = [(s.name, target.pose) for s in layout.spaces for target in s.targets]
+            yield character.vertices(home)
+            for space, pose in targets[:: 1 + len(targets) // _MOST_FITTED]:
+                yield character.vertices(layout.overlaid(home, space, pose))
+            if marked:
+                yield marks_of(layout, None).points(character.size)
+
+    fit = fit_points(display, frames(), centre)
     return replace(fit, radius=fit.radius * _LIVE_ROOM)

@@ -26,13 +26,13 @@ def test_multivox_gets_x_right_y_away_and_z_up(bits, yellow):
 
 @pytest.mark.parametrize("display", [Quilt(), Voxels(width=300)], ids=str)
 def test_what_the_protocol_cannot_carry_is_refused(display):
-    with pytest.raises(SpatialkeyError, match="live"):
-        VolumeSender(dancer().character, display, "wireframe", "127.0.0.1", 0)
+    with Receiver() as receiver, pytest.raises(SpatialkeyError, match="live"):
+        VolumeSender(dancer().character, display, "wireframe", "127.0.0.1", receiver.port)
 
 
 def test_it_waits_for_the_display_sends_the_newest_pose_and_reconnects():
     character, targets, display = dancer().character, dancer().space().targets, Voxels()
-    fit = live_fit(dancer(), display)
+    fit = live_fit([dancer()], display)
 
     def shows(points, pose):
         x, y, z = (points[:, :3] + 0.5 - (64, 64, 32)).T
@@ -61,7 +61,7 @@ def test_it_waits_for_the_display_sends_the_newest_pose_and_reconnects():
 
 def test_a_display_that_stops_reading_holds_nothing_up():
     character, display = dancer().character, Swept(rate=240)
-    fit, pose = live_fit(dancer(), display), dancer().pose({})
+    fit, pose = live_fit([dancer()], display), dancer().pose({})
     with (
         Receiver().listen() as receiver,
         closing(VolumeSender(character, display, "wireframe", "127.0.0.1", receiver.port)) as s,

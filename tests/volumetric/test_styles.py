@@ -149,5 +149,5 @@ def test_a_low_grid_is_filled_to_its_height_about_the_middle():
 
 @pytest.mark.parametrize("display", [SMALL, Voxels(), Voxels(4, 9, 4), Quilt(size=240)], ids=str)
 def test_a_live_fit_holds_every_target(display):
-    slicer, fit = Slicer(dancer().character, display), live_fit(dancer(), display)
+    slicer, fit = Slicer(dancer().character, display), live_fit([dancer()], display)
     assert not any(slicer.volume(t.pose, fit).clipped for t in dancer().space().targets)

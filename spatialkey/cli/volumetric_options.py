@@ -1,0 +1,78 @@
+"""The options for a volumetric display, which `slices` and `live` share."""
+
+import argparse
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from spatialkey.base.bundled import bundled
+from spatialkey.base.errors import SpatialkeyError, located
+from spatialkey.cli import options
+
+if TYPE_CHECKING:
+    from spatialkey.control.layout import Layout
+    from spatialkey.stage.volumetric_output import Feed
+
+NAMES = ("display", "style", "targets", "centre", "radius")
+
+
+def add_display(parser: argparse.ArgumentParser, default: str) -> None:
+    add = parser.add_argument_group("the volumetric display").add_argument
+    add(
+        "--display",
+        metavar="PROFILE",
+        help=f"a profile file, or one of {', '.join(bundled('displays'))} (default: {default})",
+    )
+    add(
+        "--style",
+        type=str.lower,
+        choices=("wireframe", "light", "outline", "skeleton"),
+        help="every edge (the default), fewer edges, the surface's outline, or the bones",
+    )
+    add("--targets", action="store_true", default=None, help="also show targets and cursors")
+    add("--centre", type=_point, metavar="X,Y,Z", help="of the volume, metres (default: fitted)")
+    add("--radius", type=_length, metavar="R", help="of the volume, metres (default: fitted)")
+
+
+def first_given(arguments: argparse.Namespace, names: Iterable[str]) -> str | None:
+    """The flag of the first of these options that was given."""
+    given = (name for name in names if getattr(arguments, name) is not None)
+    return next((f"--{name.replace('_', '-')}" for name in given), None)
+
+
+def live_feed(arguments: argparse.Namespace, layouts: Sequence["Layout"]) -> "Feed | None":
+    """What `--send-volumes` asks for. Whatever cannot work is refused before the show starts."""
+    if arguments.send_volumes is None:
+        if flag := first_given(arguments, NAMES):
+            raise SpatialkeyError(f"{flag} is for a volumetric display; give --send-volumes too")
+        return None
+    import numpy as np
+
+    from spatialkey.stage.volumetric_output import Feed
+    from spatialkey.tracking.network import parse_address
+    from spatialkey.volumetric.fit import Fit
+    from spatialkey.volumetric.profile import load_display
+    from spatialkey.volumetric.slicer import check_style, live_fit
+    from spatialkey.volumetric.stream import PORT, check_stream
+
+    display = load_display(arguments.display or "multivox")
+    style, marked = arguments.style or "wireframe", bool(arguments.targets)
+    with located("--send-volumes"):
+        address = parse_address(arguments.send_volumes, PORT)
+        check_stream(display)
+    centre = None if arguments.centre is None else np.array(arguments.centre)
+    with located(layouts[0].character.path):
+        check_style(layouts[0].character, style)
+        fit = live_fit(layouts, display, centre, marked=marked)
+    return Feed(address, display, style, Fit(fit.centre, arguments.radius or fit.radius), marked)
+
+
+def _point(text: str) -> list[float]:
+    if len(parts := text.split(",")) != 3:
+        raise argparse.ArgumentTypeError("expected three numbers, as in 0,1,0")
+    return [options.number(part) for part in parts]
+
+
+def _length(text: str) -> float:
+    if (value := options.number(text)) <= 0:
+        raise argparse.ArgumentTypeError("it must be above 0")
+    return value
