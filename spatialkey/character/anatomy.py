@@ -173,7 +173,7 @@ class Anatomy:
                 * (self._places if len(limb.joints) > 1 else self._centres)[limb.joints[0]]
             )
         if not self.limbs:
-            across = self.sides @ self._centres if self._sides_are_named else across
+            across = self.sides.astype(float) @ self._centres if self._sides_are_named else across
         left = unit(across * [1, 0, 1])
         if not left.any():
             return np.array([1.0, 0.0, 0.0])

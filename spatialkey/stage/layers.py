@@ -87,7 +87,7 @@ class Layers:
             self._sounds = {sound.file: sound}
         self.put(
             "choose sound" if sound else "remove sound",
-            replace(take, sound=sound and SoundTrack(sound.file)),
+            replace(take, sound=SoundTrack(sound.file) if sound else None),
         )
 
     def slide_sound(self, start: float) -> None:

@@ -76,9 +76,19 @@ def _decode_draco(file: Container, primitive: Json, packed: Json) -> None:
         mesh = DracoPy.decode(data)
     except Exception:  # Its errors share no base class.
         raise SpatialkeyError("its Draco data is damaged") from None
-    for name, number in packed["attributes"].items():
+    arrays = {
+        name: mesh.get_attribute_by_unique_id(n)["data"] for name, n in packed["attributes"].items()
+    }
+    # Quantising spoils the sum of the skin weights, which glTF requires to be 1.
+    shares = [
+        name for name, a in arrays.items() if name.startswith("WEIGHTS_") and a.dtype.kind == "f"
+    ]
+    total = sum(arrays[name].sum(axis=1, keepdims=True, dtype=float) for name in shares)
+    for name, values in arrays.items():
         accessor = file.item("accessors", primitive["attributes"][name])
-        _fill(file, accessor, mesh.get_attribute_by_unique_id(number)["data"], VERTICES)
+        _fill(
+            file, accessor, values / np.maximum(total, 1e-9) if name in shares else values, VERTICES
+        )
     if "indices" in primitive:
         accessor = file.item("accessors", primitive["indices"])
         accessor["componentType"] = 5125
