@@ -32,7 +32,7 @@ from spatialkey.tracking import osc
 from spatialkey.tracking.profile import load_profile, save_profile
 
 _RATE, _SECONDS, _WARM_UP = 240, 8.0, 1.5
-_HANDS = ("upper", "lower")
+_HANDS = ("first", "second")
 _CYCLE, _Z_A_PACKET = 4096, 1e-4
 _ECHO = """
 import socket, sys
@@ -126,13 +126,15 @@ def _running(command: list[str], hands: _Hands, folder: Path) -> Iterator[int]:
         hands.socket.close()
 
 
-def _live(folder: Path, hands: _Hands, *flags: str) -> list[str]:
-    """The command for the dancer, with her legs in one hand and the rest in the other."""
-    project = load_project("dancer")
-    body, names = project.layout.space(), project.layout.character.joint_names
-    legs = tuple(n for n in names if any(part in n for part in ("hips", "leg", "foot", "toes")))
-    spaces = (replace(body, name="upper"), replace(body, name="lower", joints=legs))
-    spaces = (replace(spaces[0], joints=None, morphs=None), replace(spaces[1], morphs=None))
+def _live(folder: Path, hands: _Hands, name: str, *flags: str) -> list[str]:
+    """The command for the face, or for the dancer with her legs in the second hand."""
+    project = load_project(name)
+    spaces = project.layout.spaces
+    if len(spaces) == 1:
+        joints = project.layout.character.joint_names
+        legs = tuple(n for n in joints if any(p in n for p in ("hips", "leg", "foot", "toes")))
+        spaces = tuple(replace(spaces[0], joints=owned, morphs=None) for owned in (None, legs))
+    spaces = tuple(replace(space, name=hand) for space, hand in zip(spaces, _HANDS, strict=True))
     layout = replace(project.layout, spaces=spaces, alternatives=())
     save_project(folder / "two.json", replace(project, layout=layout, takes=()))
     save_profile(folder / "wide.toml", load_profile("osc").changed(cutoff=1e9))
@@ -145,7 +147,7 @@ def _live(folder: Path, hands: _Hands, *flags: str) -> list[str]:
 
 
 def _measure(*flags: str, window: bool = False) -> _Measured:
-    """With no flags, the echo."""
+    """A layout and flags for `live`, or none for the echo."""
     with tempfile.TemporaryDirectory() as name:
         hands = _Hands()
         command = _live(Path(name), hands, *flags) if flags else [sys.executable, "-c", _ECHO]
@@ -160,11 +162,12 @@ def run() -> list[tuple[str, str]]:
     echo = _measure()
     cases = {
         "bare UDP echo": echo,
-        "physics off": _measure("--headless", "--physics", "off"),
-        "physics supported": _measure("--headless", "--physics", "supported"),
+        "face, physics off": _measure("face", "--headless", "--physics", "off"),
+        "dancer, physics off": _measure("dancer", "--headless", "--physics", "off"),
+        "dancer, supported": _measure("dancer", "--headless", "--physics", "supported"),
     }
     if os.environ.get("DISPLAY") or shutil.which("xvfb-run"):
-        cases["window open, physics off"] = _measure("--physics", "off", window=True)
+        cases["face, physics off, window open"] = _measure("face", "--physics", "off", window=True)
     return [
         (
             f"live, packet in to packet out, {name}",
@@ -179,7 +182,8 @@ def soak(seconds: float) -> Iterator[str]:
     """A line a minute, with recording on, and then a summary. Memory is read from Linux's /proc."""
     with tempfile.TemporaryDirectory() as name:
         hands, take = _Hands(), Path(name) / "take.csv"
-        command = _live(Path(name), hands, "--headless", "--physics", "off", "--record", str(take))
+        flags = ("--headless", "--physics", "off", "--record", str(take))
+        command = _live(Path(name), hands, "dancer", *flags)
         whole, rows = _Measured(), []
         with _running(command, hands, Path(name)) as pid:
             hands.play(_WARM_UP)

@@ -112,7 +112,7 @@ class LiveHands:
             self._manipulators[space.name].reset()
             self._manipulators[space.name].ease_to(_rest(space), _PANIC_HALF_LIFE)
 
-    def step(self, now: float, cursors: Cursors) -> dict[str, Floats]:
+    def step(self, now: float) -> dict[str, Floats]:
         if len(self._found) < len(self._layout.spaces) or self._found.keys() != self.bound.keys():
             self._find_devices(now)
         moved = {}
@@ -126,7 +126,7 @@ class LiveHands:
             if not self.panicked and space not in self._grabs:
                 manipulator.follow()
             elif not self.panicked and (hand := self.place(space)) is not None:
-                pulled = self._grabs[space].step(self._layout, cursors, hand)
+                pulled = self._grabs[space].step(self._layout, hand)
                 manipulator.ease_to(pulled, _MOUSE_HALF_LIFE)
             moved[space] = manipulator.step(STEP)
         return moved

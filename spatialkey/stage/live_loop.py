@@ -23,6 +23,8 @@ from spatialkey.tracking.vmc import VmcOutput
 # A step that is due waits this long for a fresh position, and then this long for the other hand's.
 # No position waits for longer than the last.
 _GRACE, _GATHER, _LONGEST_WAIT = 0.6 * STEP, 0.0003, 0.8 * STEP
+# A step may also come this early, with a fresh position, if an older one has waited this long.
+_EARLY, _STALE = 0.5 * STEP, 0.35 * STEP
 _MOST_CATCH_UP = 2.0  # After a longer stall, such as a sleeping laptop's, the time is dropped.
 _MOST_NEWS_A_SECOND = 8
 _SILENCE = 5.0  # Seconds without a hand, after which the loop says what it has heard.
@@ -87,10 +89,14 @@ class LiveLoop:
         gc.freeze()  # A full collection of all that was imported would cost several frames.
         sys.setswitchinterval(0.001)
         rig, duration = self.rig, self._setup.duration or math.inf
-        start = time.monotonic()
+        start = received_at = time.monotonic()
         while not self.stopping and rig.time < duration - STEP / 2:
             start = max(start, time.monotonic() - _MOST_CATCH_UP - rig.time)
-            self._receive(due=start + rig.time + STEP)
+            due, now = start + rig.time + STEP, time.monotonic()
+            # Catching up, it reads once in a while, or a flood would keep it behind.
+            if now < due + STEP or now > received_at + STEP:
+                self._receive(due)
+                received_at = time.monotonic()
             before_step()
             frame = rig.step()
             for output in self.outputs:
@@ -112,7 +118,7 @@ class LiveLoop:
 
         Steps keep their rate, but each falls just after a position arrives, not just before.
         """
-        deadline = due + _GRACE
+        deadline, oldest = due + _GRACE, math.inf
         while True:
             for packet in self.receiver.wait(deadline - time.monotonic()):
                 if self._log:
@@ -120,8 +126,10 @@ class LiveLoop:
                 if self.rig.feed(packet):
                     self.receiver.trust(packet)
                     now = time.monotonic()
-                    soonest = now + _GATHER if now >= due else max(due, now + _LONGEST_WAIT)
-                    deadline = min(deadline, soonest)
+                    oldest = min(oldest, now)
+                    if now >= due or (now >= due - _EARLY and now - oldest > _STALE):
+                        deadline = min(deadline, now + _GATHER)
+                    deadline = min(deadline, max(due, oldest + _LONGEST_WAIT))
             if (reason := self.rig.devices.broken) and self.receiver.client:
                 self.receiver.client.drop(reason)
             if time.monotonic() >= deadline:

@@ -122,7 +122,7 @@ class LiveRig:
         stage = self.stage
         if self._recording and not stage.recorder:
             stage.record()
-        for space, cursor in self.hands.step(self.time, stage.cursors).items():
+        for space, cursor in self.hands.step(self.time).items():
             stage.hand(space).move(cursor)
         stage.run_steps(1)
         if stage.playback:

@@ -28,7 +28,7 @@ CORNERS = {
     "top near left": (0, 1, 1),
     "top far right": (1, 1, 0),
 }
-_STILL_SECONDS, _STILL_METRES = 1.2, 0.008
+_STILL_SECONDS, _STILL_METRES = 1.2, 0.012
 _APART = 0.05  # Metres that a hand must travel between one touch and the next.
 _WAVE_SECONDS, _WAVE_METRES, _WAVE_LEAD = 1.5, 0.12, 3.0
 SWEEP_SECONDS = 6.0
@@ -132,7 +132,7 @@ class Touching(Guide):
         metres = rows[:, 1:] @ self._profile.to_metres.T
         self._left = metres[-1] if self._left is None else self._left
         self._armed |= bool(lengths(metres[-1] - self._left) > _APART)
-        moved = np.flatnonzero(lengths(metres - np.median(metres[-5:], axis=0)) > _STILL_METRES)
+        moved = np.flatnonzero(lengths(metres - metres[-1]) > _STILL_METRES)
         still = rows[min(moved[-1] + 1, len(rows) - 1) if moved.size else 0 :]
         self.progress = min((now - still[0, 0]) / _STILL_SECONDS, 1.0) * self._armed
         if self.progress == 1 or (pressed and (self._armed or not self.touched)):

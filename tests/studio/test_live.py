@@ -75,7 +75,9 @@ def test_a_hand_and_the_mouse_record_a_take_while_the_window_is_stuck(session, t
         until(session, lambda: session.take)
         assert session.take.path.duration > 0.5
         assert session.take.layout.character is session.document.character
-        np.testing.assert_allclose(list(session.take.path.at(0.5).values()), [hand, mouse], atol=1e-4)
+        np.testing.assert_allclose(
+            list(session.take.path.at(0.5).values()), [hand, mouse], atol=1e-4
+        )
         live.set_button("drop")
         session.toggle_playing()
         until(session, lambda: not session.stage.playback)

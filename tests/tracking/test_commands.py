@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -13,8 +14,9 @@ from pythonosc.osc_packet import OscPacket
 from spatialkey.cli.main import main
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.path_file import read_path
+from spatialkey.tracking.calibration_file import load_calibration
 from spatialkey.tracking.profile import load_profile
-from tests.tracking.helpers import bound_socket, cursor, message
+from tests.tracking.helpers import bound_socket, bundle, cursor, message
 
 SPACES = ("speech", "expression")
 
@@ -152,3 +154,16 @@ def test_bad_input_is_one_line_and_loses_nothing(flags, cause, tmp_path, monkeyp
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert (tmp_path / "take.csv").read_text() == "old"
+
+
+def test_the_guided_calibration_takes_a_corner_at_each_press(tmp_path):
+    words = ("calibrate", "--layout", "face", "--hand", "speech=wand", "-o", "room.json")
+    with running(tmp_path, *words) as (process, send):
+        prompts = (line for line in process.stderr if line.startswith("Point"))
+        for prompt in islice(prompts, 6):
+            place = [1 + 0.3 * (word in prompt) for word in ("right", "top", "near")]
+            send(bundle(cursor("wand", place), message("/spatialkey/button/wand", 1)))
+        assert process.wait() == 0
+        assert "residual 0.0 mm" in process.stdout.read()
+    found = load_calibration(tmp_path / "room.json")
+    np.testing.assert_allclose(found.matrix[:3, :3] / found.scale, np.eye(3), atol=1e-6)
