@@ -24,8 +24,6 @@ from spatialkey.tracking.log import Gesture
 from spatialkey.tracking.outputs import Frame
 from spatialkey.tracking.profile import BUTTON_ACTIONS
 
-_MOST_HELD = 1024
-
 
 class _Handing(Document):
     """Hands each take on, so that a long show does not pile them up."""
@@ -66,7 +64,8 @@ class LiveRig:
         self.hands.calibrate(setup.calibration)
         self.button: str | None = setup.button
         self.on_drop: Callable[[str, Floats], None] = self._add_target
-        self._held: set[tuple[str, int]] = set()
+        self._held: set[str] = set()
+        self._button_number = setup.profile.button_number
         self._recording = False
 
     @property
@@ -81,7 +80,8 @@ class LiveRig:
                 if isinstance(event, Sample):
                     moved |= self.hands.drives(event.device)
                 elif isinstance(event, Button):
-                    self._press(event)
+                    if packet.channel == "udp" or event.button == self._button_number:
+                        self._press(event)
                 else:
                     self._command(event)
             except SpatialkeyError as error:
@@ -166,18 +166,12 @@ class LiveRig:
             self._say(f"the layout is now {titles[self.piece]}")
 
     def _press(self, event: Button) -> None:
-        """A hand's buttons act as one: down with the first, and up with the last."""
         self.presses += event.down
         for space in self.hands.spaces_of(event.device):
-            was_down = any(held == space for held, _ in self._held)
-            if not event.down:
-                self._held.discard((space, event.button))
-            elif len(self._held) < _MOST_HELD:
-                self._held.add((space, event.button))
-            down = any(held == space for held, _ in self._held)
-            if down != was_down:
-                for action in (self.button,) if down else BUTTON_ACTIONS:
-                    self._act(action, space, down)
+            if event.down != (space in self._held):  # Some devices repeat their state.
+                self._held ^= {space}
+                for action in (self.button,) if event.down else BUTTON_ACTIONS:
+                    self._act(action, space, event.down)
 
     def _act(self, action: str | None, space: str, down: bool) -> None:
         if action == "clutch":

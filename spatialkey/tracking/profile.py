@@ -25,7 +25,7 @@ _UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 _ARGUMENTS = ("x", "y", "z", "device", "tracked", "button", "frame", "rotation", "_")
 _KEYS = (
     *("version", "description", "protocol", "port", "units", "axes", "timeout", "zero_is_lost"),
-    *("cutoff", "beta", "button", "message", "hands"),
+    *("cutoff", "beta", "button", "button_number", "message", "hands"),
 )
 
 Table = Mapping[str, Any]
@@ -55,6 +55,7 @@ class Profile:
         to_metres: (3, 3), from the tracker's numbers to metres with Y up.
         timeout: seconds of silence after which a device is lost.
         cutoff, beta: the 1€ filter's, in Hz and in Hz for each m/s.
+        button, button_number: what the button does, and which of a VRPN device's it is.
         hands: the device for each space.
     """
 
@@ -69,6 +70,7 @@ class Profile:
     cutoff: float
     beta: float
     button: str
+    button_number: int
     rules: tuple[Rule, ...]
     hands: Mapping[str, str]
 
@@ -118,6 +120,7 @@ def profile_from(name: str, table: Table) -> Profile:
         _number(table, "cutoff", 1.5, 0.01, 1e9),
         _number(table, "beta", 25.0, 0, 1e9),
         _choice(table, "button", BUTTON_ACTIONS),
+        int(_number(table, "button_number", 0, 0, 255)),
         tuple(rules),
         {space: str(device) for space, device in hands.items()},
     )

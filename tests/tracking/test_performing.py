@@ -5,9 +5,10 @@ import pytest
 
 from spatialkey.base.arrays import lengths
 from spatialkey.tracking.calibration import Calibration, affine
+from spatialkey.tracking.events import Packet
 from spatialkey.tracking.filters import OneEuro
-from spatialkey.tracking.profile import load_profile
-from tests.tracking.helpers import Rig, cursor, message, project, udp
+from spatialkey.tracking.profile import load_profile, save_profile
+from tests.tracking.helpers import Rig, capture, cursor, message, project, udp
 
 A, B = np.array([0.5, 1.5, 0.25]), np.array([-0.5, 1.0, 0.75])
 DOWN, UP = (udp(message("/spatialkey/button/a", state)) for state in (1, 0))
@@ -81,6 +82,19 @@ def test_the_clutch_moves_the_hand_without_the_cursor():
     assert lengths(rig.run(2, cursor("a", B)) - A).max() < 1e-6
     rig.feed(UP)
     np.testing.assert_allclose(rig.run(2, cursor("a", B + 0.25))[-1], A + 0.25, atol=1e-5)
+
+
+@pytest.mark.parametrize(("number", "x"), [(0, 0.095), (2, 0.045)])
+def test_a_real_vrpn_wand_is_clutched_by_the_button_that_the_profile_names(number, x, tmp_path):
+    save_profile(tmp_path / "wand.toml", load_profile("vrpn").changed(button_number=number))
+    rig, data = (
+        Rig("dancer", profile=tmp_path / "wand.toml", hands={"body": "RightWand"}),
+        capture(),
+    )
+    for at in range(0, len(data), 88):
+        rig.feed(Packet("tcp", data[at : at + 88]))
+        rig.step()
+    np.testing.assert_allclose(rig.run(1)[-1], (x, 1.0, -0.25), atol=0.006)
 
 
 def test_a_tap_between_two_steps_drops_a_target_and_the_recording_goes_on():
