@@ -100,8 +100,17 @@ class View:
         yaw, pitch = np.arctan2(-right[2], right[0]), np.arcsin(np.clip(back[1], -1, 1))
         return replace(self, yaw=float(yaw), pitch=float(pitch))
 
-    def framing(self, points: Floats, margin: float = 1.1) -> "View":
-        """From the same direction, near enough that (n, 3) points fill the picture."""
+    def framing(self, points: Floats, margin: float = 1.1, inset: float = 0) -> "View":
+        """From the same direction, near enough that (n, 3) points fill the picture.
+
+        They stay above its lowest `inset` pixels.
+        """
+        if 0 < inset < self.height / 2:
+            upper = replace(self, height=round(self.height - inset)).framing(points, margin)
+            whole = replace(
+                self, centre=upper.centre, distance=upper.distance * self.height / upper.height
+            )
+            return whole.panned(0, -inset / 2)
         local = points @ self.axes.T
         middle = (local.min(axis=0) + local.max(axis=0)) / 2
         x, y, z = (local - middle).T

@@ -119,6 +119,10 @@ class Stage:
         self._document.add_take(take)
         return take
 
+    def resume(self) -> None:
+        """Go on from now, after a time in which `advance` was not called."""
+        self._time = self._clock()
+
     def close(self) -> None:
         self.stop()
         self._performer.close()

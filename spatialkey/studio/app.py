@@ -1,6 +1,8 @@
 """Starting the studio."""
 
+import importlib
 import signal
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -45,8 +47,14 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), interrupted)
+    # Posing needs this in the middle of a drag, where its import would be a long stall.
+    studio.later(threading.Thread(target=_warm_up, daemon=True).start)
     if on_open:
         on_open(studio)
     application.run()
     studio.session.live.disconnect()
-    studio.session.stage.close()
+    studio.session.close()
+
+
+def _warm_up() -> None:
+    importlib.import_module("scipy.optimize")

@@ -9,7 +9,7 @@ from spatialkey.base.errors import one_line
 from spatialkey.control.view import View
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
-from spatialkey.studio.markers import Caption
+from spatialkey.studio.caption import Caption
 
 _MOST = 80
 _LONGEST = 26

@@ -56,11 +56,7 @@ class Files:
     @property
     def unsaved(self) -> bool:
         session = self._current()
-        return (
-            session.document.modified
-            or session.document.state.draft_is_new
-            or bool(session.stage.recorder)
-        )
+        return session.document.modified or session.document.state.draft_is_new or session.recording
 
     def tick(self) -> None:
         self._keep_work()
@@ -219,7 +215,12 @@ class Files:
             self._autosave.discard()
             self._kept = None
             return
-        work = (state.project, state.draft_is_new and state.draft, recorder and recorder.time)
+        work = (
+            state.project,
+            state.draft_is_new and state.draft,
+            recorder and recorder.time,
+            session.shot.recording and session.shot.playhead,
+        )
         due = work != self._kept and now - self._kept_at > _AUTOSAVE_SECONDS
         if due and self._autosave.keep(session.document, _all_work(session)):
             self._kept, self._kept_at = work, now
@@ -230,6 +231,8 @@ def _all_work(session: Session) -> Project:
     document, project = session.document, session.document.project
     if recorder := session.stage.recorder:
         project = replace(project, takes=(*project.takes, recorder.take(document.next_take_name())))
+    if take := session.shot.recorded():
+        project = replace(project, takes=(*(t for t in project.takes if t.name != take.name), take))
     if document.state.draft_is_new:
         place = editing.free_place(
             document.layout, document.space, session.cursor, session.view.axes

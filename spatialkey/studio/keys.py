@@ -21,10 +21,10 @@ _MODIFIERS = {
 }
 _NAMES = {
     _K.SPACE: "Space",
-    _K.TAB: "Tab",
     _K.DELETE: "Delete",
     _K.BACKSPACE: "Delete",
     _K.ENTER: "Enter",
+    _K.HOME: "Home",
     _K.ESCAPE: "Esc",
     _K.F1: "H",
     _K.SLASH: "H",
@@ -50,6 +50,11 @@ _MOUSE = {
         ("Double-click", "Select a group"),
         ("Drag a handle", "Turn or scale"),
         ("Shift+wheel", "Change their depth"),
+    ),
+    "Shot": (
+        ("Drag the timeline", "Scrub"),
+        ("Shift+drag", "Mark a range"),
+        ("Ctrl+drag", "Slide the sound"),
     ),
     "Live": (("Drag", "Move a space that has no hand"),),
     "View": (
@@ -92,6 +97,7 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("M", "Add mirror images", lambda: targets.mirror(session.view.axes)),
             ("Delete", "Delete", targets.delete),
         ],
+        "Shot": [("Home", "Go to the start", lambda: session.shot.seek(0))],
         "Live": [
             ("C", "Clutch, while held", lambda: live.key("clutch", True)),
             ("C up", "", lambda: live.key("clutch", False)),
@@ -108,8 +114,9 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("1", "Perform", lambda: session.set_mode("perform")),
             ("2", "Pose", lambda: session.set_mode("pose")),
             ("3", "Layout", lambda: session.set_mode("layout")),
-            ("4", "Live", lambda: session.set_mode("live")),
-            ("Tab", "Next space", session.next_space),
+            ("4", "Shot", lambda: session.set_mode("shot")),
+            ("5", "Live", lambda: session.set_mode("live")),
+            ("N", "Next space", session.next_space),
             ("Ctrl+Z", "Undo", session.undo),
             ("Ctrl+Shift+Z", "Redo", session.redo),
             ("Ctrl+Y", "", session.redo),
@@ -171,7 +178,7 @@ def help_overlay(form: Form, bound: list[Binding]) -> Any:
             grid.add_child(form.text(does, MUTED))
         return form.section(title, grid)
 
-    columns = (("Perform", "Live"), ("Pose", "Layout"), ("View", "Everywhere"))
+    columns = (("Perform", "Shot", "Live"), ("Pose", "Layout"), ("View", "Everywhere"))
     overlay = form.column(
         form.row(*(form.column(*map(section, titles), margin=0.4) for titles in columns)),
         margin=0.5,

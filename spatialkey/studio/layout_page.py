@@ -6,17 +6,23 @@ from typing import Any
 import numpy as np
 
 from spatialkey.control.view import VIEWS
+from spatialkey.formats.character_file import SUFFIXES
 from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.files import Files
 from spatialkey.studio.form import Form
+from spatialkey.studio.match_dialog import ask_to_borrow
 from spatialkey.studio.session import Session
 from spatialkey.studio.space_dialog import ask_for_space
 
 _CLUSTERS: dict[str, Any] = {"auto": "auto", "none": None} | {str(k): k for k in range(2, 9)}
 
 
-def layout_page(form: Form, session: Session, dialogs: Dialogs) -> Any:
+def layout_page(form: Form, session: Session, dialogs: Dialogs, files: Files) -> Any:
     return form.column(
-        _targets(form, session), _arranging(form, session), _spaces(form, session, dialogs)
+        _targets(form, session),
+        _arranging(form, session),
+        _spaces(form, session, dialogs),
+        _borrowing(form, session, dialogs, files),
     )
 
 
@@ -161,6 +167,21 @@ def _spaces(form: Form, session: Session, dialogs: Dialogs) -> Any:
                 "Delete this space and its targets",
                 enabled=lambda: len(document.layout.spaces) > 1,
             ),
+            None,
+        ),
+    )
+
+
+def _borrowing(form: Form, session: Session, dialogs: Dialogs, files: Files) -> Any:
+    borrow = partial(ask_to_borrow, dialogs, session)
+    choose = partial(
+        files.choose_input, "Borrow from a layout or a motion", (".json", *SUFFIXES), borrow
+    )
+    return form.section(
+        "Borrow poses",
+        form.row(
+            form.button("The dancer's", partial(borrow, "dancer"), "Her layout, for this humanoid"),
+            form.button("From a file...", choose, "Another humanoid's layout or clips"),
             None,
         ),
     )

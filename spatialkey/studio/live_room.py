@@ -7,8 +7,8 @@ from spatialkey.control.view import box_corners
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
 from spatialkey.stage.live_hands import HandReport
+from spatialkey.studio.caption import Caption
 from spatialkey.studio.captions import shortened
-from spatialkey.studio.markers import Caption
 from spatialkey.studio.session import Session
 from spatialkey.tracking.guides import Touching
 

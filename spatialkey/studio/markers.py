@@ -1,30 +1,18 @@
 """Drawing targets, cursors and trails."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.control.space import Space
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
+from spatialkey.studio.caption import Caption
 from spatialkey.studio.session import Session
 from spatialkey.studio.tool import cube_size
 
 _SLIDE_HALF_LIFE = 0.11
 _IDLE_BRIGHTNESS, _OTHER_SPACE = 0.26, 0.45
 _OFF_PLANE = 1.5  # Half-sides from the cursor's plane, past which a target shows a stalk to it.
-
-
-@dataclass(frozen=True)
-class Caption:
-    """Text to centre under a pixel. Where captions collide, the higher rank is shown."""
-
-    text: str
-    pixel: Floats
-    colour: Floats
-    rank: float
-    longest: int = 26
 
 
 class Markers:
@@ -36,7 +24,7 @@ class Markers:
     def slide(self, dt: float) -> None:
         """Bring the drawn cubes to their targets: at once, or smoothly after an arranging."""
         session, shown, still_sliding = self._session, {}, False
-        for space in session.stage.layout.spaces:
+        for space in session.shown.layout.spaces:
             names, places = self._shown.get(space.name, ((), space.positions))
             if session.sliding and names == space.names and names:
                 gap = (places - space.positions) * 0.5 ** (dt / _SLIDE_HALF_LIFE)
@@ -49,13 +37,13 @@ class Markers:
             shown[space.name] = (space.names, places)
         self._shown = shown
         # The stage takes up a new layout at its next step, so wait for that too.
-        waiting = session.stage.layout is not session.document.layout and not session.stage.playback
+        waiting = session.shown.layout is not session.document.layout and not session.stage.playback
         session.sliding = still_sliding or (session.sliding and waiting)
 
     def draw(self, strokes: Strokes) -> list[Caption]:
         session, captions = self._session, []
-        cursors = session.stage.cursors
-        for space in session.stage.layout.spaces:
+        cursors = session.shown.cursors
+        for space in session.shown.layout.spaces:
             chosen = space.name == session.document.state.space
             chosen |= session.mode == "live" and space.name in session.live.bound()
             if space.targets:
@@ -68,7 +56,7 @@ class Markers:
     ) -> list[Caption]:
         session, view = self._session, self._session.view
         places, half = self._shown[space.name][1], self._half(space)
-        weights = np.clip(session.stage.weights[space.name], 0, 1) * (session.mode != "pose")
+        weights = np.clip(session.shown.weights[space.name], 0, 1) * (session.mode != "pose")
         selection = (
             session.document.state.selection
             if chosen and session.mode in ("pose", "layout")
@@ -101,7 +89,7 @@ class Markers:
             for i, name in enumerate(space.names)
             if depths[i] > 0
         ]
-        if len(session.stage.layout.spaces) > 1:
+        if len(session.shown.layout.spaces) > 1:
             top = np.array([below[:, 0].mean(), below[:, 1].min() - 0.1 * view.height])
             captions.append(
                 Caption(space.name.upper(), top, colours.CURSOR * (0.9 if chosen else 0.25), 9)
@@ -115,7 +103,7 @@ class Markers:
             known = self._halves[space.name] = (
                 space,
                 zoom,
-                cube_size(session.stage.layout, space, session.view),
+                cube_size(session.shown.layout, space, session.view),
             )
         return known[2]
 
@@ -128,7 +116,7 @@ class Markers:
 
     def _cursor(self, strokes: Strokes, space: str, cursor: Floats, chosen: bool) -> None:
         stage = self._session.stage
-        hue = colours.RECORDING if stage.recorder else colours.TRAIL
+        hue = colours.RECORDING if self._session.recording else colours.TRAIL
         if space in stage.hands and self._session.mode != "pose":
             trail = np.array(stage.hands[space].trail)
             age = np.linspace(0, 1, len(trail))[1:]

@@ -11,10 +11,10 @@ from spatialkey.studio.live_tool import LiveTool
 from spatialkey.studio.perform_tool import PerformTool
 from spatialkey.studio.pose_tool import PoseTool
 from spatialkey.studio.session import Session
+from spatialkey.studio.shot_tool import ShotTool
 from spatialkey.studio.tool import Pointer, Tool
 
 _DOUBLE_CLICK_SECONDS, _DOUBLE_CLICK_PIXELS = 0.4, 5
-_ZOOM_A_NOTCH = 1.12
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Mouse:
             "perform": PerformTool(session),
             "pose": PoseTool(session),
             "layout": LayoutTool(session),
+            "shot": ShotTool(session),
             "live": LiveTool(session),
         }
         self.queue: list[MouseEvent] = []
@@ -60,7 +61,7 @@ class Mouse:
                 return
             self._move(event.pointer)
         elif event.kind == "wheel":
-            self._wheel(event)
+            self.tool.wheel(event.notches, event.pointer)
         elif event.kind == "down":
             self._press(event)
         else:
@@ -100,9 +101,3 @@ class Mouse:
             session.set_view(session.view.panned(right, down))
         else:
             session.set_view(session.view.orbited(right, down))
-
-    def _wheel(self, event: MouseEvent) -> None:
-        if event.pointer.shift:
-            self.tool.push(event.notches, event.pointer)
-        elif not self.tool.on_drag:
-            self._session.set_view(self._session.view.zoomed(_ZOOM_A_NOTCH**event.notches))

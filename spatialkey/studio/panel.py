@@ -14,12 +14,14 @@ from spatialkey.studio.live_page import live_page
 from spatialkey.studio.perform_page import perform_page
 from spatialkey.studio.pose_page import pose_page
 from spatialkey.studio.session import Mode, Session
+from spatialkey.studio.shot_page import shot_page
 
 _MODE_TIPS = {
     "perform": "Move the cursor, and record takes (1)",
     "pose": "Make and change poses (2)",
     "layout": "Move and arrange targets, and set up spaces (3)",
-    "live": "Perform with tracked hands, and stream the pose (4)",
+    "shot": "Record in layers, against a sound (4)",
+    "live": "Perform with tracked hands, and stream the pose (5)",
 }
 
 
@@ -46,7 +48,10 @@ class Panel:
         """Says whether anything changed."""
         morphs = session.posing.morphs.tolist() if session.mode == "pose" else None
         spaces = session.document.layout.space_names if session.mode == "live" else None
-        if (subject := (session, session.stage, session.mode, morphs, spaces)) == self._built_for:
+        clips = list(session.posing.clips)
+        if (
+            subject := (session, clips, session.stage, session.mode, morphs, spaces)
+        ) == self._built_for:
             return self.form.refresh(force=force)
         self._built_for, self.form = subject, self._new_form()
         self._content.set_widget(self.form.column(*self._header(session), self._page(session)))
@@ -60,7 +65,7 @@ class Panel:
             button = form.button(
                 mode.title(), choose, _MODE_TIPS[mode], lit=lambda: session.mode == mode
             )
-            button.horizontal_padding_em, button.vertical_padding_em = 0.6, 0.35
+            button.horizontal_padding_em, button.vertical_padding_em = 0.26, 0.35
             return button
 
         spaces = form.choice(
@@ -68,13 +73,11 @@ class Panel:
             lambda: document.layout.space_names,
             lambda: document.state.space,
             document.choose_space,
-            "The space that the mouse and edits act on (Tab)",
+            "The space that the mouse and edits act on (N)",
         )
         return [
             form.row(
-                form.button(
-                    "Open...", files.open, "A layout, or a glTF, VRM or BVH character (Ctrl+O)"
-                ),
+                form.button("Open...", files.open, "A layout, or a character (Ctrl+O)"),
                 form.button("Save", files.save, "Save the layout and its takes (Ctrl+S)"),
                 form.button("Save as...", files.save_as, "Ctrl+Shift+S"),
                 None,
@@ -103,7 +106,9 @@ class Panel:
         if session.mode == "pose":
             return pose_page(self.form, session)
         if session.mode == "layout":
-            return layout_page(self.form, session, self._dialogs)
+            return layout_page(self.form, session, self._dialogs, self._files)
+        if session.mode == "shot":
+            return shot_page(self.form, session, self._files)
         if session.mode == "live":
             return live_page(self.form, session, self._files)
         return perform_page(self.form, session, self._files)

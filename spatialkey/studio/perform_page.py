@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from spatialkey.motion.settings import DIAL_RANGES, MODES
+from spatialkey.motion.settings import DIAL_RANGES, MODES, MOST_LAG
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import ALERT, MUTED, Form
 from spatialkey.studio.session import Session
@@ -21,7 +21,9 @@ _MODE_NOTES = {
 
 
 def perform_page(form: Form, session: Session, files: Files) -> Any:
-    return form.column(_takes(form, session, files), _physics(form, session))
+    return form.column(
+        _takes(form, session, files), _physics(form, session), _following(form, session)
+    )
 
 
 def _takes(form: Form, session: Session, files: Files) -> Any:
@@ -38,14 +40,8 @@ def _takes(form: Form, session: Session, files: Files) -> Any:
         if stage.recorder:
             return f"Recording: {stage.recorder.time:.1f} s"
         if stage.playback:
-            return (
-                f"Playing: {stage.playback.time:.1f} of {stage.playback.take.path.duration:.1f} s"
-            )
-        return (
-            f"{session.take.path.duration:.1f} s long"
-            if session.take
-            else "Press Record, then drag."
-        )
+            return f"Playing: {stage.playback.time:.1f} of {stage.playback.take.duration:.1f} s"
+        return f"{session.take.duration:.1f} s long" if session.take else "Press Record, then drag."
 
     return form.section(
         "Takes",
@@ -84,12 +80,7 @@ def _takes(form: Form, session: Session, files: Files) -> Any:
             ("Name", form.entry("Take name", name, rename, enabled=name)),
             (
                 "Format",
-                form.choice(
-                    "Format",
-                    lambda: list(files.FORMATS),
-                    lambda: files.format,
-                    partial(setattr, files, "format"),
-                ),
+                format_choice(form, files),
             ),
         ),
         form.row(
@@ -104,6 +95,27 @@ def _takes(form: Form, session: Session, files: Files) -> Any:
             None,
         ),
     )
+
+
+def format_choice(form: Form, files: Files) -> Any:
+    choose = partial(setattr, files, "format")
+    return form.choice("Format", lambda: list(files.FORMATS), lambda: files.format, choose)
+
+
+def _following(form: Form, session: Session) -> Any:
+    document = session.document
+    lag = form.slider(
+        "Follow",
+        lambda: (0.0, MOST_LAG),
+        lambda: document.project.physics.follow_through,
+        lambda seconds: document.set_physics(follow_through=seconds),
+        "Follow-through: seconds by which hands, head and tail lag behind",
+    )
+    tip = "Feet keep the spots where the nearby targets have them, and stay out of the floor"
+    feet = form.check(
+        "Plant feet", lambda: document.layout.plant_feet, document.set_plant_feet, tip
+    )
+    return form.section("Without physics too", form.grid(("Follow", lag)), feet)
 
 
 def _physics(form: Form, session: Session) -> Any:

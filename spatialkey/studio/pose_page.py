@@ -4,6 +4,8 @@ from functools import partial
 from typing import Any
 
 from spatialkey.character.anatomy import anatomy_of
+from spatialkey.motion.settings import MOST_LAG
+from spatialkey.stage.lag import joint_lags
 from spatialkey.studio.captions import shortened
 from spatialkey.studio.form import MUTED, Form
 from spatialkey.studio.layout_page import name_entry
@@ -32,6 +34,22 @@ def _draft(form: Form, session: Session) -> Any:
             else shortened(document.character.joint_names[session.joint])
         )
 
+    def set_lag(seconds: float) -> None:
+        name = document.character.joint_names[session.joint or 0]
+        document.set_physics(lag={**document.project.physics.lag, name: seconds})
+
+    lag = form.slider(
+        "Lag",
+        lambda: (0.0, MOST_LAG),
+        lambda: (
+            0.0
+            if session.joint is None
+            else joint_lags(document.character, document.project.physics)[session.joint]
+        ),
+        set_lag,
+        "Seconds by which this joint lags behind the blend when it is performed",
+        enabled=lambda: session.joint is not None,
+    )
     return form.section(
         "Pose",
         form.row(
@@ -49,7 +67,9 @@ def _draft(form: Form, session: Session) -> Any:
             None,
         ),
         form.text(note, MUTED),
-        form.grid(("Target", name_entry(form, session)), ("Joint", form.text(joint, MUTED))),
+        form.grid(
+            ("Target", name_entry(form, session)), ("Joint", form.text(joint, MUTED)), ("Lag", lag)
+        ),
         form.row(
             form.button("Mirror pose", session.posing.mirror, "Swap left and right (M)"),
             form.button("Reset pose", session.posing.reset, "Back to the character's own pose"),
@@ -75,7 +95,7 @@ def _pins(form: Form, session: Session) -> Any:
 
 
 def _clips(form: Form, session: Session) -> Any:
-    clips = {clip.name: clip for clip in session.document.character.clips}
+    clips = session.posing.clips
     if not clips:
         return None
     name, time = next(iter(clips)), 0.0

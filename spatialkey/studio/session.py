@@ -17,16 +17,19 @@ from spatialkey.control.view import View, box_corners
 from spatialkey.motion.take import Take
 from spatialkey.physics.body import unavailable
 from spatialkey.stage.document import Document
+from spatialkey.stage.layers import Layers
 from spatialkey.stage.posing import Posing
+from spatialkey.stage.shot import Shot
 from spatialkey.stage.spaces import Spaces
 from spatialkey.stage.stage import Stage
 from spatialkey.stage.targets import Targets
 from spatialkey.studio.live import Live
 from spatialkey.tracking.guides import display_volume
 
-Mode = Literal["perform", "pose", "layout", "live"]
+Mode = Literal["perform", "pose", "layout", "shot", "live"]
 
 _VIEW_HALF_LIFE = 0.06
+TIMELINE_HEIGHT = 164  # Pixels.
 _FRAMED_POSES = 24
 _INTO_THE_ROOM = np.array([-0.22, -0.24, -1.0])  # From a little above and aside, to show depth.
 
@@ -60,7 +63,8 @@ class Session:
         self.clusters: int | Literal["auto"] | None = "auto"
         self.flatten = True
         self.sliding = False
-        self._take_name: str | None = None
+        self.layers = Layers(document)
+        self.shot = Shot(document, self.layers, lambda name: self.stage.hand(name), clock)
         self._arranging: tuple[Layout, Future[Arranged]] | None = None
         self._goal: View | None = None
         self.volume = display_volume(document.character)
@@ -73,9 +77,18 @@ class Session:
         self.live.join(self)
 
     @property
+    def shown(self) -> Stage | Shot:
+        """Whose cursors, weights and pose are in the picture."""
+        return self.shot if self.mode == "shot" else self.stage
+
+    @property
+    def recording(self) -> bool:
+        return bool(self.stage.recorder or self.shot.recording)
+
+    @property
     def pose(self) -> Pose:
         """What the character is seen to do."""
-        return self.posing.pose if self.mode == "pose" else self.stage.pose
+        return self.posing.pose if self.mode == "pose" else self.shown.pose
 
     @property
     def cursor(self) -> Floats:
@@ -84,15 +97,14 @@ class Session:
     @property
     def take(self) -> Take | None:
         """The take that Play and Export act on: the chosen one, or else the latest."""
-        takes = self.document.project.takes
-        return next((t for t in takes if t.name == self._take_name), takes[-1] if takes else None)
+        return self.layers.take
 
     @property
     def arranging(self) -> bool:
         return self._arranging is not None
 
     def tick(self, dt: float) -> None:
-        self.stage.advance()
+        self.shown.advance()
         self.live.tick()
         if self._goal is not None:
             self.view = self.view.towards(self._goal, 1 - 0.5 ** (dt / _VIEW_HALF_LIFE))
@@ -103,13 +115,27 @@ class Session:
             self._accept(before, job.result())
 
     def set_mode(self, mode: Mode) -> None:
-        if mode not in ("perform", "live"):
+        if mode == "shot" and self.live.link:
+            raise SpatialkeyError("disconnect the tracker to build a shot")
+        if mode != self.mode and {mode, self.mode} != {"perform", "live"}:
             self.stop()
+        if self.mode == "shot" != mode:
+            self.stage.resume()
         if mode == "pose" and self.mode != "pose":
             self.posing.begin(self.document.layout.pose(self.stage.cursors))
-        changes_room, self.mode = (mode == "live") != (self.mode == "live"), mode
-        if changes_room:
-            self.look(self._home_direction())
+        change, self.mode = {mode} ^ {self.mode}, mode
+        if change & {"live", "shot"}:
+            self.look(self._home_direction() if "live" in change else None)
+
+    def start_afresh(self) -> None:
+        """After the whole layout was replaced: cursors go home, and all is framed."""
+        for space in self.document.layout.spaces:
+            self.stage.hand(space.name).glide(space.home)
+        self.look()
+
+    def close(self) -> None:
+        self.shot.close()
+        self.stage.close()
 
     def next_space(self) -> None:
         names = self.document.layout.space_names
@@ -128,7 +154,8 @@ class Session:
     # Takes
 
     def choose_take(self, name: str) -> None:
-        self._take_name = name
+        self.stop()
+        self.layers.chosen = name
 
     def require_take(self) -> Take:
         self.stop()
@@ -137,30 +164,35 @@ class Session:
         return self.take
 
     def toggle_recording(self) -> None:
-        if self.stage.recorder:
+        if self.recording:
             self.stop()
+        elif self.mode == "shot":
+            self.shot.record()
         else:
             self.set_mode("live" if self.mode == "live" else "perform")
             self.stage.record()
 
     def toggle_playing(self) -> None:
-        if self.stage.playback or self.stage.recorder:
+        if self.stage.playback or self.stage.recorder or self.shot.running:
             self.stop()
+        elif self.mode == "shot":
+            self.shot.play()
         else:
             take = self.require_take()
             self.set_mode("live" if self.mode == "live" else "perform")
             self.stage.play(take)
 
     def toggle_loop(self) -> None:
-        self.stage.loop = not self.stage.loop
+        self.stage.loop = self.shot.loop = not self.stage.loop
 
     def stop(self) -> None:
+        self.shot.stop()
         if take := self.stage.stop():
             self.announce(take)
 
     def announce(self, take: Take) -> None:
-        self._take_name = take.name
-        self.say(f"Recorded {quoted(take.name)}, {take.path.duration:.1f} s. Space plays it.")
+        self.layers.chosen = take.name
+        self.say(f"Recorded {quoted(take.name)}, {take.duration:.1f} s. Space plays it.")
 
     # Targets
 
@@ -258,4 +290,5 @@ class Session:
         cubes = box_corners(places + 0.05 * character.size * np.array([[-1], [1]]))
         room = box_corners(self.volume)[: 8 * (self.mode == "live")]
         margin = 1.2 if self.mode == "live" else 1.1
-        return self.view.looking(direction).framing(np.vstack([surface, cubes, room]), margin)
+        points, inset = np.vstack([surface, cubes, room]), TIMELINE_HEIGHT * (self.mode == "shot")
+        return self.view.looking(direction).framing(points, margin, inset)

@@ -12,10 +12,12 @@ from spatialkey.control.layout import Layout
 from spatialkey.control.space import Space
 from spatialkey.control.view import View
 from spatialkey.render.strokes import Strokes
+from spatialkey.studio.caption import Caption
 from spatialkey.studio.session import Session
 
 _LEAST_REACH = 12  # Pixels within which even a small cube is hit.
 _DEPTH_STEP = 0.03  # Of the character's size, for each notch of the wheel.
+_ZOOM_A_NOTCH = 1.12
 _SLOP = 3  # Pixels that a click may slip without being a drag.
 
 
@@ -90,6 +92,17 @@ class Tool:
         hand.glide(self.under(pointer))
         self.on_drag = lambda now: hand.move(self.under(now))
 
+    def wheel(self, notches: float, pointer: Pointer) -> None:
+        if pointer.shift:
+            self.push(notches, pointer)
+        elif not self.on_drag:
+            self.session.set_view(self.session.view.zoomed(_ZOOM_A_NOTCH**notches))
+
+    def annotate(self, strokes: Strokes, captions: list[Caption]) -> list[Caption]:
+        """Draw over the picture, and return the captions to show on it."""
+        self.draw(strokes)
+        return captions
+
     def draw(self, strokes: Strokes) -> None:
         """Add the tool's own marks to the picture."""
 
@@ -99,7 +112,7 @@ class Tool:
 
     def target_at(self, pixel: Floats) -> tuple[str, str] | None:
         """The space and name of the cube under a pixel. The chosen space wins a tie."""
-        view, layout = self.session.view, self.session.stage.layout
+        view, layout = self.session.view, self.session.shown.layout
         for space in sorted(
             layout.spaces, key=lambda s: s.name != self.session.document.state.space
         ):

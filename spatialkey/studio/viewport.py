@@ -81,10 +81,11 @@ class Viewport:
         state = (
             session.view,
             session.document.state,
-            stage.layout,
+            session.shown.layout,
+            session.shot.playhead,
             session.mode,
             session.hovered,
-            stage.recorder,
+            session.recording,
             room_state(session),
         )
         pose = session.pose
@@ -106,13 +107,13 @@ class Viewport:
         self._figure.show_ghost(self._hovered_pose(), view)
         self._strokes.begin(view)
         captions = self._markers.draw(self._strokes) + draw_room(self._strokes, session)
+        captions = self.mouse.tool.annotate(self._strokes, captions)
         self._captions.show(captions, view, self._strokes)
-        self.mouse.tool.draw(self._strokes)
         self._strokes.finish()
         self.pictures += 1
 
     def _hovered_pose(self) -> Pose | None:
-        layout = self._session.stage.layout
+        layout = self._session.shown.layout
         for space in layout.spaces:
             for target in space.targets:
                 if (space.name, target.name) == self._session.hovered:
@@ -128,7 +129,7 @@ class Viewport:
         )
         if event.type == types.WHEEL:
             # Some systems turn the wheel sideways while Shift is down.
-            notches = -(event.wheel_dy or event.wheel_dx) * (0.25 if event.wheel_is_trackpad else 1)
+            notches = (event.wheel_dy or event.wheel_dx) * (0.25 if event.wheel_is_trackpad else 1)
             queued = MouseEvent("wheel", pointer, notches=float(np.clip(notches, -3, 3)))
         elif event.type == types.BUTTON_DOWN:
             if event.is_button_down(gui.MouseButton.MIDDLE):

@@ -19,7 +19,7 @@ from spatialkey.studio.panel import Panel
 from spatialkey.studio.session import Session
 from spatialkey.studio.viewport import Viewport
 
-_PANEL_EMS = 18.5
+_PANEL_EMS = 19
 _MESSAGE_SECONDS = 8.0
 _HEARTBEAT = 0.25
 _NEWS, _PROBLEM = gui.Color(0.6, 1.0, 0.72), gui.Color(1.0, 0.72, 0.4)
@@ -71,7 +71,7 @@ class Studio:
         gui.Application.instance.post_to_main_thread(self.window, self.window.close)
 
     def _adopt(self, document: Document) -> None:
-        self.session.stage.close()
+        self.session.close()
         self.session = Session(document, self.say, live=self.session.live)
         self.viewport.attach(self.session)
 
@@ -107,6 +107,8 @@ class Studio:
         if acted or moved:
             self.viewport.invalidate()
         was_active, self._active = self._active, self.window.is_active_window
+        if self.dialogs.form:
+            self.dialogs.form.refresh()
         if self.dialogs.form or (was_active and not self._active):
             self._keyboard.forget_modifiers()
         if changed := self.panel.refresh(self.session, force=acted) | self.form.refresh():

@@ -100,7 +100,7 @@ def test_open_record_loop_and_export_with_flat_memory(studio, tmp_path):
         window.type_into(window.place_of("File name"), tmp_path / "trot")
         window.press("Export")
         window.until("studio.message.startswith('Exported')")
-        duration = window.ask("session.take.path.duration")
+        duration = window.ask("session.take.duration")
     clips = load_character(tmp_path / "trot.glb").clips
     assert [clip.name for clip in clips] == ["Survey", "Walk", "Run", "take 1"]
     assert clips[-1].duration == pytest.approx(duration, abs=1 / 30)
