@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spatialkey.base.errors import SpatialkeyError, one_line, warn
-from spatialkey.cli import live_options, options
+from spatialkey.cli import live_options, options, volumetric_options
 from spatialkey.cli.live_options import say
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     )
     add("--send-vmc", metavar="HOST:PORT", help="stream the pose and morphs as VMC protocol")
     add("--send-osc", metavar="HOST:PORT", help="stream the cursors and weights as OSC")
+    add("--send-volumes", metavar="HOST:PORT", help="stream to a volumetric display, over TCP")
     add("--record", metavar="OUT", help=".csv for the cursor path, or .glb, .bvh, .mp4 or .gif")
     add("--log", metavar="FILE", help="keep the raw input, for `spatialkey replay`")
     add("--duration", type=options.number, metavar="S", help="default: until Ctrl-C")
@@ -45,6 +46,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     )
     live_options.add_also(parser)
     options.add_units(parser)
+    volumetric_options.add_display(parser, "multivox")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -112,6 +114,7 @@ def _setup(arguments: argparse.Namespace, documents: Sequence["Document"]) -> "S
         record,
         log,
         arguments.duration,
+        volumetric_options.live_feed(arguments, [document.layout for document in documents]),
     )
 
 

@@ -13,6 +13,7 @@ from spatialkey.physics.body import STEP
 from spatialkey.stage.live_journal import Journal
 from spatialkey.stage.live_rig import LiveRig
 from spatialkey.stage.live_setup import Piece, Setup
+from spatialkey.stage.volumetric_output import VolumeOutput
 from spatialkey.tracking.calibration_file import to_json
 from spatialkey.tracking.log import Gesture, LogWriter
 from spatialkey.tracking.network import Address
@@ -43,7 +44,9 @@ class LiveLoop:
         self._news_second, self._news = 0, 0
         self.receiver = Receiver(setup.profile, setup.listen, setup.connect, self.say)
         self.rig = LiveRig(pieces, setup, self.say, self._finished)
-        self.outputs: list[Output] = []
+        self.volumes = VolumeOutput(self.rig.stage.layout.character, self.say)
+        self.volumes.set_feed(setup.send_volumes)
+        self.outputs: list[Output] = [self.volumes]
         self._streams: list[Output] = []
         self.stream_to(setup.send_vmc, setup.send_osc)
         self.stopping = False

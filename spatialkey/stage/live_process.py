@@ -136,6 +136,8 @@ class _Window:
                 loop.rig.play(*values)
             elif kind == "loop":
                 loop.rig.stage.loop = values[0]
+            elif kind == "volumes":
+                loop.volumes.set_feed(*values)
             elif kind == "streams":
                 loop.stream_to(*values)
             else:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spatialkey.motion.take import Project
+from spatialkey.stage.volumetric_output import Feed
 from spatialkey.tracking.calibration import Calibration
 from spatialkey.tracking.network import Address
 from spatialkey.tracking.profile import Profile
@@ -38,3 +39,4 @@ class Setup:
     record: Path | None = None
     log: Path | None = None
     duration: float | None = None
+    send_volumes: Feed | None = None

@@ -53,6 +53,7 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
         on_open(studio)
     application.run()
     studio.session.live.disconnect()
+    studio.session.dome.close()
     studio.session.close()
 
 

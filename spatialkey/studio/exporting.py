@@ -4,12 +4,17 @@ import multiprocessing
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.motion.take import Take
 from spatialkey.render.export import DEFAULT_FPS, check_export, export_take
+from spatialkey.stage.playback import Progress
+
+# Writes a take to a path, and says in a few words what it wrote.
+Writer = Callable[[Take, Path, Progress], str]
 
 
 class Export:
@@ -18,12 +23,13 @@ class Export:
         activity, fraction: how far it is.
     """
 
-    def __init__(self, take: Take, path: Path) -> None:
-        check_export(take, path)
+    def __init__(self, take: Take, path: Path, write: Writer | None = None) -> None:
+        if write is None:
+            check_export(take, path)
         self.path, self.activity, self.fraction = path, "starting", 0.0
         context = multiprocessing.get_context("spawn")
         self._reports, theirs = context.Pipe(duplex=False)
-        self._process = context.Process(target=_work, args=(take, path, theirs))
+        self._process = context.Process(target=_work, args=(take, path, write or _write, theirs))
         self._process.start()
         theirs.close()
 
@@ -46,7 +52,11 @@ class Export:
         self._process.join()
 
 
-def _work(take: Take, path: Path, reports: Connection) -> None:
+def _write(take: Take, path: Path, progress: Progress) -> str:
+    return export_take(take, path, DEFAULT_FPS, progress)
+
+
+def _work(take: Take, path: Path, write: Writer, reports: Connection) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that the scratch file is removed.
 
     def progress(activity: str, done: int, total: int) -> None:
@@ -55,7 +65,7 @@ def _work(take: Take, path: Path, reports: Connection) -> None:
 
     with warnings.catch_warnings(record=True) as caught:
         try:
-            summary = export_take(take, path, DEFAULT_FPS, progress)
+            summary = write(take, path, progress)
             reports.send(("done", "; ".join([summary, *(str(w.message) for w in caught)]), 1.0))
         except SpatialkeyError as error:
             reports.send(("failed", str(error), 0.0))

@@ -109,6 +109,7 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
         "View": [
             ("F", "Frame everything", session.look),
             ("0", "Look from the front", lambda: session.look(FRONT)),
+            ("V", "Show it in a volumetric display", session.dome.toggle),
         ],
         "Everywhere": [
             ("1", "Perform", lambda: session.set_mode("perform")),

@@ -126,6 +126,8 @@ class Live:
         self.link, self.documents = link, link.documents
         self._opened = [document.layout for document in link.documents]
         self.join(self.session)
+        if setup.send_volumes:
+            self.session.dome.take_up(setup.send_volumes)
         self.session.set_mode("live")
 
     def disconnect(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from open3d.visualization import gui
 
 from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.dome_page import dome_section
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import PANEL, Action, Form
 from spatialkey.studio.layout_page import layout_page
@@ -49,9 +50,8 @@ class Panel:
         morphs = session.posing.morphs.tolist() if session.mode == "pose" else None
         spaces = session.document.layout.space_names if session.mode == "live" else None
         clips = list(session.posing.clips)
-        if (
-            subject := (session, clips, session.stage, session.mode, morphs, spaces)
-        ) == self._built_for:
+        subject = (session, clips, session.stage, session.mode, morphs, spaces, session.dome.shown)
+        if subject == self._built_for:
             return self.form.refresh(force=force)
         self._built_for, self.form = subject, self._new_form()
         self._content.set_widget(self.form.column(*self._header(session), self._page(session)))
@@ -93,6 +93,12 @@ class Panel:
                     enabled=lambda: document.history.redo_label,
                 ),
                 form.button("Help", self._show_help, "The keys and the mouse (H)"),
+                form.button(
+                    "Dome",
+                    session.dome.toggle,
+                    "See it in a volumetric display, send volumes and export slices (V)",
+                    lit=lambda: session.dome.shown,
+                ),
                 None,
             ),
             form.section(
@@ -100,6 +106,7 @@ class Panel:
                 form.row(*map(mode_button, get_args(Mode)), None),
                 form.grid(("Space", spaces)),
             ),
+            *([dome_section(form, session, files)] if session.dome.shown else []),
         ]
 
     def _page(self, session: Session) -> Any:

@@ -23,6 +23,7 @@ from spatialkey.stage.shot import Shot
 from spatialkey.stage.spaces import Spaces
 from spatialkey.stage.stage import Stage
 from spatialkey.stage.targets import Targets
+from spatialkey.studio.dome import Dome
 from spatialkey.studio.live import Live
 from spatialkey.tracking.guides import display_volume
 
@@ -49,6 +50,7 @@ class Session:
         say: Callable[[str], None],
         clock: Callable[[], float] = time.monotonic,
         live: Live | None = None,
+        dome: Dome | None = None,
     ) -> None:
         self.document, self.say = document, say
         self.stage = Stage(document, clock)
@@ -69,12 +71,14 @@ class Session:
         self._goal: View | None = None
         self.volume = display_volume(document.character)
         self.view = View()
-        self.view = self._framed(self._home_direction())
         self.physics_problem = unavailable(document.character)
         if self.physics_problem and document.project.physics.mode != "off":
             say(f"Physics is off, because {self.physics_problem}.")
         self.live = live or Live()
         self.live.join(self)
+        self.dome = dome or Dome()
+        self.dome.join(self)
+        self.view = self._framed(self._home_direction())
 
     @property
     def shown(self) -> Stage | Shot:
@@ -106,6 +110,7 @@ class Session:
     def tick(self, dt: float) -> None:
         self.shown.advance()
         self.live.tick()
+        self.dome.tick()
         if self._goal is not None:
             self.view = self.view.towards(self._goal, 1 - 0.5 ** (dt / _VIEW_HALF_LIFE))
             if lengths(self.view.eye - self._goal.eye) < 1e-3 * self.view.distance:
@@ -290,5 +295,6 @@ class Session:
         cubes = box_corners(places + 0.05 * character.size * np.array([[-1], [1]]))
         room = box_corners(self.volume)[: 8 * (self.mode == "live")]
         margin = 1.2 if self.mode == "live" else 1.1
-        points, inset = np.vstack([surface, cubes, room]), TIMELINE_HEIGHT * (self.mode == "shot")
+        points = np.vstack([surface, cubes, room, self.dome.outline()])
+        inset = TIMELINE_HEIGHT * (self.mode == "shot")
         return self.view.looking(direction).framing(points, margin, inset)

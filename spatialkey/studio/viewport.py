@@ -8,6 +8,7 @@ from open3d.visualization import gui, rendering
 
 from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.render.canvas import Canvas
+from spatialkey.render.dome_figure import show_dome
 from spatialkey.render.figure import Figure
 from spatialkey.render.strokes import Strokes
 from spatialkey.render.system import draws_in_software
@@ -38,13 +39,19 @@ class Viewport:
         self.attach(session)
 
     def attach(self, session: Session) -> None:
-        self._canvas.clear()
         self._session, self.mouse, self._markers = session, Mouse(session), Markers(session)
-        self._figure = Figure(self._canvas, session.document.character)
-        self._strokes = Strokes(self._canvas)
+        self._furnish()
         self._drawn: tuple[Any, ...] = ()
         self._numbers = np.zeros(0)
         self._sized = False
+
+    def _furnish(self) -> None:
+        """Start the scene afresh: with the character, or empty in front of the dome's picture."""
+        session, canvas = self._session, self._canvas
+        canvas.clear()
+        canvas.set_smooth(canvas.smooth)  # Which puts the plain backdrop back.
+        self._figure = None if session.dome.shown else Figure(canvas, session.document.character)
+        self._strokes = Strokes(canvas)
 
     def invalidate(self) -> None:
         self._drawn = ()
@@ -103,8 +110,13 @@ class Viewport:
     def _draw(self) -> None:
         session, view = self._session, self._session.view
         self._canvas.look(view)
-        self._figure.show(session.pose, view, view.centre * [1, 1, 0])
-        self._figure.show_ghost(self._hovered_pose(), view)
+        if session.dome.shown != (self._figure is None):
+            self._furnish()
+        if self._figure is None:
+            show_dome(self._canvas, session.dome.volume(), view)
+        else:
+            self._figure.show(session.pose, view, view.centre * [1, 1, 0])
+            self._figure.show_ghost(self._hovered_pose(), view)
         self._strokes.begin(view)
         captions = self._markers.draw(self._strokes) + draw_room(self._strokes, session)
         captions = self.mouse.tool.annotate(self._strokes, captions)

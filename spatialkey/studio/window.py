@@ -72,14 +72,14 @@ class Studio:
 
     def _adopt(self, document: Document) -> None:
         self.session.close()
-        self.session = Session(document, self.say, live=self.session.live)
+        self.session = Session(document, self.say, live=self.session.live, dome=self.session.dome)
         self.viewport.attach(self.session)
 
     def _follow_show(self) -> None:
         live = self.session.live
         if document := live.wanted:
             live.wanted, mode = None, self.session.mode
-            self.session = Session(document, self.say, live=live)
+            self.session = Session(document, self.say, live=live, dome=self.session.dome)
             self.session.set_mode("live" if mode == "live" else "perform")
             self.viewport.attach(self.session)
         if live.over:
@@ -152,7 +152,7 @@ class Studio:
         elif not self.dialogs.form and (
             action := keys.find(self._bindings(), key, self.session.mode)
         ):
-            if key not in ("R", "L", "Space", "H", "C", "B", "T", "P"):
+            if key not in ("R", "L", "Space", "H", "C", "B", "T", "P", "V"):
                 self.viewport.mouse.let_go()
             action()
 

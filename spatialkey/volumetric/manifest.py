@@ -34,9 +34,12 @@ def is_manifest(data: bytes) -> bool:
 
 def read_manifest(data: bytes) -> tuple[Display, Fit, int]:
     """The display, the fit and the number of volumes."""
+    try:
+        values = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise SpatialkeyError(f"this is not JSON: {error}") from None
     if not is_manifest(data):
         raise SpatialkeyError("this is not the manifest of a spatialkey export")
-    values = json.loads(data)
     try:
         if values["version"] > VERSION:
             raise SpatialkeyError("it is from a newer spatialkey; upgrade to read it")
