@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError

@@ -8,7 +8,7 @@ import warnings
 from contextlib import closing, suppress
 from typing import IO
 
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.volumetric.sender import Status, tell
