@@ -1,7 +1,5 @@
 """Keeping feet on the spots where the nearby targets have them, and out of the floor."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from spatialkey.base import quaternions
@@ -9,8 +7,7 @@ from spatialkey.base.arrays import Floats, Ints, lengths, unit
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.ik_hinges import Hinge, hinges_of
-from spatialkey.character.ik_limb import TwoBones
-from spatialkey.character.ik_posing import Posed
+from spatialkey.character.ik_posing import cross
 from spatialkey.character.pose import Pose
 
 # Shares of the character's size.
@@ -18,6 +15,8 @@ _ON_THE_FLOOR = 0.015
 _MOST_CROUCH = 0.15
 # A foot is held fully, or not at all, if this share of the weight is on targets that plant it.
 _HELD, _FREE = 0.85, 0.35
+# Radians: the bend over which a locked knee passes through straight, and a fully folded one's.
+_UNLOCKING, _FOLDED = 0.3, float(np.arccos(-0.95))
 _SOLE_DIRECTIONS = unit(np.random.default_rng(0).normal(size=(400, 3)))
 
 
@@ -30,87 +29,94 @@ def legs_of(character: Character) -> list[Hinge]:
 class Planting:
     """Fit once to a space's poses, then call with their blend. A target's own pose is unchanged.
 
+    This runs at every step, so it solves all legs together, from one pass of forward kinematics.
+
     Args:
         movable: the joints that the space controls. Only legs wholly among them are moved.
     """
 
     def __init__(self, character: Character, poses: Pose, movable: Ints) -> None:
-        self._character, self._pelvis = character, anatomy_of(character).pelvis
-        self._legs = [
-            leg
-            for leg in legs_of(character)
-            if {leg.upper, leg.lower, leg.end} <= set(movable.tolist())
-        ]
-        if not self._legs:
+        self._character, own = character, set(movable.tolist())
+        legs = [leg for leg in legs_of(character) if {leg.upper, leg.lower, leg.end} <= own]
+        # (3, legs): hips, knees and ankles.
+        self._joints = (
+            np.array([(leg.upper, leg.lower, leg.end) for leg in legs], int).reshape(-1, 3).T
+        )
+        if not legs:
             return
-        self._may_crouch = self._pelvis in movable
-        self._ankles = np.array([leg.end for leg in self._legs])
+        self._ankles = self._joints[2]
+        self._pelvis = pelvis if (pelvis := anatomy_of(character).pelvis) in own else None
         self._choose_soles()
         world = character.skeleton.world(poses)
-        self._places = world[..., :3, 3][:, self._ankles]
-        self._upright = np.linalg.pinv(world[0, self._ankles, :3, :3])
-        self._turns = self._foot_turns(world)
-        self._lows = np.array([self._soles(frames)[..., 1].min(axis=1) for frames in world])
-        self._planted = self._lows < character.floor + _ON_THE_FLOOR * character.size
+        frames = world[:, self._joints]
+        handedness = np.sign(np.linalg.det(frames[0, ..., :3, :3]))
+        self._hinges = (
+            np.array([leg.axis for leg in legs])[..., None] * handedness[0, :, None, None]
+        )
+        self._handedness = handedness[..., None]
+        # The axes of each foot in the world, then its place, then its lowest point's height.
+        lows = np.array([self._soles(each)[..., 1].min(axis=1) for each in world])
+        self._feet = np.concatenate(
+            [frames[:, 2, :, :3].mT.reshape(*lows.shape, 12), lows[..., None]], axis=-1
+        )
+        self._planted = (lows < character.floor + _ON_THE_FLOOR * character.size).astype(float)
+        self._floors = np.minimum(lows, character.floor)
 
     def __call__(self, pose: Pose, weights: Floats) -> Pose:
-        if not self._legs:
+        if not self._joints.size:
             return pose
-        posed = Posed(self._character.skeleton, pose)
-        ankles, turns = posed.places[self._ankles], self._foot_turns(posed.world)
-        near = np.maximum(weights, 0) / np.maximum(weights, 0).sum()
-        hold = np.clip((near @ self._planted - _FREE) / (_HELD - _FREE), 0, 1)
+        world = self._character.skeleton.world(pose)
+        frames = world[self._joints]
+        axes, (hips, knees, ankles) = frames[..., :3, :3], frames[..., :3, 3].copy()
+        near = np.maximum(weights, 0)
+        near /= near.sum()
+        hold = ((near @ self._planted - _FREE) / (_HELD - _FREE)).clip(0, 1)
         hold = hold * hold * (3 - 2 * hold)
         shares = near[:, None] ** 2 * self._planted + 1e-30
-        shares /= shares.sum(axis=0)
+        held = np.einsum("tl,tli->li", shares / shares.sum(axis=0), self._feet)
 
-        spots = np.einsum("tl,tli->li", shares, self._places)
-        agreement = np.tanh(8 * np.einsum("tli,li->tl", self._turns, turns))
-        flat = unit(np.einsum("tl,tli->li", shares * agreement, self._turns) + 1e-12 * turns)
-        wanted = quaternions.slerp(turns, flat, hold)
-        tilt = quaternions.to_matrix(quaternions.multiply(wanted, quaternions.inverse(turns)))
-        below = ((self._soles(posed.world) - ankles[:, None]) @ tilt[:, 1, :, None]).min(
-            axis=(1, 2)
+        # The quaternion from each foot's axes to the held ones: (sin a axis, 1 + cos a), scaled.
+        now, wanted = unit(axes[2].mT), held[:, :9].reshape(-1, 3, 3)
+        tilt = (
+            cross(now, wanted).sum(axis=1),
+            (now * wanted).sum(axis=(1, 2)) + lengths(wanted).mean(axis=1),
         )
-        goals = ankles + hold[:, None] * (spots - ankles)
-        goals[:, 1] += hold * (np.sum(shares * self._lows, axis=0) - below - goals[:, 1])
+        tilts = unit(np.column_stack([tilt[0] * hold[:, None], np.maximum(tilt[1], 0.5)]))
+        ups = quaternions.to_matrix(tilts)[:, 1, :, None]
+        below = ((self._soles(world) - ankles[:, None]) @ ups).min(axis=(1, 2))
+        goals = ankles + hold[:, None] * (held[:, 9:12] - ankles)
+        goals[:, 1] += hold * (held[:, 12] - below - goals[:, 1])
 
-        if (crouch := self._crouch(posed, goals, hold)) and self._pelvis is not None:
-            posed = posed.shifted(self._pelvis, np.array([0, -crouch, 0]))
-            goals[:, 1] -= (1 - hold) * crouch
-        floor = near @ np.minimum(self._lows, self._character.floor)
-        goals[:, 1] = np.maximum(goals[:, 1], floor - below)
-        return self._reaching(posed, goals, wanted)
+        thighs, shins = knees - hips, ankles - knees
+        crouch = self._crouch(thighs, shins, hips - goals, hold)
+        hips[:, 1] -= crouch
+        goals[:, 1] = np.maximum(goals[:, 1] - (1 - hold) * crouch, near @ self._floors - below)
+        hinges = unit((axes[0] @ self._hinges)[..., 0])
+        swings, bends = _two_bones(thighs, shins, hinges, goals - hips)
+        levels = quaternions.multiply(
+            quaternions.inverse(quaternions.multiply(swings, bends)), tilts
+        )
 
-    def _crouch(self, posed: Posed, goals: Floats, hold: Floats) -> float:
+        # Each world turn, about the same axis in the joint's own frame.
+        turns = np.array([swings, bends, levels])
+        local = (turns[..., None, :3] @ unit(axes.mT).mT)[..., 0, :] * self._handedness
+        rotations, translations = pose.rotations.copy(), pose.translations
+        own = np.concatenate([local, turns[..., 3:]], axis=-1)
+        rotations[self._joints] = unit(quaternions.multiply(rotations[self._joints], own))
+        if crouch:
+            above = self._character.skeleton.parent_frames(world)[self._pelvis, :3, :3]
+            translations = translations.copy()
+            translations[self._pelvis] -= crouch * above[1] / max(above[1] @ above[1], 1e-12)
+        return Pose(rotations, translations, pose.scales, pose.morphs)
+
+    def _crouch(self, thighs: Floats, shins: Floats, gaps: Floats, hold: Floats) -> float:
         """How far the pelvis must sink for straight legs to reach their held feet."""
-        hips, knees = (
-            posed.places[[getattr(leg, j) for leg in self._legs]] for j in ("upper", "lower")
-        )
-        ankles = posed.places[self._ankles]
-        span = np.maximum(
-            0.998 * (lengths(knees - hips) + lengths(ankles - knees)), lengths(ankles - hips)
-        )
-        gaps = hips - goals
-        excess = gaps[:, 1] - np.sqrt(np.maximum(span**2 - lengths(gaps[:, ::2]) ** 2, 0))
-        return (
-            float(np.clip((hold * excess).max(), 0, _MOST_CROUCH * self._character.size))
-            * self._may_crouch
-        )
-
-    def _reaching(self, posed: Posed, goals: Floats, turns: Floats) -> Pose:
-        rotations = posed.pose.rotations.copy()
-        for leg, ankle, goal in zip(self._legs, posed.places[self._ankles], goals, strict=True):
-            if lengths(goal - ankle) > 1e-9 * self._character.size:
-                rows = [leg.upper, leg.lower]
-                rotations[rows] = TwoBones(posed, leg, ankle).reaching(goal).pose.rotations[rows]
-        bent = Posed(posed.skeleton, replace(posed.pose, rotations=rotations))
-        tilt = quaternions.multiply(turns, quaternions.inverse(self._foot_turns(bent.world)))
-        return bent.turned(self._ankles.tolist(), quaternions.to_rotvec(tilt)).pose
-
-    def _foot_turns(self, world: Floats) -> Floats:
-        """(..., legs, 4): each foot's turn in the world, from how it is in the first target."""
-        return quaternions.from_matrix(world[..., self._ankles, :3, :3] @ self._upright)
+        if self._pelvis is None:
+            return 0.0
+        thigh, shin, leg = lengths(np.array([thighs, shins, thighs + shins]))
+        span = np.maximum(0.998 * (thigh + shin), leg)
+        excess = gaps[:, 1] - np.sqrt(np.maximum(span**2 - gaps[:, 0] ** 2 - gaps[:, 2] ** 2, 0))
+        return min(max(float((hold * excess).max()), 0.0), _MOST_CROUCH * self._character.size)
 
     def _choose_soles(self) -> None:
         """The vertices that stick out farthest from each foot stand in for all of it."""
@@ -135,4 +141,27 @@ class Planting:
     def _soles(self, world: Floats) -> Floats:
         """(legs, n, 3), world."""
         points = self._sole_mesh.posed(world, self._character.rest.morphs)
-        return points.reshape(len(self._legs), -1, 3)
+        return points.reshape(len(self._ankles), -1, 3)
+
+
+def _two_bones(
+    thighs: Floats, shins: Floats, hinges: Floats, goals: Floats
+) -> tuple[Floats, Floats]:
+    """The (legs, 4) world turns, at the hip and at the knee, that bring each ankle to its goal."""
+    across = cross(hinges, shins)
+    along = hinges * np.sum(hinges * shins, axis=1, keepdims=True)
+    others = np.array([shins - along, -across, along, thighs])
+    cosine, sine, fixed, squared = np.sum(thighs * others, axis=2)
+    # Bent by a further t, the leg's squared length is `mean + 2 swing cos(angle + t)`.
+    angle, swing = np.arctan2(sine, cosine), np.maximum(np.hypot(sine, cosine), 1e-30)
+    mean = squared + np.sum(shins * shins, axis=1) + 2 * fixed
+    wanted = np.arccos(((np.sum(goals * goals, axis=1) - mean) / (2 * swing)).clip(-0.95, 1))
+    # A knee that is locked a little backwards stays so, until it must bend well past that.
+    locked = np.minimum(angle, 0)
+    past = ((wanted + locked) / _UNLOCKING).clip(0, 1)
+    wanted = np.where(angle < 0, wanted * (2 * past - 1), np.where(angle > _FOLDED, angle, wanted))
+    half = (wanted - angle)[:, None] / 2
+    bends = np.concatenate([hinges * np.sin(half), np.cos(half)], axis=1)
+    bent = thighs + along + (shins - along) * np.cos(2 * half) + across * np.sin(2 * half)
+    reach = np.sum(bent * goals, axis=1) + lengths(bent) * lengths(goals)
+    return unit(np.column_stack([cross(bent, goals), reach + 1e-30])), bends

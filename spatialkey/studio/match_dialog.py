@@ -18,10 +18,11 @@ from spatialkey.studio.form import MUTED
 from spatialkey.studio.session import Session
 
 _NONE = "(none)"
-_FINGER = "(Thumb|Index|Middle|Ring|Little).*"
+_FINGER = "(Index|Middle|Ring|Little).*"
 _PARTS = {
-    "Trunk and legs": "hips|spine|.*[cC]hest|.*(Leg|Foot|Toes)",
-    "Head and arms": "neck|head|jaw|.*(Eye|Shoulder|Arm|Hand)",
+    "Trunk, legs": "hips|spine|.*[cC]hest|.*(Leg|Foot|Toes)",
+    "Head, arms": "neck|head|.*(Shoulder|Arm|Hand)",
+    "Face, thumbs": "jaw|.*(Eye|Thumb.*)",
     "Left fingers": "left" + _FINGER,
     "Right fingers": "right" + _FINGER,
 }

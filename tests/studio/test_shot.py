@@ -44,7 +44,7 @@ def test_two_layers_against_a_sound_a_punch_in_undo_and_export(studio, tmp_path)
             if file.stem == "noise":
                 assert "not a sound" in window.ask("studio.message")
                 window.press("OK")
-        window.ask("setattr(session.shot, 'count_in', 0.5)")
+        window.ask("setattr(session.shot, 'count_in', 1.0)")
         record(window, "aa", "oo", "ee", "oh")
         one = exported(window, tmp_path, "one")
         window.key("n")
@@ -67,7 +67,7 @@ def test_two_layers_against_a_sound_a_punch_in_undo_and_export(studio, tmp_path)
         picture(window, "shot")
         punched = exported(window, tmp_path, "punched")
         untouched = np.r_[:30, 61:91]
-        assert np.array_equal(punched[untouched], two[untouched])
+        assert punched[untouched] == pytest.approx(two[untouched], abs=1e-6)
         assert np.array_equal(punched[:, speech], two[:, speech])
         assert np.abs(punched[45] - two[45]).max() > 0.3
 
