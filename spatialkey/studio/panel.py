@@ -41,7 +41,8 @@ class Panel:
         self._built_for: tuple[object, ...] = ()
         self._content = gui.WidgetProxy()
         edge = round(0.7 * em)
-        self.widget = gui.ScrollableVert(0, gui.Margins(edge, edge, edge, edge))
+        # The scroll bar lies over the right margin.
+        self.widget = gui.ScrollableVert(0, gui.Margins(edge, edge, round(1.2 * em), edge))
         self.widget.background_color = PANEL
         self.widget.add_child(self._content)
 

@@ -19,7 +19,7 @@ from spatialkey.studio.panel import Panel
 from spatialkey.studio.session import Session
 from spatialkey.studio.viewport import Viewport
 
-_PANEL_EMS = 19
+_PANEL_EMS = 19.7
 _MESSAGE_SECONDS = 8.0
 _HEARTBEAT = 0.25
 _NEWS, _PROBLEM = gui.Color(0.6, 1.0, 0.72), gui.Color(1.0, 0.72, 0.4)
