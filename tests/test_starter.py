@@ -68,3 +68,11 @@ def test_made_poses_stand_on_the_floor():
     assert lowest.pop("jump") > 0.1
     assert list(lowest.values()) == pytest.approx([0] * len(lowest), abs=1e-3)
     assert space.target("jump").position[1] > space.target("crouch").position[1]
+
+
+def test_a_person_with_a_face_gets_a_space_for_it_beside_the_body():
+    layout = starter_layout(corpus_character("more/avatar.glb"))
+    body, face = layout.spaces
+    assert (len(layout.owned["face"][1]), len(layout.owned["body"][1])) == (65, 0)
+    assert face.positions[:, 0].min() > body.positions[:, 0].max()
+    assert pdist([target.pose.morphs for target in face.targets]).min() >= 1

@@ -67,7 +67,7 @@ _BENDS = {
 def made_poses(character: Character) -> Iterator[tuple[str, Pose]]:
     """Named poses, the best first and a resting one before all. They may not all differ."""
     base = standing(character)
-    faces = list(_expressions(character))
+    faces = list(expressions(character))
     bodies = list(_bodies(character, base)) or [("rest", base)]
     yield bodies[0]
     if len(bodies) > 1 and anatomy_of(character).limbs:
@@ -86,7 +86,7 @@ def made_poses(character: Character) -> Iterator[tuple[str, Pose]]:
             )
 
 
-def _expressions(character: Character) -> Iterator[tuple[str, Floats]]:
+def expressions(character: Character) -> Iterator[tuple[str, Floats]]:
     """The file's presets, then each morph, largest first, with its namesakes on other meshes."""
     yield from character.expressions.items()
     names, rest = character.morph_names, character.rest.morphs

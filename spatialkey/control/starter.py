@@ -1,5 +1,8 @@
 """A layout that is ready to perform, for a bare character."""
 
+from dataclasses import replace
+from itertools import islice
+
 import numpy as np
 
 from spatialkey.base.arrays import Bools, lengths, unit
@@ -8,7 +11,7 @@ from spatialkey.base.names import unique_names
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.likeness import Likeness, spread_out
-from spatialkey.character.made_poses import made_poses
+from spatialkey.character.made_poses import expressions, made_poses
 from spatialkey.character.pose import Pose, concatenate, pick, stack
 from spatialkey.character.standing import centred, lowest_at, sole_height
 from spatialkey.control.layout import Layout
@@ -41,11 +44,31 @@ def starter_layout(character: Character, count: int | None = None) -> Layout:
         _top_up(chosen, character, likeness, count or _FEWEST_TARGETS, _BARELY_DISTINCT)
     if len(chosen) < (count or _FEWEST_TARGETS):
         warn(f"{character.path}: it has only {len(chosen)} distinct poses")
+    spaces = [_space("body", character, chosen)]
+    animated = any(track.channel == "morphs" for clip in character.clips for track in clip.tracks)
+    has_face = anatomy_of(character).limbs and len(character.morph_names) >= _FEWEST_TARGETS
+    if count is None and has_face and not animated:
+        spaces.append(_face(character, spaces[0]))
+    return Layout(character, tuple(spaces), plant_feet=bool(legs_of(character)))
+
+
+def _space(name: str, character: Character, chosen: list[tuple[str, Pose]]) -> Space:
     names, poses = zip(*chosen, strict=True)
     places = place_by_likeness(character, stack(poses))
     places = places.round(3 - int(np.floor(np.log10(character.size or 1))))
-    targets = tuple(map(Target, unique_names(names), places, poses))
-    return Layout(character, (Space("body", targets),), plant_feet=bool(legs_of(character)))
+    return Space(name, tuple(map(Target, unique_names(names), places, poses)))
+
+
+def _face(character: Character, body: Space) -> Space:
+    """A smaller space for the morphs, to the right of the body's."""
+    still = replace(body.targets[0].pose, morphs=character.rest.morphs)
+    faces = islice(expressions(character), DEFAULT_TARGETS - 1)
+    chosen = [("neutral", still), *((name, replace(still, morphs=m)) for name, m in faces)]
+    space = replace(_space("face", character, chosen), morphs=character.morph_names)
+    places = (space.positions - space.positions.mean(axis=0)) * [0.4, 0.6, 0]
+    gap = 0.2 * np.ptp(body.positions[:, 0])
+    corner = body.positions.max(axis=0) + [gap - places[:, 0].min(), -places[:, 1].max(), 0]
+    return space.with_positions(dict(zip(space.names, (places + corner).round(6), strict=True)))
 
 
 def _from_clips(
