@@ -73,6 +73,14 @@ def test_made_poses_stand_on_the_floor():
 def test_a_person_with_a_face_gets_a_space_for_it_beside_the_body():
     layout = starter_layout(corpus_character("more/avatar.glb"))
     body, face = layout.spaces
-    assert (len(layout.owned["face"][1]), len(layout.owned["body"][1])) == (65, 0)
+    assert (len(layout.owned["face"][1]), len(layout.owned["body"][1])) == (
+        len(layout.character.morph_names),
+        0,
+    )
+    assert all(
+        np.ptp(layout.character.vertices(t.pose) - layout.character.vertices(face.targets[0].pose))
+        > 0.003
+        for t in face.targets[1:]
+    )
     assert face.positions[:, 0].min() > body.positions[:, 0].max()
     assert pdist([target.pose.morphs for target in face.targets]).min() >= 1

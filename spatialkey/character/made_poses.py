@@ -9,6 +9,7 @@ from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats
 from spatialkey.character.anatomy import Limb, anatomy_of
 from spatialkey.character.character import Character
+from spatialkey.character.expressions import expressions
 from spatialkey.character.ik import turned
 from spatialkey.character.pose import Pose
 from spatialkey.character.standing import lowest_at, standing
@@ -84,21 +85,6 @@ def made_poses(character: Character) -> Iterator[tuple[str, Pose]]:
                 f"{name} {level:.0%}",
                 replace(bodies[0][1], morphs=rest + (morphs - rest) * level),
             )
-
-
-def expressions(character: Character) -> Iterator[tuple[str, Floats]]:
-    """The file's presets, then each morph, largest first, with its namesakes on other meshes."""
-    yield from character.expressions.items()
-    names, rest = character.morph_names, character.rest.morphs
-    stems = np.array(
-        [
-            n.rpartition("_")[0] if n.rpartition("_")[0] in names and n[-1].isdigit() else n
-            for n in names
-        ]
-    )
-    for index in np.argsort(-abs(character.mesh.morph_positions).sum(axis=0), kind="stable"):
-        if stems[index] == names[index]:
-            yield names[index], np.where(stems == stems[index], float(rest[index] < 0.5), rest)
 
 
 def _bodies(character: Character, base: Pose) -> Iterator[tuple[str, Pose]]:

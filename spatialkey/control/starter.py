@@ -10,8 +10,9 @@ from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.base.names import unique_names
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
+from spatialkey.character.expressions import expressions
 from spatialkey.character.likeness import Likeness, spread_out
-from spatialkey.character.made_poses import expressions, made_poses
+from spatialkey.character.made_poses import made_poses
 from spatialkey.character.pose import Pose, concatenate, pick, stack
 from spatialkey.character.standing import centred, lowest_at, sole_height
 from spatialkey.control.layout import Layout
