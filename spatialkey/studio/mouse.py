@@ -1,6 +1,6 @@
 """Sending mouse events to the camera or to the mode's tool."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -43,6 +43,7 @@ class Mouse:
         self._holder = self.tool
         self._last_click: MouseEvent | None = None
         self._pixel: Floats = np.zeros(2)
+        self._seen = False
 
     @property
     def tool(self) -> Tool:
@@ -59,14 +60,19 @@ class Mouse:
             superseded = self.queue and self.queue[0].kind == "move"
             if superseded and not self._holder.every_move:
                 return
+            self._seen = True
             self._move(event.pointer)
         elif event.kind == "wheel":
             self.tool.wheel(event.notches, event.pointer)
         elif event.kind == "down":
+            # The toolkit asks where the pointer is when it handles a press, which may be too late.
+            if self._seen and any(later.kind == "move" for later in self.queue):
+                event = replace(event, pointer=replace(event.pointer, pixel=self._pixel))
             self._press(event)
         else:
             self.let_go()
-        self._pixel = event.pointer.pixel
+        if event.kind in ("move", "down"):
+            self._pixel = event.pointer.pixel
 
     def let_go(self) -> None:
         self._holder.release()

@@ -106,6 +106,10 @@ class Studio:
         self._attempt(self.files.tick, in_dialog=True)
         if acted or moved:
             self.viewport.invalidate()
+        self._attempt(partial(self._show, now, dt, acted))
+        return self._drawn_at == now
+
+    def _show(self, now: float, dt: float, acted: bool) -> None:
         was_active, self._active = self._active, self.window.is_active_window
         if self.dialogs.form:
             self.dialogs.form.refresh()
@@ -116,7 +120,6 @@ class Studio:
         # The toolkit may skip the frame that answers a click, so even an idle window redraws.
         if self.viewport.tick(dt) or changed or acted or now - self._drawn_at > _HEARTBEAT:
             self._drawn_at = now
-        return self._drawn_at == now
 
     def _attempt(self, action: Action, *, in_dialog: bool = False) -> None:
         """Run an action. Whatever goes wrong is shown, and the work stays open."""
