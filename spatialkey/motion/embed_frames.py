@@ -1,0 +1,154 @@
+"""A clip as frames to embed: poses on the spot, with their travel and heading kept apart."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.distance import cdist
+
+from spatialkey.base import quaternions
+from spatialkey.base.arrays import Floats, lengths
+from spatialkey.base.errors import SpatialkeyError, quoted, unknown
+from spatialkey.base.names import unique_names
+from spatialkey.character.anatomy import anatomy_of
+from spatialkey.character.character import Character
+from spatialkey.character.pose import Pose
+from spatialkey.character.skeleton import moved
+
+RATE = 30
+# A clip that strays less than this share of the size, and turns less than this, has no travel.
+_STRAY, _TURN = 0.1, np.radians(20)
+# Seconds. The quicker twisting of the hips belongs to the pose.
+_HEADING_BLUR = 0.1
+_MORPH_SHARE = 0.05
+_MOST_ALIGNED = 600
+
+
+class Motion(Protocol):
+    """A clip of the character's own, or one that it has borrowed."""
+
+    @property
+    def duration(self) -> float: ...
+
+    def sample(self, times: Floats) -> Pose: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """
+    Attributes:
+        travel: (frames, 4), x, y, z and degrees of heading, which carry `poses` back to the clip.
+        points: (frames, joints, 3), the joints of `poses`, in body heights.
+    """
+
+    times: Floats
+    poses: Pose
+    travel: Floats
+    points: Floats
+
+    @property
+    def features(self) -> Floats:
+        """(frames, d): distances between rows are RMS joint distances, in body heights."""
+        flat = self.points.reshape(len(self.times), -1) / math.sqrt(max(self.points.shape[1], 1))
+        return np.hstack([flat, self.poses.morphs * _MORPH_SHARE])
+
+
+def clips_among(sources: Sequence[Character], names: Sequence[str]) -> dict[str, Motion]:
+    """The clips of those names, or else the first of each file. All must suit the first file."""
+    ours = sources[0].skeleton
+    for source in sources:
+        theirs, cause = source.skeleton, None
+        if not source.clips:
+            raise SpatialkeyError(f"{source.path}: it has no clips, so there is nothing to embed")
+        if odd := sorted(set(ours.names) ^ set(theirs.names)):
+            cause = f"only one has joint {quoted(odd[0])}"
+        elif ours.names != theirs.names or (ours.parents != theirs.parents).any():
+            cause = "their joints are connected or ordered differently"
+        elif not np.allclose(ours.mounts, theirs.mounts, atol=1e-4):
+            cause = "their axes differ"
+        elif source.morph_names != sources[0].morph_names:
+            cause = "their morphs differ"
+        if cause:
+            raise SpatialkeyError(
+                f"{source.path}: its skeleton is not that of {sources[0].path}: {cause};"
+                " carry the clip over with `spatialkey retarget` first"
+            )
+    every = [clip for source in sources for clip in source.clips]
+    if missing := [name for name in names if all(clip.name != name for clip in every)]:
+        raise SpatialkeyError(
+            f"{sources[0].path}: {unknown('clip', missing[0], (c.name for c in every))}"
+        )
+    chosen = [clip for name in dict.fromkeys(names) for clip in every if clip.name == name]
+    chosen = chosen or [source.clips[0] for source in sources]
+    return dict(zip(unique_names(clip.name for clip in chosen), chosen, strict=True))
+
+
+def body_height(character: Character) -> float:
+    """Metres, standing. Something flat is measured by its longest side."""
+    height = float(np.ptp(character.bounds(character.stance)[:, 1]))
+    return height if height > 0.05 * character.size else character.size or 1.0
+
+
+def carried(character: Character, poses: Pose, travel: Floats) -> Pose:
+    """A pose and its (4,) travel, or a sequence and its (frames, 4), as they are in the world."""
+    turns = quaternions.from_rotvec(np.radians(travel[..., 3:]) * [0, 1, 0])
+    return moved(character.skeleton, poses, turns, travel[..., :3])
+
+
+def frames_of(character: Character, motion: Motion) -> Frames:
+    times = np.minimum(
+        np.arange(math.ceil(motion.duration * RATE - 1e-3) + 1) / RATE, motion.duration
+    )
+    poses, travel = motion.sample(times), np.zeros((len(times), 4))
+    skeleton, anatomy = character.skeleton, anatomy_of(character)
+    if anatomy.pelvis is not None:
+        world = skeleton.world(poses)
+        places, heading = (
+            world[:, anatomy.pelvis, :3, 3] * [1, 0, 1],
+            np.unwrap(anatomy.heading(world)),
+        )
+        if lengths(places).max() > _STRAY * character.size or np.abs(heading).max() > _TURN:
+            heading = gaussian_filter1d(heading, _HEADING_BLUR * RATE, mode="nearest")
+            back = quaternions.from_rotvec(np.outer(-heading, [0, 1, 0]))
+            poses = moved(skeleton, poses, back, -quaternions.rotate(back, places))
+            travel = np.column_stack([places, np.degrees(heading)])
+    return Frames(times, poses, travel, skeleton.positions(poses) / body_height(character))
+
+
+def principal(features: Floats, count: int) -> Floats:
+    """(frames, count): scores on the first principal components, zero where there are no more."""
+    centred = features - features.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    axes = axes[:, variances > 1e-14][:, ::-1][:, :count]
+    scores = centred @ axes
+    scores *= np.sign(scores[np.abs(scores).argmax(axis=0), np.arange(scores.shape[1])])
+    return np.pad(scores, ((0, 0), (0, count - scores.shape[1])))
+
+
+def aligned(reference: Floats, other: Floats) -> Floats:
+    """For each row of `other`, the fractional row of `reference` at the same point of the action.
+
+    Dynamic time warping, on the features less their means, since style is mostly in the mean.
+    """
+    rows = [
+        np.linspace(0, len(f) - 1, min(len(f), _MOST_ALIGNED)).round().astype(int)
+        for f in (other, reference)
+    ]
+    costs = cdist(other[rows[0]] - other.mean(axis=0), reference[rows[1]] - reference.mean(axis=0))
+    totals = np.full(np.add(costs.shape, 1), np.inf)
+    totals[0, 0] = 0
+    for i, row in enumerate(costs, 1):
+        entering, along = np.minimum(totals[i - 1, 1:], totals[i - 1, :-1]) + row, row.cumsum()
+        totals[i, 1:] = np.minimum.accumulate(entering - along) + along
+    pairs = [costs.shape]
+    while (pair := pairs[-1]) != (1, 1):
+        i, j = pair
+        pairs.append(min((i - 1, j - 1), (i - 1, j), (i, j - 1), key=totals.__getitem__))
+    ours, theirs = np.array(pairs).T - 1
+    matches = np.bincount(ours, rows[1][theirs]) / np.bincount(ours)
+    return np.interp(
+        np.arange(len(other)), rows[0], gaussian_filter1d(matches, 0.7, mode="nearest")
+    )
