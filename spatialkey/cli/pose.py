@@ -42,4 +42,4 @@ def run(arguments: argparse.Namespace) -> None:
         space.name: dict(zip(space.names, weights[space.name].tolist(), strict=True))
         for space in layout.spaces
     }
-    print_pose(layout.character, layout.blend(weights), arguments.json, named_weights)
+    print_pose(layout.character, layout.pose(cursors), arguments.json, named_weights)

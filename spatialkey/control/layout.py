@@ -9,6 +9,7 @@ from spatialkey.base.arrays import Floats, Ints, frozen
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
+from spatialkey.control.planting import legs_of
 from spatialkey.control.space import Extra, Space, require_unique
 
 # Cursors by space name, each (3,). A space with no cursor sits on its first target.
@@ -39,6 +40,7 @@ class Layout:
         arrangement, view: the name and view of the arrangement that the targets are in now.
         alternatives: the other arrangements.
         plant_feet: whether feet keep the spots where the nearby targets have them.
+        locomotion: whether, in a performance, the planted foot carries the character along.
         owned: for each space, the indices of the joints and of the morphs that it controls.
     """
 
@@ -49,6 +51,7 @@ class Layout:
     alternatives: tuple[Arrangement, ...] = ()
     arrangement_extra: Extra = field(default_factory=dict)
     plant_feet: bool = False
+    locomotion: bool = False
     owned: Mapping[str, tuple[Ints, Ints]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -56,6 +59,8 @@ class Layout:
             raise SpatialkeyError(f"a layout has 1 to {MAX_SPACES} spaces, not {len(self.spaces)}")
         require_unique("spaces", self.space_names)
         require_unique("arrangements", [self.arrangement, *(a.name for a in self.alternatives)])
+        if self.locomotion and not legs_of(self.character):
+            raise SpatialkeyError("locomotion needs legs that have a hip, a knee and an ankle")
         object.__setattr__(self, "owned", _ownership(self.character, self.spaces))
 
     @property
@@ -78,7 +83,17 @@ class Layout:
         )
 
     def weights(self, cursors: Cursors) -> dict[str, Floats]:
-        return {s.name: s.weights(cursors.get(s.name, s.home)) for s in self.spaces}
+        return self.influences(cursors)[0]
+
+    def influences(self, cursors: Cursors) -> tuple[dict[str, Floats], dict[str, Floats]]:
+        """The weights of each space's targets, and the amounts of the variations of any."""
+        weights, amounts = {}, {}
+        for space in self.spaces:
+            cursor = cursors.get(space.name, space.home)
+            if space.variations:
+                cursor, amounts[space.name] = space.unvaried(cursor)
+            weights[space.name] = space.weights(cursor)
+        return weights, amounts
 
     def blend(self, weights: Mapping[str, Floats]) -> Pose:
         """The pose for each space's weights. What no space controls is at rest."""
@@ -99,8 +114,18 @@ class Layout:
                 )
         return pose
 
+    def varied(self, pose: Pose, amounts: Mapping[str, Floats]) -> Pose:
+        for name, each in amounts.items():
+            for variation, amount in zip(self.space(name).variations, each.tolist(), strict=True):
+                if amount:
+                    pose = self.overlaid(
+                        pose, name, variation.applied(self.character, pose, amount)
+                    )
+        return pose
+
     def pose(self, cursors: Cursors) -> Pose:
-        return self.blend(self.weights(cursors))
+        weights, amounts = self.influences(cursors)
+        return self.varied(self.blend(weights), amounts)
 
     def overlaid(self, base: Pose, space: str, pose: Pose) -> Pose:
         """`base`, with what the space controls taken from `pose`."""

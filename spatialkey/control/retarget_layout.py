@@ -10,6 +10,7 @@ from spatialkey.character.retarget import Retargeter
 from spatialkey.character.standing import lowest_at, sole_height, standing
 from spatialkey.control.layout import Layout
 from spatialkey.control.space import Space, Target
+from spatialkey.control.variation import Variation
 
 
 def retargeted(layout: Layout, retargeter: Retargeter) -> Layout:
@@ -24,6 +25,17 @@ def retargeted(layout: Layout, retargeter: Retargeter) -> Layout:
 
     def placed(position: Floats) -> Floats:
         return position * scale + shift
+
+    def variation_for(old: Variation) -> Variation:
+        both = retargeter.poses(stack([old.original, old.pose]))
+        return replace(
+            old,
+            places=placed(old.places),
+            position=placed(old.position),
+            original=pick(both, 0),
+            pose=pick(both, 1),
+            bulls_eye=None,
+        )
 
     def space_for(space: Space) -> Space:
         joints, morphs = (
@@ -49,7 +61,10 @@ def retargeted(layout: Layout, retargeter: Retargeter) -> Layout:
                     pose=lowest_at(target, pick(poses, index), height),
                 )
             )
-        return replace(space, targets=tuple(targets), joints=joints, morphs=morphs)
+        variations = tuple(map(variation_for, space.variations))
+        return replace(
+            space, targets=tuple(targets), joints=joints, morphs=morphs, variations=variations
+        )
 
     others = tuple(
         replace(

@@ -14,6 +14,7 @@ from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose, stack
 from spatialkey.control.planting import Planting
 from spatialkey.control.pose_blend import PoseBlend
+from spatialkey.control.variation import Variation
 from spatialkey.control.weights import Weights
 
 MAX_TARGETS = 2000
@@ -54,6 +55,7 @@ class Space:
     """Targets, and the joints and morphs that they control.
 
     With neither `joints` nor `morphs`, a space controls whatever no other space does.
+    Each of its `variations` is a layer over the blend and over the variations before it.
     """
 
     name: str
@@ -61,11 +63,13 @@ class Space:
     joints: tuple[str, ...] | None = None
     morphs: tuple[str, ...] | None = None
     extra: Extra = field(default_factory=dict)
+    variations: tuple[Variation, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.targets) > MAX_TARGETS:
             raise SpatialkeyError(f"{len(self.targets)} targets; the limit is {MAX_TARGETS}")
         require_unique("targets", self.names)
+        require_unique("variations", (variation.name for variation in self.variations))
 
     @property
     def takes_the_rest(self) -> bool:
@@ -93,6 +97,14 @@ class Space:
     def blend(self) -> PoseBlend:
         return PoseBlend(stack([target.pose for target in self.targets]))
 
+    def unvaried(self, cursor: Floats) -> tuple[Floats, Floats]:
+        """The place that the targets are blended at for a cursor, and each variation's amount."""
+        amounts = np.zeros(len(self.variations))
+        for index, variation in reversed(list(enumerate(self.variations))):
+            amounts[index] = variation.amount(cursor, self.variations[:index])
+            cursor = cursor - amounts[index] * variation.sidestep
+        return cursor, amounts
+
     def planting(self, character: Character, joints: Ints) -> Planting:
         """Fitted once, for the joints that the space controls."""
         if (key := joints.tobytes()) not in self._plantings:
@@ -117,6 +129,13 @@ class Space:
             t.pose for t in self.targets
         ]:
             vars(space).update(blend=self.blend, _plantings=self._plantings)
+        return space
+
+    def with_variations(self, variations: Iterable[Variation]) -> "Space":
+        """The space with other variations. Its targets are not refit."""
+        space = replace(self, variations=tuple(variations))
+        fitted = vars(self).keys() & {"weights", "blend", "_plantings"}
+        vars(space).update({key: vars(self)[key] for key in fitted})
         return space
 
     def with_target(self, target: Target) -> "Space":

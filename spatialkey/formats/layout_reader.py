@@ -21,7 +21,7 @@ FORMAT, VERSION = "spatialkey-layout", 1
 
 _TOP_KEYS = (
     *("format", "version", "character", "unit_scale", "up", "physics", "plant_feet"),
-    *("spaces", "arrangement", "view", "arrangements", "takes"),
+    *("spaces", "arrangement", "view", "arrangements", "takes", "locomotion"),
 )
 
 
@@ -64,6 +64,7 @@ def load_project(
             tuple(entry for entry in listed if entry not in own),
             own[0].extra if own else {},
             top.get("plant_feet", bool, False),
+            top.get("locomotion", bool, False),
         )
         takes = tuple(read_take(item, reader, layout) for item in top.get("takes", list, []))
         project = Project(layout, read_physics(top, reader), takes, top.extra)

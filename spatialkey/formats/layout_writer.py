@@ -1,6 +1,7 @@
 """Writing a layout file. Numbers keep every digit, so that a saved take plays exactly as before."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,13 @@ from spatialkey.base.bundled import bundled_name
 from spatialkey.base.errors import SpatialkeyError, located
 from spatialkey.base.files import write_atomically
 from spatialkey.character.character import Character
-from spatialkey.character.pose import CHANNELS
+from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.space import Extra, Target
 from spatialkey.formats import character_file
 from spatialkey.formats.layout_reader import FORMAT, VERSION
 from spatialkey.formats.typed_json import dump_readably
+from spatialkey.formats.variation_file import stored_variation
 from spatialkey.motion.layer import Layer
 from spatialkey.motion.path import Curve
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
@@ -42,6 +44,7 @@ def save_project(path: Path, project: Project) -> None:
             up=character.up,
             physics=_physics(project.physics),
             plant_feet=layout.plant_feet or None,
+            locomotion=layout.locomotion or None,
             spaces=_spaces(layout),
             arrangement=layout.arrangement if layout.arrangement != "original" else None,
             view=None if layout.view is None else layout.view.tolist(),
@@ -90,26 +93,34 @@ def _spaces(layout: Layout) -> list[Json]:
             joints=None if space.joints is None else list(space.joints),
             morphs=None if space.morphs is None else list(space.morphs),
             targets=[_target(layout.character, target) for target in space.targets],
+            variations=[
+                stored_variation(v, partial(_pose, layout.character)) for v in space.variations
+            ]
+            or None,
         )
         for space in layout.spaces
     ]
 
 
-def _target(character: Character, target: Target) -> Json:
+def _pose(character: Character, pose: Pose) -> Json:
     """Only what differs from the rest pose is written."""
     channels = {}
     for channel in CHANNELS:
-        values = getattr(target.pose, channel)
+        values = getattr(pose, channel)
         differs = values != getattr(character.rest, channel)
         names = character.morph_names if channel == "morphs" else character.joint_names
         rows = np.flatnonzero(differs if channel == "morphs" else differs.any(axis=1))
         channels[channel] = {names[row]: values[row].tolist() for row in rows} or None
+    return _object({}, **channels)
+
+
+def _target(character: Character, target: Target) -> Json:
     return _object(
         target.extra,
         name=target.name,
         position=target.position.tolist(),
         group=target.group,
-        pose=_object(target.pose_extra, **channels),
+        pose=_pose(character, target.pose) | dict(target.pose_extra),
     )
 
 
@@ -140,6 +151,7 @@ def _take(take: Take, folder: Path) -> Json:
             take.sound.extra, file=_relative(take.sound.file, folder), start=take.sound.start
         ),
         plant_feet=take.layout.plant_feet or None,
+        locomotion=take.layout.locomotion or None,
         spaces=_spaces(take.layout),
         layers=[_layer(layer) for layer in take.layers] or None,
     )

@@ -11,6 +11,8 @@ from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.control.space import MAX_TARGETS, Space, Target
 from spatialkey.formats.typed_json import Fields, expect, numbers
+from spatialkey.formats.variation_file import read_variation
+from spatialkey.motion.path import MAX_SECONDS, Curve
 
 _LARGEST_POSE_VALUE = 1e9
 
@@ -26,7 +28,7 @@ class SpaceReader:
 
     def _space(self, item: object, number: int) -> Space:
         with located(f"space {number}"):
-            fields = Fields(item, ("name", "joints", "morphs", "targets"))
+            fields = Fields(item, ("name", "joints", "morphs", "targets", "variations"))
             name = fields.get("name", str)
         with located(place := f"space {quoted(name)}"):
             joints, morphs = (
@@ -38,7 +40,11 @@ class SpaceReader:
                 raise SpatialkeyError(f"{len(items)} targets; the limit is {MAX_TARGETS}")
             targets = tuple(self._target(item, n, place) for n, item in enumerate(items, 1))
             fields.warn_of_misspellings(f"{self.path}: {place}")
-            return Space(name, targets, joints, morphs, fields.extra)
+            variations = tuple(
+                read_variation(item, self.character, self._pose, read_curve)
+                for item in fields.get("variations", list, [])
+            )
+            return Space(name, targets, joints, morphs, fields.extra, variations)
 
     def _target(self, item: object, number: int, space: str) -> Target:
         with located(f"target {number}"):
@@ -78,3 +84,15 @@ class SpaceReader:
         if np.abs(values).max() > _LARGEST_POSE_VALUE:
             raise SpatialkeyError(f"{np.abs(values).max():g} is too large")
         return values * self._stretch if channel == "translations" else values
+
+
+def read_curve(rows: object, width: int) -> Curve:
+    """Rows of a time and `width` values."""
+    table = np.array([numbers(row, width + 1) for row in expect(rows, list)])
+    if not len(table):
+        raise SpatialkeyError("there are no rows")
+    if backwards := np.flatnonzero(np.diff(table[:, 0]) < 0).tolist():
+        raise SpatialkeyError(f"row {backwards[0] + 2}: time runs backwards")
+    if table[0, 0] < 0 or table[-1, 0] > MAX_SECONDS:
+        raise SpatialkeyError(f"times must be from 0 to {MAX_SECONDS} seconds")
+    return Curve(table[:, 0].copy(), table[:, 1:])

@@ -2,20 +2,18 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.control.layout import Layout
-from spatialkey.formats.space_reader import SpaceReader
+from spatialkey.formats.space_reader import SpaceReader, read_curve
 from spatialkey.formats.typed_json import Fields, expect, numbers
 from spatialkey.motion.layer import Layer
-from spatialkey.motion.path import MAX_SECONDS, CursorPath, Curve
+from spatialkey.motion.path import MAX_SECONDS, CursorPath
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
 from spatialkey.motion.take import Event, SoundTrack, Take
 
 _TAKE_KEYS = (
     *("name", "physics", "cursors", "travel", "events", "spaces", "plant_feet"),
-    *("layers", "sound", "trim"),
+    *("layers", "sound", "trim", "locomotion"),
 )
 _LAYER_KEYS = (
     "name",
@@ -58,17 +56,18 @@ def read_take(item: object, reader: SpaceReader, current: Layout) -> Take:
         layout = current
         if "spaces" in fields:
             spaces = reader.spaces(fields.get("spaces", list))
-            layout = Layout(
-                reader.character, spaces, plant_feet=fields.get("plant_feet", bool, False)
+            plant_feet, locomotion = (
+                fields.get(k, bool, False) for k in ("plant_feet", "locomotion")
             )
+            layout = Layout(reader.character, spaces, plant_feet=plant_feet, locomotion=locomotion)
         cursors = {}
         for space, rows in fields.get("cursors", dict).items():
             if space not in layout.space_names:
                 raise unknown("space", space, layout.space_names)
             with located(f"cursors: {quoted(space)}"):
-                cursors[space] = _curve(rows, 3)
+                cursors[space] = read_curve(rows, 3)
         with located("travel"):
-            travel = _curve(fields.raw("travel"), 4) if "travel" in fields else None
+            travel = read_curve(fields.raw("travel"), 4) if "travel" in fields else None
         with located("events"):
             events = [_event(event, reader) for event in fields.get("events", list, [])]
         with located("trim"):
@@ -104,7 +103,7 @@ def _layer(item: object, reader: SpaceReader) -> Layer:
         return Layer(
             name,
             Layout(reader.character, spaces, plant_feet=fields.get("plant_feet", bool, False)),
-            _curve(fields.raw("cursor"), 3),
+            read_curve(fields.raw("cursor"), 3),
             start,
             end,
             fields.get("muted", bool, False),
@@ -121,15 +120,3 @@ def _sound(item: object, layout: Path) -> SoundTrack:
         if abs(start := fields.get("start", float, 0.0)) > MAX_SECONDS:
             raise SpatialkeyError(f"it must start within {MAX_SECONDS} seconds of the take")
         return SoundTrack(layout.resolve().parent / fields.get("file", str), start, fields.extra)
-
-
-def _curve(rows: object, width: int) -> Curve:
-    """Rows of a time and `width` values."""
-    table = np.array([numbers(row, width + 1) for row in expect(rows, list)])
-    if not len(table):
-        raise SpatialkeyError("there are no rows")
-    if backwards := np.flatnonzero(np.diff(table[:, 0]) < 0).tolist():
-        raise SpatialkeyError(f"row {backwards[0] + 2}: time runs backwards")
-    if table[0, 0] < 0 or table[-1, 0] > MAX_SECONDS:
-        raise SpatialkeyError(f"times must be from 0 to {MAX_SECONDS} seconds")
-    return Curve(table[:, 0].copy(), table[:, 1:])

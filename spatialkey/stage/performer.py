@@ -10,6 +10,7 @@ from spatialkey.base.arrays import Floats
 from spatialkey.character.pose import Pose, mix
 from spatialkey.character.skeleton import moved
 from spatialkey.control.layout import Cursors, Layout
+from spatialkey.motion.locomotion import Locomotion, Stride
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.take import Pass
 from spatialkey.physics.body import STEP, Body, unavailable
@@ -24,6 +25,7 @@ class Performer:
         layout: may be replaced between steps, by one for the same character.
         weights: each space's, at the last step.
         pose: the result of the last step.
+        stride: where locomotion has got to, if the layout has it and no travel is given.
     """
 
     def __init__(
@@ -33,11 +35,14 @@ class Performer:
         cursors: Cursors,
         travel: Floats | None = None,
         passes: Sequence[Pass] = (),
+        stride: Stride | None = None,
     ) -> None:
+        self.stride = stride
+        self._locomotion: Locomotion | None = None
         self.layout = self._blended_layout = layout
         blended = self._blend(cursors, passes)
         self._fade, self._lag = Fade(blended), Lag(blended)
-        self.pose = self._carried(blended, travel)
+        self.pose = self._carried(blended, travel, 0.0)
         self._body: Body | None = None
         self.set_physics(physics)
 
@@ -63,7 +68,7 @@ class Performer:
         dt: float = STEP,
         passes: Sequence[Pass] = (),
     ) -> Pose:
-        """Advance by `dt` seconds, which must be `STEP` while simulating or lagging."""
+        """Advance by `dt` seconds, which must be `STEP` while simulating, lagging or walking."""
         before = self._influences
         blended, after = self._blend(cursors, passes), self._influences
         change = None
@@ -72,22 +77,25 @@ class Performer:
                 sum(np.abs(after.get(k, 0) - before.get(k, 0)).sum() for k in before | after)
             )
         self._blended_layout = self.layout
-        target = self._carried(self._lag.step(self._fade.step(blended, change, dt)), travel)
+        target = self._carried(self._lag.step(self._fade.step(blended, change, dt)), travel, dt)
         self.pose = self._body.step(target) if self._body else target
         return self.pose
 
     def _blend(self, cursors: Cursors, passes: Sequence[Pass]) -> Pose:
-        self.weights = self.layout.weights(cursors)
+        self.weights, amounts = self.layout.influences(cursors)
         self._influences: dict[object, Floats] = dict(self.weights.items())
         pose = self.layout.blend(self.weights)
+        if amounts:
+            pose = self.layout.varied(pose, amounts)
+            self._influences.update({(name, len(each)): each for name, each in amounts.items()})
         for layout, cursor, share in passes:
             space = layout.spaces[0]
-            weights = space.weights(cursor)
-            over = layout.planted(
-                layout.overlaid(pose, space.name, space.blend(weights)), {space.name: weights}
-            )
+            by_space, amounts = layout.influences({space.name: cursor})
+            weights = by_space[space.name]
+            over = layout.planted(layout.overlaid(pose, space.name, space.blend(weights)), by_space)
+            over = layout.varied(over, amounts)
             pose = over if share == 1 else layout.overlaid(pose, space.name, mix(pose, over, share))
-            self._influences[layout] = share * weights
+            self._influences[layout] = share * np.concatenate([weights, *amounts.values()])
             if space.name in self.weights and self.layout.space(space.name).names == space.names:
                 self.weights[space.name] = self.weights[space.name] * (1 - share) + share * weights
         return pose
@@ -97,7 +105,13 @@ class Performer:
             self._body.close()
             self._body = None
 
-    def _carried(self, pose: Pose, travel: Floats | None) -> Pose:
+    def _carried(self, pose: Pose, travel: Floats | None, dt: float) -> Pose:
+        if travel is None and self.layout.locomotion:
+            walker = self._locomotion = self._locomotion or Locomotion(self.layout.character)
+            stride = self.stride or walker.start(pose)
+            self.stride = walker.step(stride, pose, dt) if dt else stride
+            return walker.placed(self.stride, pose)
+        self.stride = None
         if travel is None:
             return pose
         turn = quaternions.from_rotvec([0, np.radians(travel[3]), 0])

@@ -11,6 +11,7 @@ from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.character.pose import CHANNELS, Pose, mix
 from spatialkey.motion.take import Pass, Take
 from spatialkey.physics.body import STEP, unavailable
+from spatialkey.stage.locomotion_history import stride_at, walks
 from spatialkey.stage.performer import Performer
 
 MAX_FPS = 1000
@@ -40,6 +41,7 @@ class Playback:
             take.path.at(self.time),
             take.path.travel_at(self.time),
             take.passes(self.time),
+            stride_at(take, self.time),
         )
         self._steps = 0
 
@@ -105,7 +107,7 @@ def frames(take: Take, fps: float) -> Iterator[Pose]:
         simulated = False
     # The blend alone is exact at any time. What has a past runs from the take's very start, on its
     # own step, and frames fall between.
-    stepped = simulated or any(physics.lags for physics in settings)
+    stepped = simulated or walks(take) or any(physics.lags for physics in settings)
     dt, start = STEP if stepped else 1 / fps, take.span[0]
     playback = Playback(take, 0.0 if stepped else start)
     with playback.performer as performer:

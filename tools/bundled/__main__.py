@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from . import dancer, dancer_layouts, face, face_layout, glb
+from . import dancer, dancer_layouts, face, face_layout, glb, locomotion_layouts
 
 
 def write(root: Path) -> list[Path]:
     contents: dict[Path, bytes] = {}
     for model, layouts in (
-        (dancer.build(), dancer_layouts.files),
+        (body := dancer.build(), dancer_layouts.files),
+        (body, locomotion_layouts.files),
         (face.build(), face_layout.files),
     ):
         contents[root / "characters" / f"{model.name}.glb"] = glb.encode(model)

@@ -1,0 +1,237 @@
+"""The document's edits to motions: embedding clips, and varying the curves that play them."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from spatialkey.base import quaternions
+from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.base.errors import SpatialkeyError, quoted, unknown
+from spatialkey.base.names import unused_name
+from spatialkey.character import ik
+from spatialkey.character.picking import Grip
+from spatialkey.character.pose import Pose
+from spatialkey.control.constraint import touching
+from spatialkey.control.variation import BullsEye, Variation
+from spatialkey.motion.embedding import Embedding
+from spatialkey.motion.path import CursorPath, Curve
+from spatialkey.motion.take import Take
+from spatialkey.stage.document import Document
+from spatialkey.stage.layers import Layers
+from spatialkey.stage.locomotion_history import travel_at
+
+# Seconds on either side of a new variation's frame, and its sidestep as a share of the layout.
+_REACH, _SIDESTEP = 0.5, 0.18
+_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+
+
+class Motions:
+    """A take is a curve in the chosen space. A variation has a take of its name, which plays it.
+
+    Attributes:
+        time: the frame that is picked on the chosen take, seconds.
+    """
+
+    def __init__(self, document: Document, layers: Layers) -> None:
+        self._document, self._layers = document, layers
+        self.time = 0.0
+        self._flat: dict[Take, CursorPath] = {}
+
+    @property
+    def take(self) -> Take | None:
+        """The chosen one, as it is stored."""
+        return (shown := self._layers.take) and self._document.project.take(shown.name)
+
+    def curve_of(self, take: Take | None) -> Curve | None:
+        if take is None:
+            return None
+        if take not in self._flat:
+            kept = {t: path for t, path in self._flat.items() if t in self._document.project.takes}
+            self._flat = kept | {take: replace(take, trim=None).flattened()}
+        return self._flat[take].cursors.get(self._document.state.space)
+
+    @property
+    def curve(self) -> Curve | None:
+        return self.curve_of(self.take)
+
+    @property
+    def variation(self) -> Variation | None:
+        """The one that the chosen take plays."""
+        name = self.take and self.take.name
+        return next((v for v in self._document.space.variations if v.name == name), None)
+
+    @property
+    def pose(self) -> Pose:
+        """The picked frame, on the spot."""
+        take, curve = self.take, self.curve
+        cursors = take.cursors(self.time) if take else {}
+        if curve:
+            cursors[self._document.state.space] = curve.at(self.time)
+        return self._document.layout.pose(cursors)
+
+    @property
+    def gap(self) -> float | None:
+        """Metres by which the chosen variation, as it plays, misses its bulls-eye."""
+        if not (variation := self.variation) or not (eye := variation.bulls_eye):
+            return None
+        document, character = self._document, self._document.character
+        pose = document.layout.pose({document.state.space: variation.position})
+        place = character.joint_positions(pose)[character.joint_index(eye.joint)]
+        return float(lengths(place - self.on_the_spot(eye.point, variation.time)))
+
+    def pick(self, take: str, time: float) -> None:
+        self._layers.chosen = take
+        self.time = float(np.clip(time, 0, self._document.project.take(take).length))
+
+    def adopt(self, embedding: Embedding) -> None:
+        """Replace the layout. Earlier takes keep the targets that they were made on."""
+        document, takes = self._document, list(self._document.project.takes)
+        for take in embedding.takes:
+            takes.append(replace(take, name=unused_name(take.name, [t.name for t in takes])))
+        physics = replace(document.project.physics, mode="off")
+        project = replace(
+            document.project, layout=embedding.layout, physics=physics, takes=tuple(takes)
+        )
+        document.edit(
+            "embed", project=project, space=embedding.layout.space().name, selection=(), clusters={}
+        )
+        self.pick(takes[-len(embedding.takes)].name, 0)
+
+    def on_the_spot(self, point: Floats, time: float) -> Floats:
+        """A point of the world, as seen from the chosen take's character at that time."""
+        turn, shift = self._travel(time)
+        return quaternions.rotate(quaternions.inverse(turn), point - shift)
+
+    def in_the_world(self, point: Floats, time: float) -> Floats:
+        turn, shift = self._travel(time)
+        return quaternions.rotate(turn, point) + shift
+
+    def add_variation(self, axes: Floats) -> Variation:
+        """Drop a target beside the picked frame, where there is most room in the view's plane."""
+        document, take, curve = self._document, self.take, self.curve
+        if take is None or curve is None or not document.space.targets:
+            raise SpatialkeyError("embed a clip or record a take first, then pick a frame of it")
+        taken = [*document.project.take_names, *(v.name for v in document.space.variations)]
+        name = unused_name(f"variation {len(document.space.variations) + 1}", taken)
+        time, pose = float(np.clip(self.time, *curve.times[[0, -1]])), self.pose
+        position = curve.at(time) + self._sidestep(curve, time, axes)
+        variation = Variation(
+            name,
+            curve.times,
+            curve.values,
+            time - _REACH,
+            time,
+            time + _REACH,
+            position,
+            pose,
+            pose,
+        )
+        self._store("add variation", variation, take, continuing=False)
+        self.pick(name, time)
+        return variation
+
+    def choose_variation(self, name: str) -> None:
+        """Pick a variation's frame. If its take was renamed or deleted, it gets a new one."""
+        document = self._document
+        variations = {variation.name: variation for variation in document.space.variations}
+        if name not in variations:
+            raise unknown("variation", name, variations)
+        if name not in document.project.take_names:
+            bare = Take(name, document.layout, CursorPath({}), document.project.physics)
+            self._store("restore take", variations[name], bare, continuing=False)
+        self.pick(name, variations[name].time)
+
+    def move_target(self, position: Floats) -> None:
+        self._change("move variation", position=position)
+
+    def set_range(self, start: float, end: float) -> None:
+        self._change("change range", start=start, end=end)
+
+    def set_pose(self, pose: Pose, label: str = "pose variation") -> None:
+        self._change(label, pose=pose)
+
+    def drag(self, start: Pose, grip: Grip, goal: Floats) -> None:
+        character = self._document.character
+        movable = self._document.layout.owned[self._document.state.space][0]
+        self.set_pose(
+            ik.drag(
+                character, start, grip, goal, pinned=ik.default_pins(character), movable=movable
+            )
+        )
+
+    def reset_pose(self) -> None:
+        self._change("reset variation", pose=self._chosen().original, bulls_eye=None)
+
+    def touch(self, joint: str, point: Floats, start: Pose | None = None) -> float:
+        """Have a wrist or ankle at a point of the world on the variation's frame.
+
+        Returns the metres by which that is out of reach. It is solved from the unedited frame,
+        or from `start`.
+        """
+        document, variation = self._document, self._chosen()
+        movable = document.layout.owned[document.state.space][0]
+        goal = self.on_the_spot(point, variation.time)
+        found = touching(document.character, start or variation.original, joint, goal, movable)
+        self._change("move bulls-eye", pose=found.pose, bulls_eye=BullsEye(joint, point))
+        return found.gap
+
+    def delete_variation(self) -> None:
+        document, doomed = self._document, self._chosen()
+        kept = tuple(v for v in document.space.variations if v is not doomed)
+        layout = document.layout.with_space(document.space.with_variations(kept))
+        takes = tuple(take for take in document.project.takes if take.name != doomed.name)
+        document.edit(
+            "delete variation", project=replace(document.project, layout=layout, takes=takes)
+        )
+
+    def _chosen(self) -> Variation:
+        if (variation := self.variation) is None:
+            raise SpatialkeyError("pick a frame and add a variation first")
+        return variation
+
+    def _change(self, label: str, **changes: object) -> None:
+        old = self._chosen()
+        if changes.keys() & {"position", "start", "end"}:
+            for other in self._document.space.variations:
+                if other is not old and np.array_equal(other.places, old.second_curve[1]):
+                    raise SpatialkeyError(
+                        f"{quoted(other.name)} varies this curve, so it cannot move"
+                    )
+        new = replace(old, **changes)  # type: ignore[arg-type]
+        self._store(label, new, self._document.project.take(old.name), continuing=True)
+        self.time = new.time
+
+    def _store(self, label: str, variation: Variation, like: Take, *, continuing: bool) -> None:
+        document, name = self._document, variation.name
+        variations = {v.name: v for v in document.space.variations} | {name: variation}
+        layout = document.layout.with_space(document.space.with_variations(variations.values()))
+        flat = replace(like, trim=None).flattened()
+        cursors = {n: c for n, c in flat.cursors.items() if n in layout.space_names}
+        path = replace(
+            flat, cursors=cursors | {document.state.space: Curve(*variation.second_curve)}
+        )
+        take = replace(like, name=name, layout=layout, path=path, layers=())
+        takes = ({t.name: t for t in document.project.takes} | {name: take}).values()
+        project = replace(document.project, layout=layout, takes=tuple(takes))
+        document.edit(label, project=project, continuing=continuing)
+
+    def _travel(self, time: float) -> tuple[Floats, Floats]:
+        travel = travel_at(take, time) if (take := self.take) else np.zeros(4)
+        return quaternions.from_rotvec([0, np.radians(travel[3]), 0]), travel[:3]
+
+    def _sidestep(self, curve: Curve, time: float, axes: Floats) -> Floats:
+        """The way in which a second curve keeps clearest of the others; out of plane if it must."""
+        space = self._document.space
+        length = _SIDESTEP * (float(np.ptp(space.positions, axis=0).max()) or 1.0)
+        flat = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) @ axes[:2]
+        steps = length * unit(np.vstack([flat, flat + 0.7 * axes[2]]))
+        ramps = np.linspace(-0.75, 0.75, 25)
+        bumps = 1 - ramps**2 * (3 - 2 * np.abs(ramps))
+        along = np.array([curve.at(time + _REACH * ramp) for ramp in ramps])
+        others = [curve.values, *(v.second_curve[1] for v in space.variations)]
+        dense = [np.linspace(c[:-1], c[1:], 5).reshape(-1, 3) for c in others]
+        tree = cKDTree(np.vstack([*others, *dense]))
+        room = tree.query(along + steps[:, None] * bumps[:, None])[0] / bumps
+        scores = (room.min(axis=1) + room[:, len(ramps) // 2]) * np.repeat([1, 0.8], len(flat))
+        return steps[int(scores.argmax())]
