@@ -41,9 +41,9 @@ class Figure:
             piece = LiveMesh(self._canvas, corners.reshape(-1, 3), uvs[used], pixels, opacity)
             self._pieces.append((piece, used))
 
-    def show(self, pose: Pose, view: View, middle: Floats) -> None:
-        """`middle` is the point that the floor's light is centred under."""
-        self._floor.show(middle, view.eye)
+    def show(self, pose: Pose, view: View, middle: Floats, scroll: Floats | None = None) -> None:
+        """`middle` is the point that the floor's light is centred under; see `Floor.show`."""
+        self._floor.show(middle, view.eye, scroll)
         if not self._pieces:
             return
         positions, light = self._posed(pose, view)

@@ -15,22 +15,27 @@ _CHECKER = 0.07
 class Floor:
     def __init__(self, canvas: Canvas, height: float, size: float) -> None:
         self.height, self._size = height, size
-        self._middle = np.full(2, np.nan)
+        self._middle: Floats = np.full(2, np.nan)
+        self._slid: Floats = np.zeros(2)
         self._cells = np.indices((_TILES, _TILES)).T.reshape(-1, 1, 2) - _TILES // 2
         self._mesh = LiveMesh(canvas, quads(_TILES**2))
 
-    def show(self, middle: Floats, eye: Floats) -> None:
-        """Centre the light under a point. From below, the floor is not drawn."""
+    def show(self, middle: Floats, eye: Floats, scroll: Floats | None = None) -> None:
+        """Centre the light under a point. From below, the floor is not drawn.
+
+        The tiles are drawn as if the picture's origin were at `scroll` in the world.
+        """
+        slid = np.zeros(2) if scroll is None else scroll[::2]
         if eye[1] < self.height:
             self._middle = np.full(2, np.nan)
             self._mesh.hide()
-        elif not np.array_equal(middle[::2], self._middle):
-            self._middle = middle[::2].copy()
+        elif not np.array_equal([middle[::2], slid], [self._middle, self._slid]):
+            self._middle, self._slid = middle[::2].copy(), slid
             tile = self._size / _TILES_A_SIZE
-            cells = self._cells + np.round(self._middle / tile)
+            cells = self._cells + np.round((self._middle + slid) / tile)
             corners = ((cells + np.array([[0, 0], [0, 1], [1, 1], [1, 0]])) * tile).reshape(-1, 2)
             shade = 1 + _CHECKER * (2 * (cells.sum(axis=-1) % 2) - 1)
-            points = np.insert(corners, 1, self.height, axis=1)
+            points = np.insert(corners - slid, 1, self.height, axis=1)
             self._mesh.update(points, self.colour(points, np.repeat(shade, 4)))
 
     def colour(self, points: Floats, shade: Floats | float) -> Floats:

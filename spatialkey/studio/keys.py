@@ -57,6 +57,10 @@ _MOUSE = {
         ("Ctrl+drag", "Slide the sound"),
     ),
     "Live": (("Drag", "Move a space that has no hand"),),
+    "Motion": (
+        ("Drag a curve", "Pick a frame"),
+        ("Drag the body", "Pose the variation"),
+    ),
     "View": (
         ("Right-drag", "Orbit (or Alt+drag)"),
         ("Middle-drag", "Pan (or Shift+right-drag)"),
@@ -68,7 +72,7 @@ _MOUSE = {
 
 @dataclass(frozen=True)
 class Binding:
-    """A key of the Pose or Layout section works in that mode alone."""
+    """A key of the Pose, Layout or Motion section works in that mode alone."""
 
     section: str
     key: str
@@ -106,6 +110,10 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("T", "Drop a target at the hand", lambda: live.key("drop", True)),
             ("P", "Panic, or resume", live.toggle_panic),
         ],
+        "Motion": [
+            ("A", "Add a variation here", session.motion.add_variation),
+            ("Delete", "Delete the variation", session.motion.motions.delete_variation),
+        ],
         "View": [
             ("F", "Frame everything", session.look),
             ("0", "Look from the front", lambda: session.look(FRONT)),
@@ -117,6 +125,7 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("3", "Layout", lambda: session.set_mode("layout")),
             ("4", "Shot", lambda: session.set_mode("shot")),
             ("5", "Live", lambda: session.set_mode("live")),
+            ("6", "Motion", lambda: session.set_mode("motion")),
             ("N", "Next space", session.next_space),
             ("Ctrl+Z", "Undo", session.undo),
             ("Ctrl+Shift+Z", "Redo", session.redo),
@@ -133,7 +142,11 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
 
 
 def find(bound: list[Binding], key: str, mode: str) -> Action | None:
-    usable = (b for b in bound if b.section not in ("Pose", "Layout") or b.section == mode.title())
+    usable = (
+        b
+        for b in bound
+        if b.section not in ("Pose", "Layout", "Motion") or b.section == mode.title()
+    )
     return next((binding.action for binding in usable if binding.key == key), None)
 
 
@@ -179,7 +192,7 @@ def help_overlay(form: Form, bound: list[Binding]) -> Any:
             grid.add_child(form.text(does, MUTED))
         return form.section(title, grid)
 
-    columns = (("Perform", "Shot", "Live"), ("Pose", "Layout"), ("View", "Everywhere"))
+    columns = (("Perform", "Shot", "Live"), ("Pose", "Layout", "Motion"), ("View", "Everywhere"))
     overlay = form.column(
         form.row(*(form.column(*map(section, titles), margin=0.4) for titles in columns)),
         margin=0.5,

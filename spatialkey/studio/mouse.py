@@ -8,6 +8,7 @@ import numpy as np
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.studio.layout_tool import LayoutTool
 from spatialkey.studio.live_tool import LiveTool
+from spatialkey.studio.motion_tool import MotionTool
 from spatialkey.studio.perform_tool import PerformTool
 from spatialkey.studio.pose_tool import PoseTool
 from spatialkey.studio.session import Session
@@ -37,6 +38,7 @@ class Mouse:
             "layout": LayoutTool(session),
             "shot": ShotTool(session),
             "live": LiveTool(session),
+            "motion": MotionTool(session),
         }
         self.queue: list[MouseEvent] = []
         self._held: MouseEvent | None = None

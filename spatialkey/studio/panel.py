@@ -12,6 +12,7 @@ from spatialkey.studio.files import Files
 from spatialkey.studio.form import PANEL, Action, Form
 from spatialkey.studio.layout_page import layout_page
 from spatialkey.studio.live_page import live_page
+from spatialkey.studio.motion_page import motion_page
 from spatialkey.studio.perform_page import perform_page
 from spatialkey.studio.pose_page import pose_page
 from spatialkey.studio.session import Mode, Session
@@ -23,6 +24,16 @@ _MODE_TIPS = {
     "layout": "Move and arrange targets, and set up spaces (3)",
     "shot": "Record in layers, against a sound (4)",
     "live": "Perform with tracked hands, and stream the pose (5)",
+    "motion": "Embed a clip, and vary it (6)",
+}
+# In ems, so that the buttons come out equally wide.
+_MODE_PADS = {
+    "perform": 1.1,
+    "pose": 1.7,
+    "layout": 1.38,
+    "shot": 1.75,
+    "live": 1.88,
+    "motion": 1.33,
 }
 
 
@@ -66,7 +77,7 @@ class Panel:
             button = form.button(
                 mode.title(), choose, _MODE_TIPS[mode], lit=lambda: session.mode == mode
             )
-            button.horizontal_padding_em, button.vertical_padding_em = 0.26, 0.35
+            button.horizontal_padding_em, button.vertical_padding_em = _MODE_PADS[mode], 0.25
             return button
 
         spaces = form.choice(
@@ -104,7 +115,8 @@ class Panel:
             ),
             form.section(
                 "Mode",
-                form.row(*map(mode_button, get_args(Mode)), None),
+                form.row(*map(mode_button, get_args(Mode)[:3]), None),
+                form.row(*map(mode_button, get_args(Mode)[3:]), None),
                 form.grid(("Space", spaces)),
             ),
             *([dome_section(form, session, files)] if session.dome.shown else []),
@@ -119,4 +131,6 @@ class Panel:
             return shot_page(self.form, session, self._files)
         if session.mode == "live":
             return live_page(self.form, session, self._files)
+        if session.mode == "motion":
+            return motion_page(self.form, session)
         return perform_page(self.form, session, self._files)

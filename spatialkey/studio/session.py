@@ -25,9 +25,10 @@ from spatialkey.stage.stage import Stage
 from spatialkey.stage.targets import Targets
 from spatialkey.studio.dome import Dome
 from spatialkey.studio.live import Live
+from spatialkey.studio.motion_desk import MotionDesk
 from spatialkey.tracking.guides import display_volume
 
-Mode = Literal["perform", "pose", "layout", "shot", "live"]
+Mode = Literal["perform", "pose", "layout", "shot", "live", "motion"]
 
 _VIEW_HALF_LIFE = 0.06
 TIMELINE_HEIGHT = 164  # Pixels.
@@ -67,6 +68,7 @@ class Session:
         self.sliding = False
         self.layers = Layers(document)
         self.shot = Shot(document, self.layers, lambda name: self.stage.hand(name), clock)
+        self.motion = MotionDesk(self)
         self._arranging: tuple[Layout, Future[Arranged]] | None = None
         self._goal: View | None = None
         self.volume = display_volume(document.character)
@@ -92,7 +94,7 @@ class Session:
     @property
     def pose(self) -> Pose:
         """What the character is seen to do."""
-        return self.posing.pose if self.mode == "pose" else self.shown.pose
+        return self.posing.pose if self.mode == "pose" else self.motion.pose
 
     @property
     def cursor(self) -> Floats:
@@ -111,6 +113,7 @@ class Session:
         self.shown.advance()
         self.live.tick()
         self.dome.tick()
+        self.motion.tick()
         if self._goal is not None:
             self.view = self.view.towards(self._goal, 1 - 0.5 ** (dt / _VIEW_HALF_LIFE))
             if lengths(self.view.eye - self._goal.eye) < 1e-3 * self.view.distance:
@@ -139,6 +142,7 @@ class Session:
         self.look()
 
     def close(self) -> None:
+        self.motion.close()
         self.shot.close()
         self.stage.close()
 
@@ -184,7 +188,7 @@ class Session:
             self.shot.play()
         else:
             take = self.require_take()
-            self.set_mode("live" if self.mode == "live" else "perform")
+            self.set_mode(self.mode if self.mode in ("live", "motion") else "perform")
             self.stage.play(take)
 
     def toggle_loop(self) -> None:

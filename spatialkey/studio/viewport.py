@@ -91,6 +91,7 @@ class Viewport:
             session.shown.layout,
             session.shot.playhead,
             session.mode,
+            (session.motion.motions.time, session.layers.chosen, session.motion.on_a_frame),
             session.hovered,
             session.recording,
             room_state(session),
@@ -115,7 +116,7 @@ class Viewport:
         if self._figure is None:
             show_dome(self._canvas, session.dome.volume(), view)
         else:
-            self._figure.show(session.pose, view, view.centre * [1, 1, 0])
+            self._figure.show(session.pose, view, view.centre * [1, 1, 0], session.motion.scroll)
             self._figure.show_ghost(self._hovered_pose(), view)
         self._strokes.begin(view)
         captions = self._markers.draw(self._strokes) + draw_room(self._strokes, session)
