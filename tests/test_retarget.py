@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 
@@ -92,3 +95,27 @@ def test_borrowed_clips_can_be_scrubbed_and_undone():
     document.history.undo()
     document.history.undo()
     assert not posing.clips
+
+
+@pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
+def test_a_generated_rigify_rig_holds_together(tmp_path):
+    script = (
+        "import bpy; from bpy import ops; ops.preferences.addon_enable(module='rigify');"
+        "ops.object.armature_basic_human_metarig_add(); meta = bpy.context.object;"
+        "ops.pose.rigify_generate(); ops.object.mode_set(mode='OBJECT');"
+        "bpy.data.objects.remove(meta); ops.export_scene.fbx(filepath='rig.fbx', bake_anim=False,"
+        "object_types={'ARMATURE'}, use_armature_deform_only=True)"
+    )
+    command = ["blender", "-b", "--factory-startup", "--python-expr", script]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    rig, layout = load_character(tmp_path / "rig.fbx"), load_project("dancer").layout
+    bones = matched_bones(rig)
+    assert [rig.joint_names[bones[b]] for b in ("hips", "head")] == ["DEF-spine", "DEF-spine.006"]
+    poses = stack([target.pose for target in layout.space().targets])
+    theirs = Retargeter(layout.character, rig).poses(poses)
+    assert directions(rig, theirs) == pytest.approx(directions(layout.character, poses), abs=1e-3)
+    places = rig.joint_positions(theirs)
+    for one, other in (("hips", "leftUpperLeg"), ("neck", "rightShoulder")):
+        assert (
+            np.ptp(np.linalg.norm(places[:, bones[one]] - places[:, bones[other]], axis=1)) < 1e-3
+        )

@@ -22,6 +22,9 @@ _SIDED = {
     "Foot": "foot ankle",
     "Toes": "toes toebase toe ball",
 }
+_RIGIFY = {"hips": "spine", "spine": "spine.001", "chest": "spine.002", "upperChest": "spine.003"}
+_RIGIFY |= {"neck": "spine.004", "head": "spine.006"}
+_RIGIFY |= {"leftShoulder": "shoulder.L", "rightShoulder": "shoulder.R"}
 _LIMBS = {"arm": ("UpperArm", "LowerArm", "Hand"), "leg": ("UpperLeg", "LowerLeg", "Foot")}
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
 _NOISE = {"mixamorig", "def", "org", "bip", "j", "c", "f", "b", "cc", "bone"}
@@ -42,9 +45,10 @@ def humanoid_bones(character: Character) -> dict[str, int]:
                 bones[thumb + "Proximal"] = bones.pop(thumb + "Intermediate")
     else:
         labels = [_label(name) for name in character.joint_names]
-        bones = _named(character, labels)
+        bones = _named(character, labels) | (rigify := _rigify(character))
         _add_limbs(character, bones)
-        _add_trunk(character, bones)
+        if not rigify:
+            _add_trunk(character, bones)
         _add_fingers(character, labels, bones)
     owners = {joint: bone for bone, joint in reversed(bones.items())}
     return {owners[joint]: joint for joint in sorted(owners)}
@@ -84,6 +88,16 @@ def _named(character: Character, labels: list[tuple[str, str]]) -> dict[str, int
                 if bones[side + "Shoulder"] == above:
                     del bones[side + "Shoulder"]
     return bones
+
+
+def _rigify(character: Character) -> dict[str, int]:
+    """Rigify numbers one spine from hips to head, and its controls often carry the other bones."""
+    index = character.skeleton.index
+    for prefix in ("DEF-", ""):
+        names = {bone: prefix + name for bone, name in _RIGIFY.items()}
+        if {names["head"], names["chest"], f"{prefix}thigh.L"} <= index.keys():
+            return {bone: index[name] for bone, name in names.items() if name in index}
+    return {}
 
 
 def _add_limbs(character: Character, bones: dict[str, int]) -> None:

@@ -23,6 +23,8 @@ Pixels = NDArray[np.uint8]
 
 # Lit by this much of the default sky, a see-through mesh keeps its own colours.
 _UNIT_LIGHT = 52_000
+# The sky also shines on its holes, so the sky is dimmed, and its colours raised, by this much.
+_DIMMING = 50
 _RETIREMENT = 30.0  # Seconds.
 _LEVELS = 4096
 _DISPLAY = colours.to_display(np.arange(_LEVELS) / (_LEVELS - 1)).astype(np.float32)
@@ -44,7 +46,7 @@ class Canvas:
         self._retired: list[tuple[float, object]] = []
         scene.scene.enable_sun_light(False)
         scene.scene.enable_indirect_light(True)
-        scene.scene.set_indirect_light_intensity(_UNIT_LIGHT)
+        scene.scene.set_indirect_light_intensity(_UNIT_LIGHT / _DIMMING)
         scene.view.set_shadowing(False)
         scene.view.set_ambient_occlusion(False)
         grading = rendering.ColorGrading
@@ -132,6 +134,8 @@ class LiveMesh:
         positions[:], tints[:] = self._content
         if not self._canvas.smooth:
             _DISPLAY.take((tints * (_LEVELS - 1) + 0.5).astype(np.int32), out=tints, mode="clip")
+        if self._opacity is not None:
+            tints *= _DIMMING
         variant = self._canvas.smooth or self._texture is None
         if variant not in self._names:
             self._names[variant] = self._add(positions, tints)
@@ -157,7 +161,7 @@ class LiveMesh:
         material.shader = "defaultUnlit"
         if self._texture is not None and self._uvs is not None:
             mesh.vertex["texture_uvs"] = (self._uvs * [1, -1] + [0, 1]).astype(np.float32)
-            pixels = self._texture.copy()
+            pixels = np.array(self._texture, order="C")
             if not self._canvas.smooth:
                 pixels[..., :3] = _ENCODED_TWICE[pixels[..., :3]]
             material.albedo_img = open3d.geometry.Image(pixels)

@@ -29,8 +29,14 @@ def prepare(material: Material, uvs: Floats) -> tuple[Pixels | None, Floats]:
     uvs = uvs.copy()
     for column, wrap in enumerate(material.wrap):
         if wrap == "clamp":
-            edge = 0.5 / pixels.shape[1 - column]
-            uvs[:, column] = uvs[:, column].clip(edge, 1 - edge)
+            # Repeat the edge pixels as far as the UVs go, within reason.
+            size = pixels.shape[1 - column]
+            texels = uvs[:, column] * size
+            over = np.ceil([-texels.min(), texels.max() - size]).clip(0, _LARGEST_SIDE // 2)
+            before, after = (over + 1).astype(int).tolist()
+            pixels = pixels.take(np.arange(-before, size + after), axis=1 - column, mode="clip")
+            whole = before + size + after
+            uvs[:, column] = (texels + before).clip(0.5, whole - 0.5) / whole
         elif wrap == "mirror":
             pixels = np.concatenate([pixels, np.flip(pixels, 1 - column)], axis=1 - column)
             uvs[:, column] /= 2
