@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +14,9 @@ import tomli_w
 from spatialkey.base.arrays import Floats
 from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
-from spatialkey.base.files import read_text, write_atomically
+from spatialkey.base.files import write_atomically
 from spatialkey.base.numbers import parse_number
+from spatialkey.base.toml_text import read_toml
 
 VERSION = 1
 BUTTON_ACTIONS = ("clutch", "drop", "grab")
@@ -81,14 +81,7 @@ class Profile:
 def load_profile(name: str | os.PathLike[str]) -> Profile:
     path = locate(name, "trackers")
     with located(path):
-        text = read_text(path).replace("\xa0", " ")
-        try:
-            table = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            hint = "; use straight quotes" if re.search("[“”‘’]", text) else ""
-            raise SpatialkeyError(f"this is not TOML: {error}{hint}") from None
-        if not table:
-            raise SpatialkeyError("the file is empty")
+        table = read_toml(path)
         return profile_from(path.stem, table)
 
 

@@ -2,33 +2,24 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
 from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
-from spatialkey.base.files import decode_text, read_bytes
 from spatialkey.base.numbers import parse_number
+from spatialkey.base.toml_text import read_toml
 from spatialkey.volumetric.display import KINDS, Display
 
 VERSION = 1
-_LARGEST_FILE = 1 << 20
 
 
 def load_display(name: str | os.PathLike[str]) -> Display:
     """A profile file, or a bundled one."""
     path = locate(name, "displays")
     with located(path):
-        text = decode_text(read_bytes(path, _LARGEST_FILE)).replace("\xa0", " ")
-        try:
-            table = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            hint = "; use straight quotes" if re.search("[“”‘’]", text) else ""
-            raise SpatialkeyError(f"this is not TOML: {error}{hint}") from None
-        if not table:
-            raise SpatialkeyError("the file is empty")
+        table = read_toml(path)
         values: dict[str, Any] = {}
         for key, value in table.items():
             name = re.sub("[ -]", "_", key.strip().casefold()).replace("color", "colour")
