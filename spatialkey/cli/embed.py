@@ -75,7 +75,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(
             one_line(
                 f"{take.name}: mean joint error {_up(100 * error / height)}% of body height"
-                f" ({_up(100 * error)} cm); evenly spaced frames by plain PCA: {100 * plain / height:.2f}%"
+                f" ({_up(100 * error)} cm);"
+                f" evenly spaced frames by plain PCA: {100 * plain / height:.2f}%"
             )
         )
     count = len(made.layout.space().targets)

@@ -12,7 +12,7 @@ from spatialkey.character.pose import Pose, concatenate, pick
 from spatialkey.control.weights import Weights
 from spatialkey.motion import embed_guides as guides
 from spatialkey.motion.embed_frames import Frames, aligned, principal
-from spatialkey.motion.embed_places import Placing, fitted_values, routed, settled
+from spatialkey.motion.embed_places import Interpolant, Placing, fitted_values, routed, settled
 from spatialkey.motion.embed_poses import PoseFit, posed, traced
 
 # Told what is being done, how many frames of it are finished, and how many there are.
@@ -21,7 +21,7 @@ Progress = Callable[[str, int, int], None]
 # Targets are fitted on this many frames at most, and the path in runs of as many.
 _MOST_FRAMES = 800
 _COMPONENTS = 24
-_ATTEMPTS = 4
+_ATTEMPTS, _REROUTES = 4, 2
 _ITERATIONS = {"places": 150, "poses": 100, "path": 20}
 # How firmly cursors keep to a joint's trail, and to their own cluster.
 _TRAIL_PULL, _CLUSTER_PULL = 1e-3, 1e-5
@@ -69,8 +69,10 @@ def as_clusters(
     pull = _TRAIL_PULL if trails else _CLUSTER_PULL * (len(clips) > 1)
     placing = _placed(features[some], guide[some], parts, count, pull, progress)
     keys, fit = some[placing.keys], PoseFit(character, frames)
-    if len(keys) == 1:
-        return Fitted(np.zeros((1, 3)), pick(frames.poses, keys), keys, np.zeros((len(guide), 3)))
+    if len(keys) in (1, len(guide)):  # There is nothing to choose.
+        progress("choosing targets", len(some), len(some))
+        cursors = guide if len(keys) > 1 else guide[keys].repeat(len(guide), axis=0)
+        return Fitted(_deep(guide[keys]), pick(frames.poses, keys), keys, _deep(cursors))
 
     scales, rows = placing.scales(features[some]), fit.rows[keys]
     if _spans(placing.places):
@@ -106,13 +108,13 @@ def as_styles(
     character: Character, clips: Sequence[Frames], count: int, progress: Progress
 ) -> Fitted:
     """One flat layout and one curve for all the clips, repeated along Z with each one's poses."""
-    reference, frames = clips[0].features, joined(clips)
+    reference, frames = max(clips, key=lambda clip: len(clip.times)).features, joined(clips)
     beats = np.arange(len(reference))
-    phases = [beats, *(aligned(reference, clip.features) for clip in clips[1:])]
+    phases: list[Floats] = [aligned(reference, clip.features) for clip in clips]
     starts = np.cumsum([0, *(len(phase) for phase in phases)])
-    # (clips, beats): each clip's frame at each frame of the first.
+    # (clips, beats): each clip's frame at each frame of the longest.
     matches = (
-        np.array([np.interp(beats, p, np.arange(len(p))).round() for p in phases], int)
+        np.array([np.interp(beats, p, np.arange(len(p))) for p in phases]).round().astype(int)
         + starts[:-1, None]
     )
     features = principal(
@@ -167,7 +169,16 @@ def _placed(
             continue
         loss, found = settled(placing, features, _ITERATIONS["places"])
         tried.append((loss, found if _spans(found.places) else placing))
-    return min(tried, key=lambda pair: pair[0])[1]
+    least, best = min(tried, key=lambda pair: pair[0])
+    # Descent cannot carry a stretch of the path to a better part of the layout. Routing can.
+    for _ in range(_REROUTES if np.isfinite(least) and pull < _TRAIL_PULL else 0):
+        weights = Interpolant(best.places, best.cursors).weights
+        looks = weights @ fitted_values(weights, features, features[best.keys])
+        cursors = routed(features, links, best.cursors, looks)
+        loss, found = settled(best.moved(best.places, cursors), features, _ITERATIONS["places"])
+        if loss < least and _spans(found.places):
+            least, best = loss, found
+    return best
 
 
 def _spans(places: Floats) -> bool:

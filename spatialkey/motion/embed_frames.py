@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
@@ -24,7 +25,7 @@ _STRAY, _TURN = 0.1, np.radians(20)
 # Seconds. The quicker twisting of the hips belongs to the pose.
 _HEADING_BLUR = 0.1
 _MORPH_SHARE = 0.05
-_MOST_ALIGNED = 600
+_MOST_ALIGNED, _MOST_WARP = 600, 3
 
 
 class Motion(Protocol):
@@ -132,23 +133,28 @@ def aligned(reference: Floats, other: Floats) -> Floats:
     """For each row of `other`, the fractional row of `reference` at the same point of the action.
 
     Dynamic time warping, on the features less their means, since style is mostly in the mean.
+    Neither clip runs more than `_MOST_WARP` times as fast as its average.
     """
-    rows = [
-        np.linspace(0, len(f) - 1, min(len(f), _MOST_ALIGNED)).round().astype(int)
-        for f in (other, reference)
-    ]
-    costs = cdist(other[rows[0]] - other.mean(axis=0), reference[rows[1]] - reference.mean(axis=0))
-    totals = np.full(np.add(costs.shape, 1), np.inf)
-    totals[0, 0] = 0
-    for i, row in enumerate(costs, 1):
-        entering, along = np.minimum(totals[i - 1, 1:], totals[i - 1, :-1]) + row, row.cumsum()
-        totals[i, 1:] = np.minimum.accumulate(entering - along) + along
-    pairs = [costs.shape]
-    while (pair := pairs[-1]) != (1, 1):
-        i, j = pair
-        pairs.append(min((i - 1, j - 1), (i - 1, j), (i, j - 1), key=totals.__getitem__))
-    ours, theirs = np.array(pairs).T - 1
-    matches = np.bincount(ours, rows[1][theirs]) / np.bincount(ours)
-    return np.interp(
-        np.arange(len(other)), rows[0], gaussian_filter1d(matches, 0.7, mode="nearest")
+    count = min(len(other), _MOST_ALIGNED)
+    ours = np.linspace(0, len(other) - 1, count)
+    theirs = np.linspace(0, len(reference) - 1, _MOST_WARP * (count - 1) + 1)
+    costs = cdist(
+        *(
+            (f - f.mean(axis=0))[rows.round().astype(int)]
+            for f, rows in ((other, ours), (reference, theirs))
+        )
     )
+    longest = _MOST_WARP**2
+    # Where nothing tells frames apart, an even pace wins.
+    tolls = 0.05 * costs.mean() * np.log(np.arange(longest, 0, -1) / _MOST_WARP) ** 2
+    totals = np.where(np.arange(len(theirs)) == 0, 0.0, np.inf)
+    advances = []
+    for row in costs[1:]:
+        before = np.pad(totals[:-1], (longest, 0), constant_values=np.inf)
+        options = sliding_window_view(before, longest) + tolls
+        advances.append(longest - options.argmin(axis=1))
+        totals = options.min(axis=1) + row
+    route = [len(theirs) - 1]
+    for advance in reversed(advances):
+        route.append(route[-1] - int(advance[route[-1]]))
+    return np.interp(np.arange(len(other)), ours, theirs[route[::-1]])

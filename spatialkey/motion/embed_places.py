@@ -14,6 +14,7 @@ from spatialkey.base.arrays import Floats, Ints
 _OUTSIDE, _HASTE, _JERK, _DRIFT = 6e-4, 1e-4, 5e-4, 2e-6
 # Without it, targets would be caricatures that only look right when blended.
 RIDGE = 2e-3
+_USUAL_TARGETS = 12
 _CANDIDATES = 300
 _LEAP = 2e-3
 
@@ -62,7 +63,9 @@ def untidiness(weights: Floats, links: Floats) -> tuple[float, Floats]:
     gradient = _OUTSIDE * outside
     gradient[1:] += by_steps
     gradient[:-1] -= by_steps
-    return float(cost), 2 * gradient
+    # With many targets, the same motion runs through more of them.
+    share = min(_USUAL_TARGETS / weights.shape[1], 1.0)
+    return share * float(cost), 2 * share * gradient
 
 
 def descended(

@@ -76,7 +76,7 @@ def embed(
         fitted = as_clusters(
             character, clips, [t / scale for t in trails], targets, dimensions, progress
         )
-    shift = np.zeros(3)
+    shift: Floats = np.zeros(3)
     if joint is None or len(clips) > 1:
         scale, shift = _before(character, fitted, flat=dimensions == 2)
 
@@ -142,7 +142,8 @@ def _check(
 ) -> None:
     if not motions:
         raise SpatialkeyError("there is no clip to embed")
-    if not 1 <= targets <= (most := MOST_TARGETS // len(motions)):
+    most = MOST_TARGETS // len(motions)
+    if not 1 <= targets <= most:
         raise SpatialkeyError(
             f"the number of targets for each clip must be from 1 to {most}, not {targets}"
         )

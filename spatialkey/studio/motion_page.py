@@ -76,7 +76,7 @@ def _curve(form: Form, session: Session) -> Any:
     takes = form.choice(
         "Curve",
         lambda: session.document.project.take_names,
-        lambda: session.take and session.take.name,
+        lambda: session.take.name if session.take else None,
         lambda name: desk.pick(name, motions.time),
         "Every take is a curve",
     )

@@ -12,11 +12,11 @@ from spatialkey.motion.path import Curve
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
 from spatialkey.studio.caption import Caption
-from spatialkey.studio.tool import Pointer, Tool, cube_size, swept_angle
+from spatialkey.studio.motion_marks import VARIED
+from spatialkey.studio.tool import Pointer, Tool, swept_angle
 
 _REACH = 14  # Pixels.
 _MOST_POINTS = 1500
-_ORIGINAL, _VARIED = colours.GHOST, colours.CLUSTERS[2]
 # While scrubbing, a second away along the curve counts as this many pixels away on screen.
 _PIXELS_A_SECOND = 40
 
@@ -115,7 +115,7 @@ class MotionTool(Tool):
         return True
 
     def _curves(self) -> list[tuple[str, Curve, bool]]:
-        """The chosen take's, and those of takes on these targets; a variation's only in its range."""
+        """The chosen take's, and others on these targets. A variation's is cut to its range."""
         session, found = self.session, []
         space = session.document.space
         variations = {variation.name: variation for variation in space.variations}
@@ -147,22 +147,10 @@ class MotionTool(Tool):
         chosen, curves = session.take and session.take.name, self._curves()
         for name, curve, varied in curves:
             points = curve.values[:: 1 + len(curve.values) // _MOST_POINTS]
-            hue = (_VARIED if varied else _ORIGINAL) * (0.9 if name == chosen else 0.3)
+            hue = (VARIED if varied else colours.GHOST) * (0.9 if name == chosen else 0.3)
             strokes.line(points, hue, 2.5 if name == chosen else 1.6)
         # The curves need the room that the targets' names would take.
         captions = [c for c in captions if c.rank > 4 or not curves]
-        half = cube_size(session.document.layout, session.document.space, view)
-        for variation in session.document.space.variations:
-            hue = _VARIED * (1 if variation.name == chosen else 0.4)
-            strokes.cubes(
-                variation.position[None], np.array([1.3 * half]), hue[None], np.array([2.5])
-            )
-            strokes.line(variation.position - np.outer([0, 1], variation.sidestep), 0.25 * hue, 1.2)
-            captions.append(
-                Caption(
-                    variation.name, view.project(variation.position) + np.array([0, 20]), hue, 8
-                )
-            )
         if desk.on_a_frame:
             above = view.project(session.stage.hand().position) - [0, 36]
             captions.append(Caption(f"{desk.motions.time:.2f} s", above, colours.CURSOR, 9))

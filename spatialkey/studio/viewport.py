@@ -15,6 +15,7 @@ from spatialkey.render.system import draws_in_software
 from spatialkey.studio.captions import Captions
 from spatialkey.studio.live_room import draw_room, room_state
 from spatialkey.studio.markers import Markers
+from spatialkey.studio.motion_marks import draw_variations
 from spatialkey.studio.mouse import Mouse, MouseEvent
 from spatialkey.studio.session import Session
 from spatialkey.studio.tool import Pointer
@@ -120,6 +121,7 @@ class Viewport:
             self._figure.show_ghost(self._hovered_pose(), view)
         self._strokes.begin(view)
         captions = self._markers.draw(self._strokes) + draw_room(self._strokes, session)
+        captions += draw_variations(self._strokes, session)
         captions = self.mouse.tool.annotate(self._strokes, captions)
         self._captions.show(captions, view, self._strokes)
         self._strokes.finish()

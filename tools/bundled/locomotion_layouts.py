@@ -25,7 +25,7 @@ CYCLE_SECONDS = 1.1
 STANCE = [(0.34, 0), (0.2, 0), (0.06, 0), (-0.08, 8), (-0.22, 32)]
 # Through the air: how far the ankle is ahead of the hip and below it, and the toes' droop.
 SWINGS = {
-    "stroll": [(-0.25, 0.66, 48), (-0.02, 0.7, 18), (0.2, 0.69, -4)],
+    "stroll": [(-0.25, 0.68, 48), (-0.02, 0.72, 18), (0.22, 0.715, -6)],
     "sneak": [(-0.24, 0.46, 70), (0.06, 0.4, 45), (0.27, 0.48, 14)],
 }
 BOWS = {"stroll": 2, "sneak": 16}
@@ -56,7 +56,7 @@ def walking(style: str, phase: int, turn: float) -> Figure:
     if style == "stroll":
         left, right = (Arm(-78, 22 * s, 0, 24 + 12 * s, palm=10) for s in (-swing, swing))
         return Figure(
-            (0.018 * sway, 0.895 + 0.016 * bob, 0), (BOWS[style], -7 * swing, -3 * sway),
+            (0.018 * sway, 0.908 + 0.018 * bob, 0), (BOWS[style], -7 * swing, -3 * sway),
             (0, 13 * swing, 4 * sway), (0, turn - 6 * swing, 0), left, right, *legs,
             hair=(8 + 6 * bob, -14 * sway), grin=0.4,
         )  # fmt: skip
@@ -84,7 +84,9 @@ def _walk() -> Iterator[tuple[str, str, Vector, Figure]]:
             radius, turn = RINGS[ring]
             for phase in range(PHASES):
                 place = _on_ring(phase / PHASES, radius, depth)
-                yield f"{style} {ring} {phase + 1}", style, place, walking(style, phase, turn)
+                short = f"{ring[0].upper()}{phase + 1}" + "'" * depth
+                name = f"{style} {phase + 1}" if ring == "ahead" else short
+                yield name, style, place, walking(style, phase, turn)
 
 
 def _walk_path() -> str:
@@ -118,6 +120,7 @@ def _jumping(style: str) -> dict[str, tuple[tuple[float, float], Figure]]:
         if star
         else _even((0, 1.35, 0.2), 12, Arm(-35, 62, 0, 60), Lifted(112, 8, 10, 130, 35), -20, 1)
     )
+    reaching, springy = Lifted(22, 2, 10, 20, 20), replace(flat, heel=22)
     rising = Arm(25, 20, 50, 14) if star else Arm(20, 72, 40, 30)
     # fmt: off
     return {
@@ -126,8 +129,8 @@ def _jumping(style: str) -> dict[str, tuple[tuple[float, float], Figure]]:
         "push": ((-0.55, -0.05), _even((0, 0.98, 0.1), 6, rising, toes, 0)),
         "rise": ((-0.42, 0.35), _even((0, 1.2, 0.16), 2, replace(rising, lift=55), hanging, -10)),
         "peak": ((0, 0.65), peak),
-        "fall": ((0.42, 0.35), _even((0, 1.2, 0), 4, Arm(10, 20, 20, 24), replace(hanging, forward=22, knee=20, point=20), 60)),
-        "touch": ((0.55, -0.05), _even((0, 0.93, -0.05), 8, Arm(-10, 30, 10, 28), replace(flat, heel=22), 50)),
+        "fall": ((0.42, 0.35), _even((0, 1.2, 0), 4, Arm(10, 20, 20, 24), reaching, 60)),
+        "touch": ((0.55, -0.05), _even((0, 0.93, -0.05), 8, Arm(-10, 30, 10, 28), springy, 50)),
         "absorb": ((0.45, -0.6), _even((0, 0.7, -0.07), 24, Arm(-38, 50, 0, 36), flat, 10)),
     }
     # fmt: on
