@@ -4,7 +4,7 @@ import importlib
 import signal
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spatialkey.render.system import load_open3d, silenced
 from spatialkey.stage.document import Document
@@ -22,11 +22,9 @@ _LETTERS = [
 ]
 
 
-def run_studio(document: Document, on_open: Callable[["Studio"], object] | None = None) -> None:
-    """Show the window until it is closed."""
+def open_window() -> tuple[Any, Any, int]:
+    """The application, an empty window, and the large font."""
     gui = load_open3d(offscreen=False).visualization.gui
-    from spatialkey.studio.window import Studio
-
     application = gui.Application.instance
     with silenced():
         application.initialize()
@@ -37,6 +35,14 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
         application.set_font(gui.Application.DEFAULT_FONT_ID, font)
         large_font = application.add_font(gui.FontDescription(point_size=26))
         window = application.create_window("spatialkey", *_SIZE)
+    return application, window, large_font
+
+
+def run_studio(document: Document, on_open: Callable[["Studio"], object] | None = None) -> None:
+    """Show the window until it is closed."""
+    application, window, large_font = open_window()
+    from spatialkey.studio.window import Studio
+
     studio = Studio(window, document, large_font)
 
     def interrupted(*_: object) -> None:

@@ -136,24 +136,29 @@ class Viewport:
         return None
 
     def _on_mouse(self, event: Any) -> Any:
-        frame, types, keys = self.widget.frame, gui.MouseEvent.Type, gui.KeyModifier
-        pointer = Pointer(
-            np.array([event.x - frame.x, event.y - frame.y], dtype=float),
-            event.is_modifier_down(keys.SHIFT),
-            event.is_modifier_down(keys.CTRL) or event.is_modifier_down(keys.META),
-        )
-        if event.type == types.WHEEL:
-            # Some systems turn the wheel sideways while Shift is down.
-            notches = (event.wheel_dy or event.wheel_dx) * (0.25 if event.wheel_is_trackpad else 1)
-            queued = MouseEvent("wheel", pointer, notches=float(np.clip(notches, -3, 3)))
-        elif event.type == types.BUTTON_DOWN:
-            if event.is_button_down(gui.MouseButton.MIDDLE):
-                queued = MouseEvent("down", pointer, "middle")
-            elif event.is_button_down(gui.MouseButton.RIGHT) or event.is_modifier_down(keys.ALT):
-                queued = MouseEvent("down", pointer, "right")
-            else:
-                queued = MouseEvent("down", pointer, time=time.monotonic())
-        else:
-            queued = MouseEvent("up" if event.type == types.BUTTON_UP else "move", pointer)
-        self.mouse.queue.append(queued)
+        self.mouse.queue.append(mouse_event(event, self.widget.frame))
         return gui.Widget.EventCallbackResult.CONSUMED
+
+
+def mouse_event(event: Any, frame: Any) -> MouseEvent:
+    """From the toolkit's event, in a widget with this frame."""
+    types, keys = gui.MouseEvent.Type, gui.KeyModifier
+    pointer = Pointer(
+        np.array([event.x - frame.x, event.y - frame.y], dtype=float),
+        event.is_modifier_down(keys.SHIFT),
+        event.is_modifier_down(keys.CTRL) or event.is_modifier_down(keys.META),
+    )
+    if event.type == types.WHEEL:
+        # Some systems turn the wheel sideways while Shift is down.
+        notches = (event.wheel_dy or event.wheel_dx) * (0.25 if event.wheel_is_trackpad else 1)
+        queued = MouseEvent("wheel", pointer, notches=float(np.clip(notches, -3, 3)))
+    elif event.type == types.BUTTON_DOWN:
+        if event.is_button_down(gui.MouseButton.MIDDLE):
+            queued = MouseEvent("down", pointer, "middle")
+        elif event.is_button_down(gui.MouseButton.RIGHT) or event.is_modifier_down(keys.ALT):
+            queued = MouseEvent("down", pointer, "right")
+        else:
+            queued = MouseEvent("down", pointer, time=time.monotonic())
+    else:
+        queued = MouseEvent("up" if event.type == types.BUTTON_UP else "move", pointer)
+    return queued
