@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, lengths
+from spatialkey.base.arrays import Floats, Ints, lengths
 from spatialkey.base.errors import SpatialkeyError, quoted, unknown
 from spatialkey.base.names import unique_names
 from spatialkey.character.anatomy import anatomy_of
@@ -132,29 +132,32 @@ def principal(features: Floats, count: int) -> Floats:
 def aligned(reference: Floats, other: Floats) -> Floats:
     """For each row of `other`, the fractional row of `reference` at the same point of the action.
 
-    Dynamic time warping, on the features less their means, since style is mostly in the mean.
+    Dynamic time warping, less the mean difference of matched frames, which is the style.
     Neither clip runs more than `_MOST_WARP` times as fast as its average.
     """
     count = min(len(other), _MOST_ALIGNED)
     ours = np.linspace(0, len(other) - 1, count)
     theirs = np.linspace(0, len(reference) - 1, _MOST_WARP * (count - 1) + 1)
-    costs = cdist(
-        *(
-            (f - f.mean(axis=0))[rows.round().astype(int)]
-            for f, rows in ((other, ours), (reference, theirs))
-        )
-    )
+    some, others = other[ours.round().astype(int)], reference[theirs.round().astype(int)]
+    route: Ints = _MOST_WARP * np.arange(count)
+    for _ in range(3):
+        route = _cheapest_route(cdist(some - (some - others[route]).mean(axis=0), others))
+    return np.interp(np.arange(len(other)), ours, theirs[route])
+
+
+def _cheapest_route(costs: Floats) -> Ints:
+    """A rising column for each row, from the first column to the last."""
     longest = _MOST_WARP**2
     # Where nothing tells frames apart, an even pace wins.
     tolls = 0.05 * costs.mean() * np.log(np.arange(longest, 0, -1) / _MOST_WARP) ** 2
-    totals = np.where(np.arange(len(theirs)) == 0, 0.0, np.inf)
+    totals = np.where(np.arange(costs.shape[1]) == 0, 0.0, np.inf)
     advances = []
     for row in costs[1:]:
         before = np.pad(totals[:-1], (longest, 0), constant_values=np.inf)
         options = sliding_window_view(before, longest) + tolls
         advances.append(longest - options.argmin(axis=1))
         totals = options.min(axis=1) + row
-    route = [len(theirs) - 1]
+    route = [costs.shape[1] - 1]
     for advance in reversed(advances):
         route.append(route[-1] - int(advance[route[-1]]))
-    return np.interp(np.arange(len(other)), ours, theirs[route[::-1]])
+    return np.array(route[::-1])

@@ -25,7 +25,7 @@ _SOFT = 0.01
 # Joint positions leave twist open, so rotations count too, as if on a lever this long.
 _TWIST_LEVER = 0.05
 _MORPH_LEVER = 0.05
-_NUDGE = 1e-5
+_NUDGE = _STILL = 1e-5
 
 
 class PoseFit:
@@ -37,8 +37,9 @@ class PoseFit:
         each = frames.poses.rotations.swapaxes(0, 1)
         self._means = np.linalg.eigh(each.mT @ each)[1][..., -1]
         table = self._table(frames.poses)
-        self._constant, self._varying = table[0], np.flatnonzero(np.ptp(table, axis=0) > 1e-9)
+        self._constant, self._varying = table[0], np.flatnonzero(np.ptp(table, axis=0) > _STILL)
         self.rows = table[:, self._varying]
+        self._stretches = bool((np.ptp(frames.poses.scales, axis=0) > _STILL).any())
         self._below = self._skeleton.subtree.astype(float)
         self._signs = np.sign(
             np.linalg.det(
@@ -60,7 +61,7 @@ class PoseFit:
             [4 * joints, 3 * joints, 3 * joints, morphs],
         )
         through = np.concatenate(
-            [turning.repeat(4), shifting.repeat(3), np.zeros(3 * joints + morphs)]
+            [turning.repeat(4), shifting.repeat(3), turning.repeat(3) / 4, np.zeros(morphs)]
         )
         self._direct = direct[self._varying]
         self.stiffness = (direct + through)[self._varying]
@@ -118,11 +119,10 @@ class PoseFit:
         pulls = misses * (share / distances)[..., None]
         forces = self._below @ pulls
         torques = self._below @ cross(points, pulls) - cross(points, forces)
-        local = (
-            np.stack([torques, forces], axis=-2) @ self._skeleton.parent_frames(world)[..., :3, :3]
-        )
+        axes = self._skeleton.parent_frames(world)[..., :3, :3]
+        local = np.stack([torques, forces], axis=-2) @ axes
         spin = np.zeros_like(rotations)
-        spin[..., :3] = local[..., 0, :] * self._signs[:, None]
+        spin[..., :3] = local[..., 0, :] * self._signs[:, None] / np.maximum(lengths(axes.mT), 1e-9)
         gradient = np.zeros((count, len(self._constant)))
         gradient[:, : 7 * points.shape[1]] = np.hstack(
             [
@@ -130,6 +130,14 @@ class PoseFit:
                 local[..., 1, :].reshape(count, -1) / self._height,
             ]
         )
+        if self._stretches:
+            own = unit(world[..., :3, :3].mT)
+            moments = self._below @ (pulls[..., None] * points[..., None, :]).reshape(count, -1, 9)
+            moments = moments.reshape(own.shape) - forces[..., None] * points[..., None, :]
+            along = np.sum((own @ moments) * own, axis=-1) / np.where(
+                raw.scales == 0, np.inf, raw.scales
+            )
+            gradient[:, 7 * points.shape[1] : 10 * points.shape[1]] = along.reshape(count, -1)
         off = rows - self.rows[frames]
         cost = share * np.sum(distances - _SOFT) + np.sum(off**2 @ self._direct)
         return float(cost), gradient[:, self._varying] + 2 * off * self._direct
