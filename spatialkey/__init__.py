@@ -19,8 +19,10 @@ if TYPE_CHECKING:
         load_volumes,
         perform,
     )
+    from spatialkey.cast_api import Cast, load_cast
 
 __all__ = [
+    "Cast",
     "Character",
     "Layout",
     "Pose",
@@ -28,6 +30,7 @@ __all__ = [
     "SpatialkeyWarning",
     "Volumes",
     "arrange",
+    "load_cast",
     "load_character",
     "load_layout",
     "load_volumes",
@@ -39,9 +42,9 @@ def __getattr__(name: str) -> object:
     """NumPy and SciPy load on first use, so that `spatialkey --help` is instant."""
     if name not in __all__:
         raise AttributeError(f"module 'spatialkey' has no attribute {name!r}")
-    from spatialkey import api
+    from spatialkey import api, cast_api
 
-    return getattr(api, name)
+    return getattr(api if hasattr(api, name) else cast_api, name)
 
 
 def __dir__() -> list[str]:

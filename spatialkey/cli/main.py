@@ -14,6 +14,7 @@ from spatialkey.base.errors import SpatialkeyError, SpatialkeyWarning, one_line,
 from spatialkey.cli import (
     arrange,
     calibrate,
+    cast,
     embed,
     info,
     live,
@@ -27,6 +28,7 @@ from spatialkey.cli import (
     simulate,
     slices,
     studio,
+    transition_join,
 )
 
 # Each module has `describe(parser)` and `run(arguments)`, and imports NumPy only inside `run`.
@@ -38,6 +40,8 @@ _COMMANDS = {
     "perform": perform,
     "arrange": arrange,
     "embed": embed,
+    "join": transition_join,
+    "cast": cast,
     "retarget": retarget,
     "slices": slices,
     "live": live,

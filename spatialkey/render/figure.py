@@ -1,5 +1,7 @@
 """The character, lit and textured, with its shadow on the floor."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
@@ -16,11 +18,18 @@ _SHADOW_LIFT = 1.5e-3
 _GHOST_OPACITY = 0.42
 
 
+def shared_floor(canvas: Canvas, characters: Sequence[Character]) -> Floor:
+    """A floor wide enough for several, or for one that travels."""
+    size = max(character.size for character in characters) or 1.0
+    return Floor(canvas, min(character.floor for character in characters), size, spread=2)
+
+
 class Figure:
-    def __init__(self, canvas: Canvas, character: Character) -> None:
+    def __init__(self, canvas: Canvas, character: Character, floor: Floor | None = None) -> None:
+        """Figures that share a stage share its `floor`."""
         self._canvas, self._character = canvas, character
         mesh = character.mesh
-        self._floor = Floor(canvas, character.floor, character.size or 1.0)
+        self._floor = floor or Floor(canvas, character.floor, character.size or 1.0)
         self._pieces: list[tuple[LiveMesh, Ints]] = []
         self._shadow = LiveMesh(canvas, mesh.triangles)
         self._ghost = LiveMesh(canvas, mesh.triangles, opacity=_GHOST_OPACITY)
@@ -57,6 +66,10 @@ class Figure:
         flat[:, 1] = self._floor.height + _SHADOW_LIFT * self._character.size
         self._shadow.update(flat, self._floor.colour(flat, _SHADOW_SHADE))
 
+    def hide(self) -> None:
+        for mesh in (self._shadow, self._ghost, *(piece for piece, _ in self._pieces)):
+            mesh.hide()
+
     def show_ghost(self, pose: Pose | None, view: View) -> None:
         """A see-through pose. It is drawn nearer the eye, along the same rays, to lie on top."""
         if pose is None or not self._pieces:
@@ -64,6 +77,12 @@ class Figure:
             return
         positions, light = self._posed(pose, view)
         self._ghost.update(view.eye + 0.6 * (positions - view.eye), light * colours.GHOST)
+
+    def show_as_ghost(self, pose: Pose, view: View, colour: Floats) -> None:
+        """See-through and in one colour, where it stands."""
+        if self._pieces:
+            positions, light = self._posed(pose, view)
+            self._ghost.update(positions, light * colour)
 
     def _posed(self, pose: Pose, view: View) -> tuple[Floats, Floats]:
         mesh, world = self._character.mesh, self._character.skeleton.world(pose)

@@ -13,12 +13,14 @@ _CHECKER = 0.07
 
 
 class Floor:
-    def __init__(self, canvas: Canvas, height: float, size: float) -> None:
-        self.height, self._size = height, size
+    def __init__(self, canvas: Canvas, height: float, size: float, spread: int = 1) -> None:
+        """`spread` widens the light, and the tiles that it shows, so many times."""
+        self.height, self._size, self._pool = height, size, _POOL * size * spread
+        tiles = _TILES * spread
         self._middle: Floats = np.full(2, np.nan)
         self._slid: Floats = np.zeros(2)
-        self._cells = np.indices((_TILES, _TILES)).T.reshape(-1, 1, 2) - _TILES // 2
-        self._mesh = LiveMesh(canvas, quads(_TILES**2))
+        self._cells = np.indices((tiles, tiles)).T.reshape(-1, 1, 2) - tiles // 2
+        self._mesh = LiveMesh(canvas, quads(tiles**2))
 
     def show(self, middle: Floats, eye: Floats, scroll: Floats | None = None) -> None:
         """Centre the light under a point. From below, the floor is not drawn.
@@ -40,6 +42,6 @@ class Floor:
 
     def colour(self, points: Floats, shade: Floats | float) -> Floats:
         """(n, 3): the floor's colour under points, where its light is multiplied by `shade`."""
-        x, z = ((points[:, ::2] - np.nan_to_num(self._middle)) / (_POOL * self._size)).T
+        x, z = ((points[:, ::2] - np.nan_to_num(self._middle)) / self._pool).T
         glow = np.maximum(1 - (x * x + z * z) / 4, 0) ** 4
         return colours.BACKDROP + np.outer(glow * shade, colours.FLOOR - colours.BACKDROP)

@@ -1,5 +1,6 @@
 """Pictures of a character, with no window."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -15,20 +16,30 @@ from spatialkey.render.system import load_open3d, silenced
 class Camera:
     """Use it in a `with` block: Open3D aborts if a second renderer starts before one is gone."""
 
-    def __init__(self, character: Character, width: int = 960, height: int = 720) -> None:
+    def __init__(
+        self,
+        character: Character,
+        width: int = 960,
+        height: int = 720,
+        others: Sequence[Character] = (),
+    ) -> None:
         open3d = load_open3d(offscreen=True)
         from spatialkey.render.canvas import Canvas
-        from spatialkey.render.figure import Figure
+        from spatialkey.render.figure import Figure, shared_floor
 
         with silenced():
             self._renderer = open3d.visualization.rendering.OffscreenRenderer(width, height)
         self._canvas = Canvas(self._renderer.scene)
-        self._figure = Figure(self._canvas, character)
+        floor = shared_floor(self._canvas, [character, *others]) if others else None
+        self._figures = [Figure(self._canvas, each, floor) for each in (character, *others)]
 
-    def picture(self, pose: Pose, view: View, middle: Floats | None = None) -> NDArray[np.uint8]:
+    def picture(
+        self, pose: Pose, view: View, middle: Floats | None = None, others: Sequence[Pose] = ()
+    ) -> NDArray[np.uint8]:
         """(height, width, 3). The floor is lit under `middle`, by default the view's centre."""
         self._canvas.look(view)
-        self._figure.show(pose, view, view.centre if middle is None else middle)
+        for figure, each in zip(self._figures, (pose, *others), strict=True):
+            figure.show(each, view, view.centre if middle is None else middle)
         return np.asarray(self._renderer.render_to_image())
 
     def __enter__(self) -> Self:

@@ -1,6 +1,6 @@
 """Rendering a take as MP4 or GIF, a frame at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,30 +32,37 @@ def write_video(
     fps: float,
     progress: Progress,
     sound: tuple[Sound, float] | None = None,
+    others: Sequence[tuple[Character, Pose]] = (),
 ) -> None:
+    """`others` share the stage, each with as many poses."""
     suffix = path.suffix.lower()
     if suffix == ".gif" and fps > _GIF_FPS:
         warn(f"{path}: most players slow a GIF of more than {_GIF_FPS} frames a second")
     view, shifts = _shot(
-        character, poses, fps, View(pitch=_PITCH, width=_SIZES[suffix][0], height=_SIZES[suffix][1])
+        [(character, poses), *others],
+        fps,
+        View(pitch=_PITCH, width=_SIZES[suffix][0], height=_SIZES[suffix][1]),
     )
 
     samples = sound and sound[0].excerpt(sound[1], round(len(shifts) / fps * RATE))
-    with Camera(character, view.width, view.height) as camera:
+    with Camera(character, view.width, view.height, [each for each, _ in others]) as camera:
 
         def pictures() -> Iterator[NDArray[np.uint8]]:
             for frame, shift in enumerate(shifts):
-                yield camera.picture(pick(poses, frame), replace(view, centre=view.centre + shift))
+                beside = [pick(theirs, frame) for _, theirs in others]
+                moved = replace(view, centre=view.centre + shift)
+                yield camera.picture(pick(poses, frame), moved, others=beside)
                 progress("rendering", frame + 1, len(shifts))
 
         encode(path, pictures(), (view.width, view.height), fps, samples)
 
 
-def _shot(character: Character, poses: Pose, fps: float, view: View) -> tuple[View, Floats]:
+def _shot(figures: Sequence[tuple[Character, Pose]], fps: float, view: View) -> tuple[View, Floats]:
     """A view that holds the whole take, and each frame's shift of it if the character travels."""
-    count = len(poses.morphs)
+    character, count = figures[0][0], len(figures[0][1].morphs)
     frames = np.unique(np.linspace(0, count - 1, _FRAMING_SAMPLES).astype(int))
-    boxes = np.array([character.bounds(pick(poses, frame)) for frame in frames.tolist()])
+    each = np.array([[c.bounds(pick(poses, f)) for c, poses in figures] for f in frames.tolist()])
+    boxes = np.stack([each[:, :, 0].min(axis=1), each[:, :, 1].max(axis=1)], axis=1)
     shifts = np.zeros((count, 3))
     middles = boxes.mean(axis=1)
     if np.ptp(middles[:, ::2], axis=0).max() > character.size:

@@ -38,7 +38,7 @@ def virtual_display():
 class Window:
     """Files and autosaves go to `folder`."""
 
-    def __init__(self, display, file, folder, *arguments):
+    def __init__(self, display, file, folder, *arguments, probe="probe"):
         self.display = display
         self.env = os.environ | {
             "DISPLAY": display,
@@ -47,10 +47,10 @@ class Window:
         }
         read, write = os.pipe()
         self.log = folder / "studio.log"
-        probe = [sys.executable, "-m", "tests.studio.probe", str(file), str(write), *arguments]
+        words = [sys.executable, "-m", f"tests.studio.{probe}", str(file), str(write), *arguments]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                ["timeout", "-s", "KILL", str(TIME_LIMIT), *probe],
+                ["timeout", "-s", "KILL", str(TIME_LIMIT), *words],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,

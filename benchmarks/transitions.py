@@ -1,0 +1,94 @@
+"""Transitions: foot slide, the largest jump at a join or an interruption, and floor paths."""
+
+import time
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats, lengths
+from spatialkey.formats.cast_file import Role
+from spatialkey.formats.transition_file import gather
+from spatialkey.motion.graph import Graph
+from spatialkey.motion.transition import Repertoire
+from spatialkey.motion.transition_player import Player
+from spatialkey.motion.transition_reel import BLEND, FPS, feet_of, on_floor
+from spatialkey.stage.cast import Cast
+from spatialkey.stage.cast_members import Joiner
+from spatialkey.stage.transition_takes import open_motions
+
+CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
+_RATE = 120
+_TURN = np.linspace(0, 2 * np.pi, 60)
+_PATHS = {
+    "square, 3 m sides": np.array([[0, 3], [3, 3], [3, 0], [0, 0]], dtype=float),
+    "circle, 2 m radius": 2 * np.column_stack([1 - np.cos(_TURN), np.sin(_TURN)]),
+    "figure of eight, 8 m long": np.column_stack([2 * np.sin(2 * _TURN), 4 * np.sin(_TURN)]),
+}
+
+
+def _slide(repertoire: Repertoire, lock: bool) -> Floats:
+    """How far the ball of a foot goes in a blend, over the frames when both clips have it down."""
+    slides, balls = [], feet_of(repertoire.character)[1]
+    for source, destination in permutations(repertoire.reels, 2):
+        for begin in np.linspace(0, source.last - 2 * BLEND, 8).astype(int).tolist():
+            player = Player(repertoire, start=(source.name, begin))
+            player.enter(replace(repertoire.transition(destination.name), lock_feet=lock))
+            entry = int(player.now.frame)
+            poses = [player.pose, *(player.step(1 / FPS, looping=False) for _ in range(BLEND))]
+            feet = np.array([repertoire.character.joint_positions(p)[balls] for p in poses])
+            down = source.contacts[begin:][: BLEND + 1] * destination.contacts[entry:][: BLEND + 1]
+            steps = np.diff(on_floor(feet), axis=0) * down[1:] * down[:-1]
+            slides += np.abs(steps.sum(axis=0))[down.sum(axis=0) > 3].tolist()
+    return np.array(slides)
+
+
+def _jolt(repertoire: Repertoire, start: tuple[str, int], cues: dict[int, str]) -> float:
+    """The most that any joint's movement changes from one step to the next."""
+    player, places = Player(repertoire, start=start), []
+    for step in range(_RATE):
+        if step in cues:
+            player.trigger(cues[step])
+        places.append(repertoire.character.joint_positions(player.step(1 / _RATE, looping=False)))
+    return float(lengths(np.diff(places, 2, axis=0)).max())
+
+
+def _jumps(repertoire: Repertoire) -> list[tuple[str, str]]:
+    random, names, rows = np.random.default_rng(0), repertoire.names, []
+    for label, steps in (("no join", []), ("a join", [10]), ("two interruptions", [10, 25, 40])):
+        jolts = []
+        for reel in repertoire.reels * 8:
+            start = reel.name, int(random.integers(reel.last - FPS))
+            jolts.append(_jolt(repertoire, start, {s: str(random.choice(names)) for s in steps}))
+        figure = f"median {np.median(jolts) * 100:.1f} cm, most {max(jolts) * 100:.1f} cm"
+        rows.append((f"largest jump in a second, {label}", figure))
+    return rows
+
+
+def _followed(repertoire: Repertoire, points: Floats) -> str:
+    cast = Cast([Role("walker", repertoire, follow=points)])
+    hips = repertoire.character.joint_positions(cast.performed(FPS)["walker"])[:, 0]
+    pilot = cast.find(Joiner).pilot
+    assert pilot is not None
+    line = pilot.route.at(np.linspace(0, pilot.route.length, 4000))
+    errors = np.abs(on_floor(hips)[:, None] - line).min(axis=1) * 100
+    return f"mean {errors.mean():.0f} cm, most {errors.max():.0f} cm, {len(hips) / FPS:.0f} s"
+
+
+def run() -> list[tuple[str, str]]:
+    if not (files := sorted(map(str, CORPUS.glob("*.bvh")))):
+        return [("transitions", "the corpus is not beside the project")]
+    repertoire, rows = gather(files, open_motions, "dancer"), []
+    for label, lock in (("locked", True), ("not locked", False)):
+        slides = _slide(repertoire, lock) * 100
+        figure = f"mean {slides.mean():.1f} cm, most {slides.max():.1f} cm, of {len(slides)}"
+        rows.append((f"foot slide in a blend, {label}", figure))
+    rows += _jumps(repertoire)
+    rows += [(f"floor path, {name}", _followed(repertoire, at)) for name, at in _PATHS.items()]
+    for copies in (1, 9):
+        reels = [replace(reel) for reel in repertoire.reels * copies]
+        start = time.perf_counter()
+        seconds = len(Graph(reels).after) / FPS
+        rows.append((f"motion graph of {seconds:.0f} s", f"{time.perf_counter() - start:.1f} s"))
+    return rows
