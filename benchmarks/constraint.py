@@ -25,7 +25,7 @@ def run() -> list[tuple[str, str]]:
     take = replace(take, trim=(0, 2.2))
     before = character.joint_positions(performed(take, _FPS))
     feet = [character.joint_index(name) for name in touchers(character)[2:]]
-    rows = []
+    rows: list[list[float]] = []
     for _ in range(_TRIES):
         document = Document(replace(project, takes=(take,)))
         motions, frame = Motions(document, Layers(document)), int(rng.integers(16, 50))
@@ -38,7 +38,8 @@ def run() -> list[tuple[str, str]]:
         seconds = time.perf_counter() - start
         after = character.joint_positions(performed(document.project.take(name), _FPS))
         moved = np.linalg.norm((after - before)[:, feet], axis=2).max()
-        rows.append([gap, np.linalg.norm(after[frame, joint] - point), moved, seconds])
+        miss = float(np.linalg.norm(after[frame, joint] - point))
+        rows.append([gap, miss, moved, seconds])
     gaps, misses, moves, times = np.transpose(rows)
     reached = gaps <= TOUCHING
     return [

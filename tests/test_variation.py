@@ -138,3 +138,13 @@ def test_a_variation_is_saved_undone_and_deleted(document, tmp_path):
     file.write_text(json.dumps(stored))
     with pytest.raises(SpatialkeyError, match=r'a\.json: space "body": variation "variation 1": '):
         load_project(file)
+
+
+def test_locomotion_on_an_embedded_walk_covers_the_captured_distance(document):
+    character, take = document.character, document.project.take("walk")
+    Motions(document, Layers(document)).set_locomotion(True)
+    on_foot = replace(take, layout=document.layout, path=replace(take.path, travel=None))
+    walked = character.joint_positions(performed(on_foot, 10))[[0, -1], 0]
+    captured = character.joint_positions(character.clips[0].sample([0, 4.0]))[:, 0]
+    distances = np.linalg.norm([walked[1] - walked[0], captured[1] - captured[0]], axis=1)
+    assert distances[0] == pytest.approx(distances[1], rel=0.1)

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.errors import SpatialkeyError, quoted, unknown
 from spatialkey.base.names import unused_name
 from spatialkey.character import ik
@@ -17,13 +16,10 @@ from spatialkey.control.variation import BullsEye, Variation
 from spatialkey.motion.embedding import Embedding
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.take import Take
+from spatialkey.motion.variation_placing import REACH, sidestep
 from spatialkey.stage.document import Document
 from spatialkey.stage.layers import Layers
 from spatialkey.stage.locomotion_history import travel_at
-
-# Seconds on either side of a new variation's frame, and its sidestep as a share of the layout.
-_REACH, _SIDESTEP = 0.5, 0.18
-_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 
 
 class Motions:
@@ -37,6 +33,7 @@ class Motions:
         self._document, self._layers = document, layers
         self.time = 0.0
         self._flat: dict[Take, CursorPath] = {}
+        self._travelled: tuple[object, Floats] = (None, np.zeros(4))
 
     @property
     def take(self) -> Take | None:
@@ -98,6 +95,9 @@ class Motions:
         )
         self.pick(takes[-len(embedding.takes)].name, 0)
 
+    def set_locomotion(self, on: bool) -> None:
+        self._document.edit("locomotion", replace(self._document.layout, locomotion=on))
+
     def on_the_spot(self, point: Floats, time: float) -> Floats:
         """A point of the world, as seen from the chosen take's character at that time."""
         turn, shift = self._travel(time)
@@ -115,14 +115,14 @@ class Motions:
         taken = [*document.project.take_names, *(v.name for v in document.space.variations)]
         name = unused_name(f"variation {len(document.space.variations) + 1}", taken)
         time, pose = float(np.clip(self.time, *curve.times[[0, -1]])), self.pose
-        position = curve.at(time) + self._sidestep(curve, time, axes)
+        position = curve.at(time) + sidestep(document.space, curve, time, axes)
         variation = Variation(
             name,
             curve.times,
             curve.values,
-            time - _REACH,
+            time - REACH,
             time,
-            time + _REACH,
+            time + REACH,
             position,
             pose,
             pose,
@@ -217,21 +217,17 @@ class Motions:
         document.edit(label, project=project, continuing=continuing)
 
     def _travel(self, time: float) -> tuple[Floats, Floats]:
-        travel = travel_at(take, time) if (take := self.take) else np.zeros(4)
+        """Locomotion is walked from the start, so it is kept through edits that spare the feet."""
+        take, variation, character = self.take, self.variation, self._document.character
+        key: tuple[object, ...] = (time, take)
+        if variation:
+            feet = sorted(ik.default_pins(character))
+            before, after = (
+                character.joint_positions(p)[feet] for p in (variation.original, variation.pose)
+            )
+            if np.allclose(before, after, rtol=0, atol=1e-3):
+                key = (time, variation.original, self._document.space.targets)
+        if key != self._travelled[0]:
+            self._travelled = key, travel_at(take, time) if take else np.zeros(4)
+        travel = self._travelled[1]
         return quaternions.from_rotvec([0, np.radians(travel[3]), 0]), travel[:3]
-
-    def _sidestep(self, curve: Curve, time: float, axes: Floats) -> Floats:
-        """The way in which a second curve keeps clearest of the others; out of plane if it must."""
-        space = self._document.space
-        length = _SIDESTEP * (float(np.ptp(space.positions, axis=0).max()) or 1.0)
-        flat = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) @ axes[:2]
-        steps = length * unit(np.vstack([flat, flat + 0.7 * axes[2]]))
-        ramps = np.linspace(-0.75, 0.75, 25)
-        bumps = 1 - ramps**2 * (3 - 2 * np.abs(ramps))
-        along = np.array([curve.at(time + _REACH * ramp) for ramp in ramps])
-        others = [curve.values, *(v.second_curve[1] for v in space.variations)]
-        dense = [np.linspace(c[:-1], c[1:], 5).reshape(-1, 3) for c in others]
-        tree = cKDTree(np.vstack([*others, *dense]))
-        room = tree.query(along + steps[:, None] * bumps[:, None])[0] / bumps
-        scores = (room.min(axis=1) + room[:, len(ramps) // 2]) * np.repeat([1, 0.8], len(flat))
-        return steps[int(scores.argmax())]

@@ -13,7 +13,15 @@ _SHORTEST, _LONGEST = 0.1, 3.0  # Seconds of fade.
 
 
 def motion_page(form: Form, session: Session) -> Any:
-    return form.column(_embedding(form, session), _curve(form, session), _variation(form, session))
+    walking = form.check(
+        "Locomotion",
+        lambda: session.document.layout.locomotion,
+        session.motion.motions.set_locomotion,
+        "The planted foot carries the character as you perform",
+    )
+    return form.column(
+        _embedding(form, session), _curve(form, session), _variation(form, session), walking
+    )
 
 
 def _embedding(form: Form, session: Session) -> Any:
