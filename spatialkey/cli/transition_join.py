@@ -40,6 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.unit_scale,
         arguments.up,
     )
+    if output.resolve() in (reel.file.resolve() for reel in repertoire.reels):
+        raise SpatialkeyError(f"{output}: this is one of the motions; choose another name")
     graph = Graph(repertoire.reels)
     save_repertoire(output, repertoire)
     for reel, start in zip(repertoire.reels, graph.starts, strict=False):

@@ -6,6 +6,7 @@ It is walked a blend's length at a time. At each such stride the character plays
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -16,7 +17,7 @@ from spatialkey.motion.transition_reel import BLEND, FPS, Reel
 
 # Frames this alike may be joined; so may the best few between any two clips, to connect them.
 _ALIKE, _BEST_SHARE = 0.11, 0.04
-_FOR_EACH_CLIP, _MOST_JOINS = 3, 9
+_FOR_EACH_CLIP, _MOST_JOINS = 3, 12
 _BLOCK = 512
 _WALKING = 0.08  # Character sizes a second.
 
@@ -37,7 +38,7 @@ class Graph:
         self.starts = np.cumsum([0, *(reel.last + 1 for reel in reels)])
         self._likeness = np.vstack([reel.likeness for reel in reels]).astype(np.float32)
         frames = [(reel, frame) for reel in reels for frame in range(reel.last + 1)]
-        self.after: Ints = np.array([self.node(r, r.wrapped(f + BLEND)) for r, f in frames])
+        self.after: Ints = np.array([self.node(r, f + BLEND) for r, f in frames])
         self.shifts, turns = np.array([reel.travel(frame, BLEND) for reel, frame in frames]).T
         self.turns: Floats = turns.real
         self._playable: Bools = np.array([frame <= latest(reel) for reel, frame in frames])
@@ -53,7 +54,7 @@ class Graph:
         return int(np.isfinite(self.costs[self.alive, 1:]).sum())
 
     def node(self, reel: Reel, frame: float) -> int:
-        return int(self.starts[self.reels.index(reel)]) + round(frame)
+        return int(self.starts[self.reels.index(reel)]) + int(reel.wrapped(round(frame)))
 
     def frame(self, node: int) -> tuple[Reel, int]:
         row = int(np.searchsorted(self.starts, node, side="right")) - 1
@@ -65,6 +66,10 @@ class Graph:
         return int(np.where(self._playable & self.alive[self.after], gaps, np.inf).argmin())
 
     def require_travel(self) -> None:
+        if not self.alive.any():
+            raise SpatialkeyError(
+                "these clips are too short to go round, so they cannot be steered"
+            )
         if not self.pace:
             raise SpatialkeyError("these clips stay on the spot, so there is nothing to steer")
 
@@ -76,8 +81,11 @@ class Graph:
         for rows in np.split(costs, self.starts[1:-1]):
             for pair in np.hsplit(rows, len(self.reels)):
                 if (finite := pair[np.isfinite(pair)]).size:
-                    pair[pair > max(_ALIKE, float(np.quantile(finite, _BEST_SHARE)))] = np.inf
-        best = np.argsort(costs, axis=1, kind="stable")[:, :_MOST_JOINS]
+                    # The frames around a good one count too, so that no stride steps over it.
+                    around = minimum_filter1d(pair, BLEND + 1, axis=0)
+                    pair[around > max(_ALIKE, float(np.quantile(finite, _BEST_SHARE)))] = np.inf
+        ranks = np.arange(costs.shape[1]) % _FOR_EACH_CLIP  # Each clip's best come first.
+        best = np.argsort(costs + _ALIKE * ranks, axis=1, kind="stable")[:, :_MOST_JOINS]
         return (
             np.column_stack([np.arange(count), np.take_along_axis(options, best, 1)]),
             np.column_stack(
@@ -112,7 +120,7 @@ class Graph:
         pairs = np.concatenate([rows, onward]), np.concatenate([ends, onward + 1])
         links = coo_array((np.ones(len(pairs[0])), pairs), shape=(count, count))
         parts = connected_components(links, connection="strong")[1]
-        alive: Bools = parts == np.bincount(parts).argmax()
+        alive: Bools = parts == np.bincount(parts, self._playable).argmax()
         while True:
             kept = alive & (np.isfinite(self.costs) & alive[self.after[self.options]]).any(axis=1)
             if np.array_equal(kept, alive):

@@ -14,7 +14,7 @@ from spatialkey.motion.transition_reel import BLEND, FPS, Places
 
 _STRIDE = BLEND / FPS
 _DEPTH, _BEAM = 7, 160
-_MOST_VEER = np.radians(75)  # A second, at the usual pace.
+_MOST_VEER = np.radians(90)  # A second, at the usual pace.
 _VEER_SECONDS = 0.3
 # In character sizes.
 _AIM_AHEAD, _ARRIVED = 0.35, 0.15
@@ -24,10 +24,14 @@ _ASTRAY, _LATE, _ASKEW, _JOIN, _UNLIKE = 4.0, 0.6, 0.45, 0.03, 2.0
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """A line on the floor, to travel at `speed` metres a second. One point means stay there."""
+    """A line on the floor, to travel at `speed` metres a second. One point means stay there.
+
+    `strictness` is how much it matters to keep to the line, and not just to go its way.
+    """
 
     points: Places
     speed: float
+    strictness: float = 1.0
 
     @cached_property
     def distances(self) -> Floats:
@@ -90,9 +94,9 @@ class Pilot:
 
     def _choose(self) -> None:
         graph, player = self.graph, self.player
-        # Setting off may mean straying, so the longer it stands about, the more lateness counts.
+        # Setting off may mean straying, so the longer it stands about, the less that counts.
         slow = abs(player.place - self._was_at) < 0.3 * min(self.route.speed, graph.pace) * _STRIDE
-        self._stalled = self._stalled + 1 if slow and not self.arrived else 0.7 * self._stalled
+        self._stalled = self._stalled + 1 if slow and not self.arrived else 0.8 * self._stalled
         self._was_at = player.place
         node = graph.node(player.now.reel, player.now.frame)
         chosen = self._search(node) if np.isfinite(graph.costs[node]).any() else graph.way_in(node)
@@ -105,7 +109,7 @@ class Pilot:
         graph, route, size = self.graph, self.route, self._size
         nodes, firsts, totals = np.array([node]), np.array([node]), np.zeros(1)
         places, headings = np.array([self.player.place], complex), np.array([self.player.heading])
-        done = np.array([self.done])
+        done, patience = np.array([self.done]), 1 / (1 + self._stalled)
         for depth in range(_DEPTH):
             rows, columns = np.nonzero(np.isfinite(graph.costs[nodes]))
             left, entered = nodes[rows], graph.options[nodes[rows], columns]
@@ -118,11 +122,10 @@ class Pilot:
             onward = route.at(done + _AIM_AHEAD * size) - route.at(done)
             totals = (
                 totals[rows]
-                + _ASTRAY * np.abs(places - route.at(done)) / size
-                + _LATE * (1 + self._stalled) * np.abs(done - due) / size
+                + _ASTRAY * route.strictness * patience * np.abs(places - route.at(done)) / size
+                + _LATE * np.abs(done - due) / size
                 + _ASKEW * (np.abs(onward) - (onward * np.exp(-1j * headings)).real) / size
-                + _JOIN * (columns > 0)
-                + _UNLIKE * graph.costs[left, columns]
+                + patience * (_JOIN * (columns > 0) + _UNLIKE * graph.costs[left, columns])
             )
             firsts = entered if depth == 0 else firsts[rows]
             kept = np.argsort(totals, kind="stable")[:_BEAM]

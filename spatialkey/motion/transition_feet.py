@@ -12,7 +12,8 @@ from spatialkey.control.planting import legs_of
 from spatialkey.motion.transition_reel import Places, feet_of, in_space, on_floor
 
 _WARP_HALF_LIFE = 0.07
-_GRIP_HALF_LIFE = 0.015
+_GRIP_HALF_LIFE, _SINK_HALF_LIFE = 0.015, 0.025
+_SOFT_KNEE = 0.25  # Radians. Within this of straight, a knee would snap to change the leg's length.
 # Shares of a leg's length: how far a foot is held from its pose, and how straight it is pulled.
 _FARTHEST, _STRAIGHTEST = 0.4, 0.985
 
@@ -30,6 +31,10 @@ class FootLock:
         self._gaps: Places = np.zeros(len(legs), dtype=complex)
         self._grip: Floats = np.ones(len(legs))
         self._held: Places | None = None
+        self._sink = 0.0
+
+    def release(self) -> None:
+        self._grip = np.zeros_like(self._grip)
 
     def step(self, pose: Pose, down: Floats, moves: Places, heights: Floats, dt: float) -> Pose:
         """
@@ -52,17 +57,20 @@ class FootLock:
             self._gaps = gaps / np.maximum(np.abs(gaps) / (_FARTHEST * reach), 1)
         self._held = on_floor(balls) + self._gaps
         shifts = in_space(self._gaps, heights - balls[:, 1])
-        if np.abs(shifts).max() < 1e-6 * self._character.size:
+        if np.abs(shifts).max() + self._sink < 1e-6 * self._character.size:
             return pose
-        return self._reaching(posed, self._pelvis, shifts, reach)
+        return self._reaching(posed, self._pelvis, shifts, reach, dt)
 
-    def _reaching(self, posed: Posed, pelvis: int, shifts: Floats, reach: Floats) -> Pose:
+    def _reaching(
+        self, posed: Posed, pelvis: int, shifts: Floats, reach: Floats, dt: float
+    ) -> Pose:
         """All ankles shifted at once. Feet keep their tilt, and the hips sink if a leg is short."""
         hips, knees, ankles = posed.places[self._joints]
         thigh, shin, wanted = knees - hips, ankles - knees, ankles + shifts - hips
         longest = np.maximum(lengths(ankles - hips), _STRAIGHTEST * reach)
         tallest = np.sqrt(np.maximum(longest**2 - np.abs(on_floor(wanted)) ** 2, 0))
         sink = np.clip(-wanted[:, 1] - tallest, 0, lengths(shifts)).max()
+        self._sink = sink = sink + (self._sink - sink) * 0.5 ** (dt / _SINK_HALF_LIFE)
         wanted[:, 1] += sink
 
         frames = posed.world[self._joints[0], :3, :3]
@@ -77,7 +85,7 @@ class FootLock:
         angle, swing = np.arctan2(sine, cosine), 2 * np.maximum(np.hypot(sine, cosine), 1e-12)
         change = np.minimum(lengths(wanted), longest) ** 2 - lengths(ankles - hips) ** 2
         goal = np.arccos(np.clip(np.cos(angle) + change / swing, -0.95, 1))
-        bends = axes * (goal - np.abs(angle))[:, None]
+        bends = axes * (np.hypot(goal, _SOFT_KNEE) - np.hypot(angle, _SOFT_KNEE))[:, None]
         aims = arc(thigh + rotated(bends, shin), wanted)
         both = quaternions.multiply(quaternions.from_rotvec(aims), quaternions.from_rotvec(bends))
         turns = np.concatenate([aims, bends, -quaternions.to_rotvec(both)])

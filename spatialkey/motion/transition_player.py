@@ -17,6 +17,8 @@ from spatialkey.motion.transition_match import latest_entry, loop_of, matched
 from spatialkey.motion.transition_reel import BLEND, FPS, Places, Reel, on_floor, placed
 
 _TINY = 1e-6
+# A foot is free, or held fully, if this share of the blend has it down.
+_LOOSE, _FIRM = 0.5, 0.9
 
 
 @dataclass(eq=False)
@@ -141,7 +143,8 @@ class Player:
         for each in self.playing:
             reel, was = each.reel, each.weight
             own_shift, own_turn = reel.travel(each.frame, frames)
-            contact = reel.contact(each.frame + frames / 2)
+            # Never quite zero, so that a foot that is being let go still moves with its clip.
+            contact = reel.contact(each.frame + frames / 2) + _TINY
             each.frame, each.age = reel.wrapped(each.frame + frames), each.age + frames
             own = reel.pose(each.frame)
             before, each.feet = on_floor(each.feet), self._feet(own)
@@ -165,12 +168,14 @@ class Player:
             self.heading += float(np.angle(np.exp(1j * (faced + self._turn - self.heading)))) * pull
         whole = max(row for row, each in enumerate(self.playing) if each.weight == 1)
         del self.playing[:whole]
-        self.playing[0].transition = replace(self.playing[0].transition, lock_feet=True)
+        if whole:
+            self.playing[0].transition = replace(self.playing[0].transition, lock_feet=True)
         assert pose is not None
         pose = placed(self.repertoire.character, pose, self.place, self.heading)
         if locking < 1:
+            self._lock.release()
             loose = self.repertoire.character.joint_positions(pose)[self._lock.balls, 1]
             heights = loose + (heights - loose) * locking
-        held = np.clip((down - 0.3) / 0.3, 0, 1) * all(p.transition.lock_feet for p in self.playing)
-        moves *= facing / np.maximum(down, _TINY)
+        held = np.clip((down - _LOOSE) / (_FIRM - _LOOSE), 0, 1) * (locking == 1)
+        moves *= facing / down
         return self._lock.step(pose, held, moves, heights, frames / FPS)

@@ -8,6 +8,7 @@ from spatialkey.base.errors import SpatialkeyError, quoted, unknown, warn
 from spatialkey.character.pose import Pose, stack
 from spatialkey.formats.cast_file import Role
 from spatialkey.motion.graph_pilot import Pilot
+from spatialkey.motion.transition_reel import FPS
 from spatialkey.stage.cast_members import Joiner, Live, Member, member_for
 from spatialkey.stage.playback import MAX_FPS, Progress, ignore_progress
 
@@ -56,16 +57,13 @@ class Cast:
         if duration is not None and duration < 0:
             raise SpatialkeyError("the duration cannot be negative")
         members = list(self.members.values())
-        least = max(member.duration for member in members) if duration is None else duration
-        pilots = self._under_way() if duration is None else {}
-        most = max(
-            [least, *(5 + _PATIENCE * p.route.length / p.graph.pace for p in pilots.values())]
-        )
-        if most * fps > _MOST_FRAMES:
+        seconds = self._longest() if duration is None else duration
+        if seconds * fps > _MOST_FRAMES:
             raise SpatialkeyError(f"this could take more than the limit of {_MOST_FRAMES:,} frames")
-        frames, total = [[member.pose for member in members]], math.ceil(most * fps - 1e-3)
+        frames, total = [[member.pose for member in members]], math.ceil(seconds * fps - 1e-3)
         for frame in range(total):
-            if frame >= least * fps - 1e-3 and not self._under_way():
+            over = frame >= max(member.duration for member in members) * fps - 1e-3
+            if duration is None and over and not self._under_way():
                 break
             self.step(1 / fps)
             frames.append([member.pose for member in members])
@@ -73,6 +71,15 @@ class Cast:
         for name, pilot in self._under_way().items() if duration is None else ():
             warn(f"{name} ends {pilot.route.length - pilot.done:.1f} m short of its floor path")
         return dict(zip(self.members, map(stack, zip(*frames, strict=True)), strict=True))
+
+    def _longest(self) -> float:
+        """Seconds by which all must be over, if a cue waits a whole clip and a path goes slowly."""
+        ends = [5 + _PATIENCE * p.route.length / p.graph.pace for p in self._under_way().values()]
+        for member in self.members.values():
+            reels = member.player.repertoire.reels if isinstance(member, Joiner) else ()
+            wait = max(reel.last for reel in reels) / FPS if reels and member.role.cues else 0
+            ends.append(member.duration + wait)
+        return max(ends)
 
     def _under_way(self) -> dict[str, Pilot]:
         joiners = (member for member in self.members.values() if isinstance(member, Joiner))

@@ -17,11 +17,13 @@ from spatialkey.motion.transition_match import loop_of
 from spatialkey.motion.transition_player import Player
 from spatialkey.motion.transition_reel import FPS, placed
 from spatialkey.physics.body import STEP
+from spatialkey.stage.opening import require_targets
 from spatialkey.stage.performer import Performer
 from spatialkey.stage.playback import Playback
 
 _FARTHEST = 1e4  # Metres.
 _CURSOR_HALF_LIFE = 0.03
+_LOOSELY = 0.1  # Steering asks for a direction, and not for a line.
 _SETTLING = 2.0  # Seconds that are played after the last cue.
 
 
@@ -132,11 +134,15 @@ class Joiner(Member):
             if self.pilot is None:
                 self.player.step(dt)
             else:
-                if self.velocity:
+                if self.velocity is not None:
                     ahead = self.player.place + self.velocity * np.array([0, 10])
-                    self.pilot.redirect(Route(ahead, abs(self.velocity)))
+                    self.pilot.redirect(
+                        Route(ahead, abs(self.velocity), _LOOSELY if self.velocity else 1)
+                    )
                 self.pilot.step(dt)
             self.time += dt
+            if self.player.waiting:
+                self.duration = max(self.duration, self.time + _SETTLING)
         self.pose = self.player.pose
 
 
@@ -170,6 +176,7 @@ class Live(Member):
 
     def __init__(self, role: Role, project: Project) -> None:
         super().__init__(role)
+        require_targets(project)
         self.layout = project.layout
         self.cursors = {s.name: s.targets[0].position for s in self.layout.spaces if s.targets}
         self._goals, self._steps = dict(self.cursors), 0

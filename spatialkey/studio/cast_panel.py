@@ -165,7 +165,7 @@ def _edit_page(form: Form, session: CastSession, actions: dict[str, Action]) -> 
             form.choice("Transition", names, lambda: now().name, partial(do, "select")),
             form.row(
                 form.button("New", partial(do, "add")),
-                form.button("Delete", partial(do, "delete"), "Delete", enabled=names),
+                form.button("Delete", partial(do, "delete"), enabled=names),
                 None,
                 form.button("Add clips...", actions["Add clips..."]),
             ),

@@ -20,7 +20,7 @@ BARS_HEIGHT = 150
 STEERING = {"W": (0, 1), "A": (-1, 0), "S": (0, -1), "D": (1, 0)}
 _LONGEST_TICK = 0.25
 _CAMERA_HALF_LIFE = 0.35
-_RECUT = 0.12  # Of the camera's distance.
+_NEAR, _RECUT = 0.002, 0.12  # Of the camera's distance.
 
 
 class CastSession:
@@ -139,10 +139,11 @@ class CastSession:
     def _track(self, dt: float) -> None:
         """The editor's camera cuts, and seldom: the bars would swim while it glided."""
         view, wanted = self.view, self.framed()
-        if not self.editing:
-            self.view = view.towards(wanted, 1 - 0.5 ** (dt / _CAMERA_HALF_LIFE))
-        elif lengths(wanted.eye - view.eye) > _RECUT * wanted.distance:
+        astray = lengths(wanted.eye - view.eye) / wanted.distance
+        if self.editing and astray > _RECUT:
             self.view = wanted
+        elif not self.editing and astray > _NEAR:
+            self.view = view.towards(wanted, 1 - 0.5 ** (dt / _CAMERA_HALF_LIFE))
 
     def resize(self, width: int, height: int, *, reframe: bool) -> None:
         self.view = replace(self.view, width=width, height=height)

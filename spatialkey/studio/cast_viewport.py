@@ -22,7 +22,8 @@ from spatialkey.studio.cast_session import CastSession
 from spatialkey.studio.transition_bars import DESTINATION, SOURCE, Bars
 from spatialkey.studio.viewport import mouse_event
 
-_SETTLED_SECONDS, _ASLEEP_SECONDS = 0.4, 2.5
+_SETTLED_SECONDS = 0.4
+_REPEATS = 2  # A busy renderer skips frames, so each picture is offered a few times.
 _APART, _BEHIND = 0.55, 0.03  # Character sizes between the result and its ghosts.
 _NAME = colours.from_hex("aeb6c8")
 
@@ -45,26 +46,37 @@ class CastViewport:
         }
         self._strokes = Strokes(canvas)
         self._captions = Captions(self.widget, window.theme.font_size)
-        self._software, self._touched_at, self.pictures = draws_in_software(), time.monotonic(), 0
+        self._software, self._drawn = draws_in_software(), session.view
+        self._stale, self._moving, self._changed_at = True, False, 0.0
+        self._repeats = self.pictures = 0
 
     def invalidate(self) -> None:
-        self._touched_at = time.monotonic()
+        self._stale = True
 
     def tick(self) -> bool:
-        """Draw, unless it has been paused for a while, and say whether it did."""
-        session, frame = self._session, self.widget.frame
+        """Draw if need be, and say whether it did; roughly while it moves, if there is no GPU."""
+        session, frame, now = self._session, self.widget.frame, time.monotonic()
         if frame.width < 2 or frame.height < 2:
             return False
-        if session.running or (frame.width, frame.height) != (
-            session.view.width,
-            session.view.height,
-        ):
-            self.invalidate()
-            session.resize(frame.width, frame.height, reframe=not self.pictures)
-        if (idle := time.monotonic() - self._touched_at) > _ASLEEP_SECONDS:
+        size = frame.width, frame.height
+        if not self.pictures or size != (session.view.width, session.view.height):
+            session.resize(*size, reframe=not self.pictures)
+        if changed := self._stale or session.running or session.view is not self._drawn:
+            self._changed_at = now
+        if changed or (self._moving and now - self._changed_at > _SETTLED_SECONDS):
+            if (smooth := not (changed and self._software)) != self._canvas.smooth:
+                self._canvas.set_smooth(smooth)
+            self._draw()
+            self._stale, self._moving, self._repeats = False, changed, _REPEATS
+        elif self._repeats:
+            self._repeats -= 1
+        else:
             return False
-        if (smooth := idle > _SETTLED_SECONDS or not self._software) != self._canvas.smooth:
-            self._canvas.set_smooth(smooth)
+        self.widget.force_redraw()
+        return True
+
+    def _draw(self) -> None:
+        session, self._drawn = self._session, self._session.view
         self._canvas.look(session.view)
         self._strokes.begin(session.view)
         for name, figure in self._figures.items():
@@ -76,9 +88,7 @@ class CastViewport:
         captions = self._draw_preview() if session.previewing else self._draw_cast()
         self._captions.show(captions, session.view, self._strokes)
         self._strokes.finish()
-        self.widget.force_redraw()
         self.pictures += 1
-        return True
 
     def _draw_cast(self) -> list[Caption]:
         session, view, captions = self._session, self._session.view, []

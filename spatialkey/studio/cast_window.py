@@ -200,7 +200,10 @@ class CastWindow:
 
     def _help(self) -> Any:
         rows = (*_POINTER, *((key, does) for key, (does, _) in self._keys.items() if does))
-        grid = self.form.grid(*((key, self.form.text(does, MUTED)) for key, does in rows))
+        grid = gui.VGrid(2, round(0.2 * self._em))
+        for key, does in rows:
+            grid.add_child(self.form.text(f"{key}    "))
+            grid.add_child(self.form.text(does, MUTED))
         overlay = self.form.column(self.form.section("Keys", grid), margin=0.9)
         overlay.background_color, overlay.visible = PANEL, False
         return overlay

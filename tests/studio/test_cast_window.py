@@ -1,0 +1,31 @@
+import json
+
+from tests.studio.driver import Window, virtual_display
+from tests.transition_clips import write_moves
+
+
+def test_triggering_steering_editing_and_closing(tmp_path):
+    file = write_moves(tmp_path)
+    with (
+        virtual_display() as display,
+        Window(display, file, tmp_path, probe="cast_probe") as window,
+    ):
+        window.key("1")
+        window.until("session.member.doing == 'stand'")
+        with window.holding("d"):
+            window.until("session.member.player.place.imag > 0.1")
+        window.drag((400, 600), (600, 620))
+        window.until("session.member.velocity is None")
+
+        window.key("e")
+        x, step, y = window.ask("(b := studio.viewport.bars).x(0), b.x(1) - b.x(0), b.y('source')")
+        window.drag((x - 20 * step, y), (x - 10 * step, y))
+        window.until("session.editor.transition.range == (30, 40)")
+        window.key("ctrl+z")
+        window.until("not session.unsaved")
+        window.key("ctrl+shift+z")
+        window.key("ctrl+q")
+        window.until("studio.dialogs.form")
+        window.xdo("key", "Return")
+        assert window.process.wait(30) == 0
+    assert json.loads(file.read_text())["transitions"][0]["range"] == [30, 40]
