@@ -94,6 +94,8 @@ class Studio:
         now = time.monotonic()
         dt, self._ticked_at = now - self._ticked_at, now
         acted, moved = bool(self._queue), self.viewport.mouse.busy
+        if acted:  # The toolkit does not say when the pointer leaves the picture for the panel.
+            self.session.hovered = None
         while self._queue:
             self._attempt(self._queue.pop(0), in_dialog=True)
         mouse = self.viewport.mouse
