@@ -103,6 +103,8 @@ def _role(fields: Fields, path: Path, opener: Opener) -> Role:
         with located(f"cue {number}"):
             cue = Fields(item, ("time", "trigger"))
             cues.append((cue.get("time", float), cue.get("trigger", str).strip()))
+            if isinstance(role.plays, Repertoire):
+                role.plays.transition(cues[-1][1])
     return replace(role, cues=tuple(cues), follow=np.array(points) if points else None)
 
 

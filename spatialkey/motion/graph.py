@@ -6,7 +6,7 @@ It is walked a blend's length at a time. At each such stride the character plays
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
+from scipy.ndimage import minimum_filter1d, uniform_filter1d
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -22,6 +22,11 @@ _BLOCK = 512
 _WALKING = 0.08  # Character sizes a second.
 
 
+def _aloft(reel: Reel) -> Floats:
+    off = 1 - reel.contacts.max(axis=1, initial=0)
+    return np.asarray(uniform_filter1d(off, BLEND, mode="nearest", origin=-BLEND // 2))
+
+
 class Graph:
     """Frames are numbered through all the clips.
 
@@ -29,6 +34,7 @@ class Graph:
         options: (frames, n), the frame to play from for a stride. The first is the frame itself.
         costs: (frames, n), how unlike each is; infinite if it is no option, or a dead end.
         after, shifts, turns: (frames,), where a stride from each frame ends, and how it travels.
+        aloft: (frames,), the share of that stride in which no foot is down.
         alive: (frames,), whether it is in the largest part whose frames all reach each other.
         pace: a usual speed of travel in metres a second; 0 if the clips stay on the spot.
     """
@@ -41,6 +47,7 @@ class Graph:
         self.after: Ints = np.array([self.node(r, f + BLEND) for r, f in frames])
         self.shifts, turns = np.array([reel.travel(frame, BLEND) for reel, frame in frames]).T
         self.turns: Floats = turns.real
+        self.aloft: Floats = np.concatenate([_aloft(reel) for reel in reels])
         self._playable: Bools = np.array([frame <= latest(reel) for reel, frame in frames])
         self.options, self.costs = self._joins()
         self.alive = self._connected()

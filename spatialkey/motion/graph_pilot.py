@@ -19,7 +19,8 @@ _VEER_SECONDS = 0.3
 # In character sizes.
 _AIM_AHEAD, _ARRIVED = 0.35, 0.15
 # What a stride costs: for each size off the route or behind on it, for facing away, for a join.
-_ASTRAY, _LATE, _ASKEW, _JOIN, _UNLIKE = 4.0, 0.6, 0.45, 0.03, 2.0
+_ASTRAY, _LATE, _ASKEW, _JOIN, _UNLIKE = 4.0, 0.6, 0.45, 0.1, 2.0
+_ALOFT = 0.3  # So that it does not hop where it could walk.
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +126,7 @@ class Pilot:
                 + _ASTRAY * route.strictness * patience * np.abs(places - route.at(done)) / size
                 + _LATE * np.abs(done - due) / size
                 + _ASKEW * (np.abs(onward) - (onward * np.exp(-1j * headings)).real) / size
+                + _ALOFT * patience * graph.aloft[entered]
                 + patience * (_JOIN * (columns > 0) + _UNLIKE * graph.costs[left, columns])
             )
             firsts = entered if depth == 0 else firsts[rows]
