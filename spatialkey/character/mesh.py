@@ -121,9 +121,7 @@ class _Skin:
 
     def apply(self, bones: Floats, morphs: Floats) -> Floats:
         # SciPy multiplies by three vectors faster than by one matrix of three columns.
-        result = np.empty((self._matrix.shape[0], 3))
-        for axis, row in enumerate(bones.transpose(1, 0, 2).reshape(3, -1)):
-            result[:, axis] = self._matrix @ row
+        result = np.array([self._matrix @ row for row in bones.swapaxes(0, 1).reshape(3, -1)]).T
         if self._morphed.size and (active := np.flatnonzero(morphs)).size:
             few = 2 * active.size < morphs.size
             offsets = self._offsets[:, active] @ morphs[active] if few else self._offsets @ morphs
