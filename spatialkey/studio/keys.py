@@ -66,7 +66,7 @@ _MOUSE = {
         ("Middle-drag", "Pan (or Shift+right-drag)"),
         ("Wheel", "Zoom"),
     ),
-    "Everywhere": (),
+    "Everywhere": (("1 to 6", "Choose the mode"),),
 }
 
 
@@ -120,12 +120,12 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("V", "Show it in a volumetric display", session.dome.toggle),
         ],
         "Everywhere": [
-            ("1", "Perform", lambda: session.set_mode("perform")),
-            ("2", "Pose", lambda: session.set_mode("pose")),
-            ("3", "Layout", lambda: session.set_mode("layout")),
-            ("4", "Shot", lambda: session.set_mode("shot")),
-            ("5", "Live", lambda: session.set_mode("live")),
-            ("6", "Motion", lambda: session.set_mode("motion")),
+            ("1", "", lambda: session.set_mode("perform")),
+            ("2", "", lambda: session.set_mode("pose")),
+            ("3", "", lambda: session.set_mode("layout")),
+            ("4", "", lambda: session.set_mode("shot")),
+            ("5", "", lambda: session.set_mode("live")),
+            ("6", "", lambda: session.set_mode("motion")),
             ("N", "Next space", session.next_space),
             ("Ctrl+Z", "Undo", session.undo),
             ("Ctrl+Shift+Z", "Redo", session.redo),
@@ -192,7 +192,7 @@ def help_overlay(form: Form, bound: list[Binding]) -> Any:
             grid.add_child(form.text(does, MUTED))
         return form.section(title, grid)
 
-    columns = (("Perform", "Shot", "Live"), ("Pose", "Layout", "Motion"), ("View", "Everywhere"))
+    columns = (("Perform", "Shot", "Live"), ("Pose", "Layout"), ("Motion", "View", "Everywhere"))
     overlay = form.column(
         form.row(*(form.column(*map(section, titles), margin=0.4) for titles in columns)),
         margin=0.5,
