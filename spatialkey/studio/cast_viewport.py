@@ -1,42 +1,36 @@
 """The picture of a cast, or of one transition with the ghosts of its two clips."""
 
-import time
 from typing import Any
 
 import numpy as np
-from open3d.visualization import gui, rendering
+from open3d.visualization import gui
 
 from spatialkey.base.arrays import Floats
 from spatialkey.character.pose import Pose
 from spatialkey.motion.transition_reel import in_space, on_floor, placed
 from spatialkey.render import colours
-from spatialkey.render.canvas import Canvas
 from spatialkey.render.figure import Figure, shared_floor
 from spatialkey.render.strokes import Strokes
-from spatialkey.render.system import draws_in_software
 from spatialkey.stage.cast_members import Joiner, Live, Member
 from spatialkey.studio.caption import Caption
-from spatialkey.studio.captions import Captions
 from spatialkey.studio.cast_mouse import CastMouse, on_stage
 from spatialkey.studio.cast_session import CastSession
+from spatialkey.studio.picture import Picture
 from spatialkey.studio.transition_bars import DESTINATION, SOURCE, Bars
 from spatialkey.studio.viewport import mouse_event
 
 _SETTLED_SECONDS = 0.4
-_REPEATS = 2  # A busy renderer skips frames, so each picture is offered a few times.
 _APART, _BEHIND = 0.55, 0.03  # Character sizes between the result and its ghosts.
 _NAME = colours.from_hex("aeb6c8")
 
 
-class CastViewport:
+class CastViewport(Picture):
     def __init__(self, window: Any, session: CastSession) -> None:
-        self._session, self.widget = session, gui.SceneWidget()
-        self.widget.scene = rendering.Open3DScene(window.renderer)
-        self.widget.enable_scene_caching(True)
-        self.widget.set_on_mouse(self._on_mouse)
+        super().__init__(window, self._on_mouse, _SETTLED_SECONDS)
+        self._session = session
         self.bars = Bars(session)
         self.mouse = CastMouse(session, self.bars)
-        canvas = self._canvas = Canvas(self.widget.scene)
+        canvas = self._canvas
         characters = {name: member.character for name, member in session.cast.members.items()}
         floor = shared_floor(canvas, list(characters.values()))
         self._figures = {name: Figure(canvas, each, floor) for name, each in characters.items()}
@@ -45,35 +39,21 @@ class CastViewport:
             for name in session.editors
         }
         self._strokes = Strokes(canvas)
-        self._captions = Captions(self.widget, window.theme.font_size)
-        self._software, self._drawn = draws_in_software(), session.view
-        self._stale, self._moving, self._changed_at = True, False, 0.0
-        self._repeats = self.pictures = 0
+        self._drawn, self._stale = session.view, True
 
     def invalidate(self) -> None:
         self._stale = True
 
     def tick(self) -> bool:
-        """Draw if need be, and say whether it did; roughly while it moves, if there is no GPU."""
-        session, frame, now = self._session, self.widget.frame, time.monotonic()
+        """Draw if need be, and say whether it did."""
+        session, frame = self._session, self.widget.frame
         if frame.width < 2 or frame.height < 2:
             return False
         size = frame.width, frame.height
         if not self.pictures or size != (session.view.width, session.view.height):
             session.resize(*size, reframe=not self.pictures)
-        if changed := self._stale or session.running or session.view is not self._drawn:
-            self._changed_at = now
-        if changed or (self._moving and now - self._changed_at > _SETTLED_SECONDS):
-            if (smooth := not (changed and self._software)) != self._canvas.smooth:
-                self._canvas.set_smooth(smooth)
-            self._draw()
-            self._stale, self._moving, self._repeats = False, changed, _REPEATS
-        elif self._repeats:
-            self._repeats -= 1
-        else:
-            return False
-        self.widget.force_redraw()
-        return True
+        changed = self._stale or session.running or session.view is not self._drawn
+        return self._offer(changed, self._draw)
 
     def _draw(self) -> None:
         session, self._drawn = self._session, self._session.view
@@ -88,7 +68,7 @@ class CastViewport:
         captions = self._draw_preview() if session.previewing else self._draw_cast()
         self._captions.show(captions, session.view, self._strokes)
         self._strokes.finish()
-        self.pictures += 1
+        self.pictures, self._stale = self.pictures + 1, False
 
     def _draw_cast(self) -> list[Caption]:
         session, view, captions = self._session, self._session.view, []

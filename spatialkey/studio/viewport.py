@@ -1,42 +1,30 @@
-"""The 3D picture, redrawn only when something moves; roughly, while it does, if there is no GPU."""
+"""The studio's picture: the character, its targets, and the marks of the mode's tool."""
 
 import time
 from typing import Any
 
 import numpy as np
-from open3d.visualization import gui, rendering
+from open3d.visualization import gui
 
 from spatialkey.character.pose import CHANNELS, Pose
-from spatialkey.render.canvas import Canvas
 from spatialkey.render.dome_figure import show_dome
 from spatialkey.render.figure import Figure
 from spatialkey.render.strokes import Strokes
-from spatialkey.render.system import draws_in_software
-from spatialkey.studio.captions import Captions
 from spatialkey.studio.live_room import draw_room, room_state
 from spatialkey.studio.markers import Markers
 from spatialkey.studio.motion_marks import draw_variations
 from spatialkey.studio.mouse import Mouse, MouseEvent
+from spatialkey.studio.picture import Picture
 from spatialkey.studio.session import Session
 from spatialkey.studio.tool import Pointer
 
-# A busy renderer skips frames, so each picture is offered a few times.
-_REPEATS = 2
 _SETTLED_SECONDS = 0.3
 _VISIBLE_CHANGE = 2e-4
 
 
-class Viewport:
+class Viewport(Picture):
     def __init__(self, window: Any, session: Session) -> None:
-        self.widget = gui.SceneWidget()
-        self.widget.scene = rendering.Open3DScene(window.renderer)
-        self.widget.enable_scene_caching(True)
-        self.widget.set_on_mouse(self._on_mouse)
-        self._canvas = Canvas(self.widget.scene)
-        self._captions = Captions(self.widget, window.theme.font_size)
-        self._software = draws_in_software()
-        self._changed_at, self._moving, self._repeats = 0.0, False, 0
-        self.pictures = 0
+        super().__init__(window, self._on_mouse, _SETTLED_SECONDS)
         self.attach(session)
 
     def attach(self, session: Session) -> None:
@@ -59,7 +47,7 @@ class Viewport:
 
     def tick(self, dt: float) -> bool:
         """Draw if need be, and say whether it did."""
-        session, frame, now = self._session, self.widget.frame, time.monotonic()
+        session, frame = self._session, self.widget.frame
         if frame.width < 2 or frame.height < 2:
             return False
         if not self._sized or (frame.width, frame.height) != (
@@ -69,20 +57,7 @@ class Viewport:
             session.resize(frame.width, frame.height, reframe=not self._sized)
             self._sized = True
         self._markers.slide(dt)
-        if changed := self._changed():
-            self._changed_at = now
-        settled = self._moving and now - self._changed_at > _SETTLED_SECONDS
-        if changed or settled:
-            if (smooth := settled or not self._software) != self._canvas.smooth:
-                self._canvas.set_smooth(smooth)
-            self._draw()
-            self._moving, self._repeats = changed, _REPEATS
-        elif self._repeats:
-            self._repeats -= 1
-        else:
-            return False
-        self.widget.force_redraw()
-        return True
+        return self._offer(self._changed(), self._draw)
 
     def _changed(self) -> bool:
         session, stage = self._session, self._session.stage
