@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spatialkey.base.arrays import Floats
+from spatialkey.base.quiet import silenced
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose
 from spatialkey.control.view import View
-from spatialkey.render.system import load_open3d, silenced
+from spatialkey.render.system import load_open3d
 
 
 class Camera:

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.quiet import silenced as silenced
+from spatialkey.base.quiet import silenced
 
 _PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0 libusb-1.0-0 libgomp1"
 # These pull in scikit-learn, pandas and Dash, and take most of Open3D's start-up time.

@@ -46,10 +46,6 @@ class Performer:
         self._body: Body | None = None
         self.set_physics(physics)
 
-    @property
-    def simulating(self) -> bool:
-        return self._body is not None
-
     def set_physics(self, settings: PhysicsSettings) -> None:
         """Change mode or dials. A character that cannot be simulated stays in `off`."""
         character = self.layout.character

@@ -6,7 +6,8 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from spatialkey.render.system import load_open3d, silenced
+from spatialkey.base.quiet import silenced
+from spatialkey.render.system import load_open3d
 from spatialkey.stage.document import Document
 
 if TYPE_CHECKING:
