@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from spatialkey.render.colours import BACKDROP, to_display
+from spatialkey.base.srgb import to_display
+from spatialkey.render.colours import BACKDROP
 from tests.conftest import ROOT
 from tests.models import Gltf, png
 

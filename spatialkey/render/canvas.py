@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from open3d.visualization import rendering
 
 from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.srgb import to_display
 from spatialkey.control.view import FIELD_OF_VIEW, View
 from spatialkey.render import colours
 
@@ -27,9 +28,9 @@ _UNIT_LIGHT = 52_000
 _DIMMING = 50
 _RETIREMENT = 30.0  # Seconds.
 _LEVELS = 4096
-_DISPLAY = colours.to_display(np.arange(_LEVELS) / (_LEVELS - 1)).astype(np.float32)
+_DISPLAY = to_display(np.arange(_LEVELS) / (_LEVELS - 1)).astype(np.float32)
 # Textures are decoded as they are sampled, so one more encoding leaves display values.
-_ENCODED_TWICE = np.round(255 * colours.to_display(np.arange(256) / 255)).astype(np.uint8)
+_ENCODED_TWICE = np.round(255 * to_display(np.arange(256) / 255)).astype(np.uint8)
 
 
 def quads(count: int) -> Ints:
@@ -56,8 +57,8 @@ class Canvas:
     def set_smooth(self, smooth: bool) -> None:
         self.smooth = smooth
         self.scene.view.set_post_processing(smooth)
-        backdrop = colours.to_display(colours.BACKDROP)  # Open3D decodes this too.
-        self.scene.set_background([*(backdrop if smooth else colours.to_display(backdrop)), 1])
+        backdrop = to_display(colours.BACKDROP)  # Open3D decodes this too.
+        self.scene.set_background([*(backdrop if smooth else to_display(backdrop)), 1])
         for mesh in self.meshes:
             mesh.refresh()
 

@@ -1,20 +1,13 @@
 """The palette, and lighting. Colours are linear RGB unless a name says otherwise."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from spatialkey.base.arrays import Floats, unit
-
-
-def to_display(linear: ArrayLike) -> Floats:
-    """sRGB values from 0 to 1."""
-    values = np.clip(linear, 0, 1)
-    return np.where(values < 0.0031308, 12.92 * values, 1.055 * values ** (1 / 2.4) - 0.055)
+from spatialkey.base.srgb import to_linear
 
 
 def from_hex(code: str) -> Floats:
-    values = np.array(list(bytes.fromhex(code))) / 255
-    return np.where(values < 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+    return to_linear(np.array(list(bytes.fromhex(code))) / 255)
 
 
 BACKDROP = from_hex("1b1f2a")

@@ -10,15 +10,15 @@ from PIL import Image, ImageChops, ImageFilter
 from scipy.ndimage import gaussian_filter
 
 from spatialkey.base.arrays import Floats
+from spatialkey.base.srgb import to_display, to_linear
 from spatialkey.control.view import View
-from spatialkey.render import colours
 from spatialkey.render.dome_glass import enclosure
-from spatialkey.volumetric.colour import Pixels, to_linear
+from spatialkey.volumetric.colour import Pixels
 from spatialkey.volumetric.volume import Volume
 
 _LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
 _LEVELS = 1024
-_DISPLAY = np.round(255 * colours.to_display(np.arange(_LEVELS + 1) / _LEVELS)).astype(np.uint8)
+_DISPLAY = np.round(255 * to_display(np.arange(_LEVELS + 1) / _LEVELS)).astype(np.uint8)
 _HALF_LIT = 0.6  # This much of a lit pixel's usual light shows as half the brightest.
 _METERED = 20_000  # Cells that the usual light is judged from.
 _GLOW, _GLOW_SHRINK = 0.3, 4

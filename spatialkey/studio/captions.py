@@ -6,6 +6,7 @@ import numpy as np
 from open3d.visualization import gui
 
 from spatialkey.base.errors import one_line
+from spatialkey.base.srgb import to_display
 from spatialkey.control.view import View
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
@@ -56,7 +57,7 @@ class Captions:
         places = view.unproject(lows + 0.5, view.distance)
         for label, index in zip(self._labels, shown, strict=False):
             label.text, label.position = texts[index], places[index]
-            label.color = gui.Color(*colours.to_display(ranked[index].colour))
+            label.color = gui.Color(*to_display(ranked[index].colour))
         for label in self._labels[len(shown) :]:
             label.text = ""
         inset = np.array([0.1, 0.55]) * self._em

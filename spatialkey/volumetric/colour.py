@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.arrays import Ints
+from spatialkey.base.srgb import to_display
 
 Codes = NDArray[np.uint32]
 Pixels = NDArray[np.uint8]
@@ -24,10 +25,6 @@ _DIMMEST = 0.4
 _LIT_SHARE = 0.45
 
 
-def to_linear(srgb: Floats) -> Floats:
-    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
-
-
 def encode(linear: ArrayLike, bits: int) -> Codes:
     """(...) codes for (..., 3) linear colours. None is 0, and each keeps its hue if it can."""
     light = np.nan_to_num(np.asarray(linear, dtype=np.float64)).clip(0, 1) + 1e-3
@@ -36,7 +33,7 @@ def encode(linear: ArrayLike, bits: int) -> Codes:
     if bits == 3:
         levels = light >= _LIT_SHARE * light.max(axis=-1, keepdims=True)
     else:
-        srgb = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+        srgb = to_display(light)
         srgb *= np.maximum(_DIMMEST / srgb.max(axis=-1, keepdims=True), 1)
         levels = np.round((srgb - 0.0129 * (1 - srgb)).clip(0, 1) * _highest(bits))
     return (levels.astype(np.int64) << _shifts(bits)).sum(axis=-1).astype(np.uint32)

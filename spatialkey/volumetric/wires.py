@@ -8,9 +8,9 @@ from PIL import Image
 
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.errors import warn
+from spatialkey.base.srgb import to_linear
 from spatialkey.character.character import Character
 from spatialkey.character.mesh import Material
-from spatialkey.volumetric.colour import to_linear
 
 _LARGEST_TEXTURE = 512
 

@@ -12,6 +12,7 @@ from PIL import Image
 from spatialkey.base.arrays import Floats, Ints, unit
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.base.files import read_beside
+from spatialkey.base.srgb import to_linear
 from spatialkey.character.character import MAX_VERTICES
 from spatialkey.formats.gltf.builder import Builder
 from spatialkey.formats.gltf.container import INDICES, VERTICES, Json
@@ -81,7 +82,7 @@ class MeshConverter:
         if "TEXCOORD_0" in arrays:
             arrays["TEXCOORD_0"] = arrays["TEXCOORD_0"] * [1, -1] + [0, 1]
         if "COLOR_0" in arrays:
-            arrays["COLOR_0"] = _linear(arrays["COLOR_0"][:, :3].clip(0, 1))
+            arrays["COLOR_0"] = to_linear(arrays["COLOR_0"][:, :3].clip(0, 1))
         attributes = {
             name: builder.accessor(values, ranged=name == "POSITION", target=VERTICES)
             for name, values in arrays.items()
@@ -243,7 +244,3 @@ def _triangles(node: Any, mesh: Any, vertex_of: Ints) -> Iterable[tuple[Any, Int
             materials[slot] if slot < len(materials) else None,
             triangles[slots == slot].reshape(-1, 1),
         )
-
-
-def _linear(display: Floats) -> Floats:
-    return np.where(display < 0.04045, display / 12.92, ((display + 0.055) / 1.055) ** 2.4)
