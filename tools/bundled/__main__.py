@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import dancer, dancer_layouts, face, face_layout, glb, locomotion_layouts
+from . import biped, cat, climber, dancer, dancer_layouts, face, face_layout, glb, lamp, locomotion_layouts
 
 
 def write(root: Path) -> list[Path]:
@@ -15,6 +15,8 @@ def write(root: Path) -> list[Path]:
         contents[root / "characters" / f"{model.name}.glb"] = glb.encode(model)
         for name, text in layouts(model).items():
             contents[root / "layouts" / name] = text.encode()
+    for model in (lamp.build(), cat.build(), biped.build(), climber.build()):
+        contents[root / "characters" / f"{model.name}.glb"] = glb.encode(model)
     for path, data in contents.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)

@@ -66,7 +66,7 @@ def _primitive(model: Model, buffer: Buffer) -> Json:
     weights = np.take_along_axis(table, joints, axis=1)
     a, b, c = mesh.points[mesh.faces.T]
     faces = mesh.faces[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-13]
-    return {
+    primitive = {
         "attributes": {
             "POSITION": buffer.dense(mesh.points, "float32"),
             "NORMAL": buffer.dense(mesh.normals, "float32"),
@@ -76,14 +76,15 @@ def _primitive(model: Model, buffer: Buffer) -> Json:
         },
         "indices": buffer.dense(faces.reshape(-1, 1), "uint16", INDICES),
         "material": 0,
-        "targets": [
-            {
-                "POSITION": buffer.sparse(morph.points - mesh.points, 2e-5),
-                "NORMAL": buffer.sparse(morph.normals - mesh.normals, 5e-3),
-            }
-            for morph in model.morphs.values()
-        ],
     }
+    targets = [
+        {
+            "POSITION": buffer.sparse(morph.points - mesh.points, 2e-5),
+            "NORMAL": buffer.sparse(morph.normals - mesh.normals, 5e-3),
+        }
+        for morph in model.morphs.values()
+    ]
+    return primitive | ({"targets": targets} if targets else {})
 
 
 def _joint_nodes(model: Model) -> list[Json]:
@@ -98,11 +99,9 @@ def _joint_nodes(model: Model) -> list[Json]:
 def encode(model: Model) -> bytes:
     buffer = Buffer()
     count = len(model.skeleton)
-    mesh = {
-        "name": model.name,
-        "primitives": [_primitive(model, buffer)],
-        "extras": {"targetNames": list(model.morphs)},
-    }
+    mesh: Json = {"name": model.name, "primitives": [_primitive(model, buffer)]}
+    if model.morphs:
+        mesh["extras"] = {"targetNames": list(model.morphs)}
     unbind = np.tile(np.eye(4).ravel(), (count, 1))
     unbind[:, 12:15] = -np.array([place for _, place in model.skeleton.values()])
     skin = {
