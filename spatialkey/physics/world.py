@@ -48,38 +48,43 @@ class World:
     Attributes:
         bullet: the PyBullet module.
         client: this world's `physicsClientId`.
+        floor: the floor's body.
+        gravity, friction: as they were last set.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, substep: float = SUBSTEP) -> None:
+        self.substep, self.gravity, self.friction = substep, 0.0, 0.5
         self.bullet = bullet = _pybullet()
         self.client: int = bullet.connect(bullet.DIRECT)
         self._disconnect = weakref.finalize(self, bullet.disconnect, self.client)
         self.call(
             "setPhysicsEngineParameter",
-            fixedTimeStep=SUBSTEP,
+            fixedTimeStep=substep,
             numSolverIterations=30,
             # A contact that slides this share of its shape's radius is lost, with a twitch.
             contactBreakingThreshold=0.1,
             deterministicOverlappingPairs=1,
         )
         plane = self.call("createCollisionShape", bullet.GEOM_PLANE, planeNormal=(0, 1, 0))
-        self._floor = self.call("createMultiBody", 0, plane, useMaximalCoordinates=True)
+        self.floor = self.call("createMultiBody", 0, plane, useMaximalCoordinates=True)
 
     def call(self, function: str, *args: object, **options: object) -> Any:
         """Call a PyBullet function on this world."""
         return getattr(self.bullet, function)(*args, **options, physicsClientId=self.client)
 
     def set_gravity(self, acceleration: float) -> None:
+        self.gravity = acceleration
         self.call("setGravity", 0, -acceleration, 0)
 
     def set_friction(self, coefficient: float) -> None:
-        self.call("changeDynamics", self._floor, -1, lateralFriction=coefficient)
+        self.friction = coefficient
+        self.call("changeDynamics", self.floor, -1, lateralFriction=coefficient)
 
     def set_floor(self, height: float) -> None:
-        self.call("resetBasePositionAndOrientation", self._floor, (0, height, 0), (0, 0, 0, 1))
+        self.call("resetBasePositionAndOrientation", self.floor, (0, height, 0), (0, 0, 0, 1))
 
     def advance(self) -> None:
-        """Simulate one `SUBSTEP`. Forces that were applied last for that long."""
+        """Simulate one substep. Forces that were applied last for that long."""
         self.call("stepSimulation")
 
     def close(self) -> None:
