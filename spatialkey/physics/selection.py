@@ -61,7 +61,7 @@ def simulated(
         above = np.flatnonzero(chosen & skeleton.subtree[:, slightest])[-1]
         low[above] = np.minimum(low[above], low[slightest])
         high[above] = np.maximum(high[above], high[slightest])
-    return _depth_first(skeleton, pelvis, chosen)
+    return depth_first(skeleton, pelvis, chosen)
 
 
 def carriers(skeleton: Skeleton, joints: Ints) -> Ints:
@@ -69,7 +69,7 @@ def carriers(skeleton: Skeleton, joints: Ints) -> Ints:
     return (skeleton.subtree[joints] * np.arange(len(joints))[:, None]).max(axis=0)
 
 
-def _depth_first(skeleton: Skeleton, top: int, chosen: Bools) -> Ints:
+def depth_first(skeleton: Skeleton, top: int, chosen: Bools) -> Ints:
     order, waiting = [], [top]
     while waiting:
         joint = waiting.pop()
