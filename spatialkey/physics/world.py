@@ -52,21 +52,29 @@ class World:
         gravity, friction: as they were last set.
     """
 
-    def __init__(self, substep: float = SUBSTEP) -> None:
-        self.substep, self.gravity, self.friction = substep, 0.0, 0.5
+    def __init__(self) -> None:
         self.bullet = bullet = _pybullet()
         self.client: int = bullet.connect(bullet.DIRECT)
         self._disconnect = weakref.finalize(self, bullet.disconnect, self.client)
+        self._begin()
+
+    def clear(self) -> None:
+        """Become as a new world, which is much quicker than making one."""
+        self.call("resetSimulation")
+        self._begin()
+
+    def _begin(self) -> None:
         self.call(
             "setPhysicsEngineParameter",
-            fixedTimeStep=substep,
+            fixedTimeStep=SUBSTEP,
             numSolverIterations=30,
             # A contact that slides this share of its shape's radius is lost, with a twitch.
             contactBreakingThreshold=0.1,
             deterministicOverlappingPairs=1,
         )
-        plane = self.call("createCollisionShape", bullet.GEOM_PLANE, planeNormal=(0, 1, 0))
-        self.floor = self.call("createMultiBody", 0, plane, useMaximalCoordinates=True)
+        plane = self.call("createCollisionShape", self.bullet.GEOM_PLANE, planeNormal=(0, 1, 0))
+        self.floor: int = self.call("createMultiBody", 0, plane, useMaximalCoordinates=True)
+        self.gravity, self.friction = 0.0, 0.5
 
     def call(self, function: str, *args: object, **options: object) -> Any:
         """Call a PyBullet function on this world."""
@@ -84,7 +92,7 @@ class World:
         self.call("resetBasePositionAndOrientation", self.floor, (0, height, 0), (0, 0, 0, 1))
 
     def advance(self) -> None:
-        """Simulate one substep. Forces that were applied last for that long."""
+        """Simulate one `SUBSTEP`. Forces that were applied last for that long."""
         self.call("stepSimulation")
 
     def close(self) -> None:
