@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from spatialkey.base.errors import SpatialkeyError, unknown
 from spatialkey.control.space import Extra
 
-MODES = ("off", "supported", "free")
+MODES = ("off", "supported", "free", "ragdoll")
 DIAL_RANGES = {"stiffness": (0.1, 4.0), "damping": (0.1, 4.0), "support": (0.0, 1.0)}
 MOST_LAG = 0.5  # Seconds.
 
@@ -21,6 +21,7 @@ class PhysicsSettings:
         support: how firmly the strings hold the body in `supported`: 1 fully, 0 not at all.
         follow_through: seconds by which the farthest joints lag behind the blend, in any mode.
         lag: seconds by joint name, in place of that joint's share of the follow-through.
+        parts: the joints that are simulated, each with all below it. Empty for the whole body.
     """
 
     mode: str = "off"
@@ -30,6 +31,7 @@ class PhysicsSettings:
     follow_through: float = 0.0
     lag: Mapping[str, float] = field(default_factory=dict, hash=False)
     extra: Extra = field(default_factory=dict, compare=False)
+    parts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:

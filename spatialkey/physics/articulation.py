@@ -6,13 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Bools, Floats
 from spatialkey.physics.rig import Rig
 from spatialkey.physics.world import World
 
 _UNTURNED = (0, 0, 0, 1)
-# Flesh flattens on the floor, so a fallen body stops rolling. These lengths multiply its friction.
-_FLESH = {"rollingFriction": 0.012, "spinningFriction": 0.012}
+# Flesh flattens on the floor, so a fallen body stops rolling.
+_FLESH = ("rollingFriction", "spinningFriction")
+# PyBullet's collision groups and masks for what moves and for what does not.
+_MOVING, _FIXED = (1, -1), (2, ~2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,12 @@ class Articulation:
                 forces=[values[span] for span in self._spans],
             )
 
+    def pass_through_scenery(self, links: Bools) -> None:
+        """These links touch only what can move, and the others everything."""
+        for link, passes in enumerate(links.tolist(), -1):
+            group = _FIXED if passes else _MOVING
+            self.world.call("setCollisionFilterGroupMask", self.id, link, *group)
+
     def _axes(self, turn: list[float]) -> Floats:
         return np.array(self.world.bullet.getMatrixFromQuaternion(turn)).reshape(3, 3)
 
@@ -123,8 +131,9 @@ def _create(world: World, rig: Rig) -> int:
         linkJointAxis=np.where(rig.is_hinge[:, None], rig.hinges, (0, 0, 1))[1:].tolist(),
     )
     call("changeDynamics", body, -1, linearDamping=0, angularDamping=0)
+    flesh = dict.fromkeys(_FLESH, rig.flesh)
     for link in range(len(rig)):
-        call("changeDynamics", body, link - 1, lateralFriction=1, **_FLESH)
+        call("changeDynamics", body, link - 1, lateralFriction=1, **flesh)
         if link or not rig.anchored:
             call("changeDynamics", body, link - 1, localInertiaDiagonal=rig.inertias[link].tolist())
     for joint in range(joints):

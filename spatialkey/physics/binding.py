@@ -4,13 +4,13 @@ A link's axes are the world's in the stance. A joint's rotation away from the st
 those axes, is its *turn*. Mounts and mirrors vanish from turns, which chain as plain rotations.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, Ints, unit
+from spatialkey.base.arrays import Bools, Floats, Ints, unit
 from spatialkey.character.mesh import Mesh
 from spatialkey.character.pose import Pose
 from spatialkey.character.skeleton import Skeleton
@@ -27,6 +27,7 @@ class Goal:
         orientations: (links, 3, 3), link to world.
         world: (joints, 4, 4), the pose's joint-to-world matrices, not raised.
         above: (tops, 4), the orientation of what each top hangs from.
+        raised: how far, in the rig's units.
     """
 
     pose: Pose
@@ -35,6 +36,7 @@ class Goal:
     orientations: Floats
     world: Floats
     above: Floats
+    raised: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +73,21 @@ class Binding:
         turns = quaternions.multiply(quaternions.inverse(parents), orientations)
         world = self.skeleton.world(pose)
         place = world[self.joints[0], :3] @ self._hook_in_pelvis - self.origin
-        place[1] += self._depth(world, pose)
+        place[1] += (depth := self._depth(world, pose))
         above = chained.take(self.skeleton.parents[self.tops], 0)
-        return Goal(
-            pose, place * self.scale, turns, quaternions.to_matrix(orientations), world, above
-        )
+        matrices = quaternions.to_matrix(orientations)
+        return Goal(pose, place * self.scale, turns, matrices, world, above, depth * self.scale)
+
+    def bent(self, goal: Goal, turns: Floats, links: Bools) -> Pose:
+        """The goal's pose, with only these links as the rig has them. The base is not one."""
+        if not links.any():
+            return goal.pose
+        joints, rotations = self.joints[links], goal.pose.rotations.copy()
+        lag = quaternions.multiply(quaternions.inverse(goal.turns[links]), turns[links])
+        own = np.einsum("jab,jb->ja", self._to_turn[joints], rotations[joints])
+        turned = quaternions.multiply(own, lag)
+        rotations[joints] = unit(np.einsum("jab,ja->jb", self._to_turn[joints], turned))
+        return replace(goal.pose, rotations=rotations)
 
     def pose(self, goal: Goal, place: Floats, turns: Floats) -> Pose:
         """The goal's pose, bent as far as the rig is from the goal, and kept out of the floor."""
@@ -98,11 +110,14 @@ class Binding:
         to_local = self._world_to_parents(goal.world)
         translations[tops] += (to_local @ (ends - starts)[..., None])[..., 0]
         pose = Pose(rotations, translations, target.scales, target.morphs)
-        if not (depth := self._depth(self.skeleton.world(pose), pose)):
-            return pose
-        raised = translations.copy()
-        raised[tops] += depth * to_local[:, :, 1]
-        return Pose(rotations, raised, target.scales, target.morphs)
+        depth = self._depth(self.skeleton.world(pose), pose)
+        return self.raised(pose, goal.world, depth) if depth else pose
+
+    def raised(self, pose: Pose, world: Floats, metres: float) -> Pose:
+        """`world` is that of any pose that is the same above the tops."""
+        translations = pose.translations.copy()
+        translations[self.tops] += metres * self._world_to_parents(world)[:, :, 1]
+        return replace(pose, translations=translations)
 
     def _depth(self, world: Floats, pose: Pose) -> float:
         """How far the mesh is in the floor, metres."""

@@ -12,8 +12,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Bools, Floats
 from spatialkey.physics.articulation import Articulation, State
+from spatialkey.physics.rig import Rig
 from spatialkey.physics.world import SUBSTEP
 
 # In a whirling chain the Coriolis terms change within a substep, and both their estimate and
@@ -22,6 +23,9 @@ from spatialkey.physics.world import SUBSTEP
 _BRISK, _WHIRLING, _DRAG = 15.0, 30.0, 0.003
 # The share of the top speed that is remembered at the next `aim`.
 _MEMORY = 0.9
+# The share of the other forces that a driven freedom cancels. At 1 it would push ever harder on
+# whatever cannot give way.
+_INSISTENCE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,22 @@ class Gains:
     damping: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """What a controller keeps from one step to the next."""
+
+    state: State
+    outside: Floats
+    top_speed: float
+
+
+def gap(rig: Rig, state: State, place: Floats, turns: Floats) -> Floats:
+    """(freedoms,): the way from a state to a configuration."""
+    to_goal = quaternions.multiply(quaternions.inverse(state.turns), turns)
+    angles = quaternions.to_rotvec(to_goal).take(rig.turning_links, 0)
+    return np.concatenate([place - state.place, np.einsum("fi,fi->f", angles, rig.turning_axes)])
+
+
 class Controller:
     """Drives an articulation towards a goal.
 
@@ -39,27 +59,41 @@ class Controller:
 
     Attributes:
         state: the articulation's, when it was last observed.
+        lift: an upward acceleration that strings give to every link.
     """
 
     def __init__(self, articulation: Articulation) -> None:
         self._articulation, self._rig = articulation, articulation.rig
+        self.lift = 0.0
         self.reset(articulation.read())
 
     def reset(self, state: State) -> None:
         """Put the articulation in a state, and forget the forces that were on it."""
+        self.recall(Memory(state, np.zeros(len(state.velocity)), 0.0))
+
+    def memory(self) -> Memory:
+        return Memory(self.state, self._outside, self._top_speed)
+
+    def recall(self, memory: Memory) -> None:
+        self.move(memory.state)
+        self._outside: Floats = memory.outside
+        self._top_speed: float = memory.top_speed
+
+    def move(self, state: State) -> None:
+        """Put the articulation in a state, with the same forces on it."""
         self._articulation.write(state)
         self.state = state
-        self._outside: Floats = np.zeros(len(state.velocity))
-        self._top_speed = 0.0
 
-    def shift(self, offset: Floats) -> None:
-        """Move the whole articulation by a (3,) offset, leaving its motion as it is."""
-        self.state = State(self.state.place + offset, self.state.turns, self.state.velocity)
-        self._articulation.write(self.state)
+    def aim(
+        self, place: Floats, turns: Floats, gains: Gains, drive: tuple[Bools, Floats] | None = None
+    ) -> None:
+        """Set the goal, as in `State`, and take the mass matrix of the present configuration.
 
-    def aim(self, place: Floats, turns: Floats, gains: Gains) -> None:
-        """Set the goal, as in `State`, and take the mass matrix of the present configuration."""
-        self._place, self._turns = place, turns
+        Args:
+            drive: (freedoms,) each: which freedoms have no springs and get whatever force gives
+                them a certain velocity, and that velocity.
+        """
+        self._place, self._turns, self._drive = place, turns, drive
         self._stiffness = gains.stiffness
         # With less damping than this, a stiff spring on a light link gains energy at each substep.
         self._damping = np.maximum(gains.damping, SUBSTEP * gains.stiffness)
@@ -72,20 +106,28 @@ class Controller:
         if self._rig.anchored:
             system[:6], system[:, :6] = 0, 0
             system[:6, :6] = np.eye(6)
+        if drive:
+            system[drive[0]] = np.eye(len(system))[drive[0]]
         self._factors, self._pivots, _ = lapack.dgetrf(system.T, overwrite_a=True)
 
     def push(self) -> None:
         """Apply the forces for the next substep."""
-        state, rig = self.state, self._rig
-        to_goal = quaternions.multiply(quaternions.inverse(state.turns), self._turns)
-        angles = quaternions.to_rotvec(to_goal).take(rig.turning_links, 0)
-        error = np.concatenate(
-            [self._place - state.place, np.einsum("fi,fi->f", angles, rig.turning_axes)]
-        )
+        state = self.state
+        error = gap(self._rig, state, self._place, self._turns)
         forces = self._stiffness * error - self._damping * state.velocity
-        change, _ = lapack.dgetrs(self._factors, self._pivots, forces + self._trust * self._outside)
-        self._forces = forces - self._damping * change
-        self._articulation.push(state, self._forces)
+        known = forces + self._trust * self._outside
+        if self._drive:
+            driven, speeds = self._drive
+            known = np.where(driven, speeds - state.velocity, known)
+        change, _ = lapack.dgetrs(self._factors, self._pivots, known, trans=1)
+        forces -= self._damping * change
+        if self._drive:
+            needed = self._mass @ change - _INSISTENCE * self._trust * self._outside
+            forces = np.where(driven, needed, forces)
+        self._forces = forces
+        if self.lift:
+            forces = forces + self.lift * SUBSTEP * self._mass[1]
+        self._articulation.push(state, forces)
 
     def observe(self) -> None:
         """Read the state after a substep."""

@@ -31,13 +31,14 @@ _LEAST_MASS_SHARE, _LEAST_BASE_SHARE = 0.002, 0.08
 class Fit:
     """
     Attributes:
-        gravity: in the rig's units.
+        gravity, size: in the rig's units.
     """
 
     rig: Rig
     binding: Binding
     tuning: Tuning
     gravity: float
+    size: float = SIZE
 
 
 _fits: WeakKeyDictionary[Character, Fit] = WeakKeyDictionary()
@@ -48,6 +49,24 @@ def fit(character: Character) -> Fit:
     if character not in _fits:
         _fits[character] = _fit(character)
     return _fits[character]
+
+
+def life_size(character: Character, mass: float | None) -> Fit:
+    """The same rig in metres and kilograms, for poses whose floor is at y = 0."""
+    normal, scale = fit(character), character.size / SIZE
+    rig, heavier = normal.rig, scale**3 if mass is None else mass / _MASS
+    rig = replace(
+        rig,
+        pivots=rig.pivots * scale,
+        centres=rig.centres * scale,
+        masses=rig.masses * heavier,
+        inertias=rig.inertias * heavier * scale**2,
+        hulls=tuple(hull * scale for hull in rig.hulls),
+        flesh=rig.flesh * scale,
+    )
+    binding = replace(normal.binding, origin=np.zeros(3), scale=1.0)
+    gravity = normal.gravity * scale
+    return Fit(rig, binding, tune(rig, gravity), gravity, character.size)
 
 
 def _fit(character: Character) -> Fit:

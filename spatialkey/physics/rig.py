@@ -47,6 +47,7 @@ class Rig:
         hulls: for each link, (n, 3) points whose convex hull collides.
         hinges: (links, 3), a unit axis for a hinge and zero for a ball joint.
         anchored: whether the base is fixed to the world.
+        flesh: a length that multiplies friction, to resist rolling and spinning.
     """
 
     parents: Ints
@@ -57,6 +58,7 @@ class Rig:
     hulls: tuple[Floats, ...]
     hinges: Floats
     anchored: bool = False
+    flesh: float = 0.012
 
     def __len__(self) -> int:
         return len(self.parents)

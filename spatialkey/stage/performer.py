@@ -44,18 +44,22 @@ class Performer:
         self._fade, self._lag = Fade(blended), Lag(blended)
         self.pose = self._carried(blended, travel, 0.0)
         self._body: Body | None = None
+        self._before: Pose | None = None
         self.set_physics(physics)
+        self._before = self.pose
 
     def set_physics(self, settings: PhysicsSettings) -> None:
-        """Change mode or dials. A character that cannot be simulated stays in `off`."""
+        """Change mode, parts or dials. A character that cannot be simulated stays in `off`."""
         character = self.layout.character
         self._lag.seconds = joint_lags(character, settings)
-        if settings.mode == "off" or unavailable(character):
-            self.close()
-        elif self._body is None:
+        if self._body is not None:
+            self._body.configure(settings)
+        elif settings.mode == "off" or unavailable(character):
+            return
+        elif self._before is None:
             self._body = Body(character, settings, self.pose)
         else:
-            self._body.configure(settings)
+            self._body = Body.taking_over(character, settings, self._before, self.pose)
 
     def step(
         self,
@@ -74,7 +78,9 @@ class Performer:
             )
         self._blended_layout = self.layout
         target = self._carried(self._lag.step(self._fade.step(blended, change, dt)), travel, dt)
-        self.pose = self._body.step(target) if self._body else target
+        self._before, self.pose = self.pose, self._body.step(target) if self._body else target
+        if self._body and self._body.idle:
+            self.close()
         return self.pose
 
     def _blend(self, cursors: Cursors, passes: Sequence[Pass]) -> Pose:

@@ -1,0 +1,252 @@
+"""A character's body in a world: its modes, its strings, and the changes between them."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from spatialkey.base.arrays import Bools, Floats
+from spatialkey.character.character import Character
+from spatialkey.character.pose import Pose, stack
+from spatialkey.motion.settings import PhysicsSettings
+from spatialkey.physics import handover, ragdoll
+from spatialkey.physics.articulation import Articulation, State
+from spatialkey.physics.binding import Goal
+from spatialkey.physics.control import Controller, Gains, Memory, gap
+from spatialkey.physics.fitting import Fit
+from spatialkey.physics.handover import FASTEST_SLIDE, FASTEST_TURN, Handover, capped
+from spatialkey.physics.world import World
+
+STEP = 1 / 120
+
+# The strings take this long to go from slack to full support, seconds.
+_TIGHTENING = 0.5
+# The strings stretch this many sizes. A body that is further off is reeled in, with this half-life.
+_STRETCH, _REELING_HALF_LIFE = 0.25, 0.08
+# How fast the floor yields and comes back, in sizes a second: too slowly to throw the body.
+_FLOOR_SPEED = 0.2
+_CONTACT_MARGIN = 0.002 / 1.7
+# PyBullet caps each speed at 100. More than this means that the simulation has diverged.
+_DIVERGED = 1000.0
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """All that a marionette's future depends on, besides its controller's memory.
+
+    Attributes:
+        driven: (links,), true for those that follow the target exactly.
+        goal: the last target, with the handover's offset.
+        targets, shown: those of the last two steps.
+        support: the share of the weight that the strings carry now.
+        floor: its height, in the rig's units.
+        sunk: metres by which the target was in the floor when the simulation took it over.
+    """
+
+    settings: PhysicsSettings
+    driven: Bools
+    goal: Goal
+    targets: tuple[Pose, Pose]
+    shown: tuple[Pose, Pose]
+    support: float
+    floor: float
+    handover: Handover | None = None
+    sunk: float = 0.0
+
+
+class Marionette(ABC):
+    """One step is `aim`, twice `push`, `World.advance` and `observe`, and then `pose`."""
+
+    def __init__(
+        self, character: Character, fit: Fit, settings: PhysicsSettings, pose: Pose
+    ) -> None:
+        self._character, self._fit = character, fit
+        goal, driven = fit.binding.goal(pose), self._driven(settings)
+        overlap, twice = self._overlap(goal.orientations, goal.place), (pose, pose)
+        self._now = Moment(settings, driven, goal, twice, twice, _support(settings), -overlap)
+        self._unshown = False
+
+    @abstractmethod
+    def _bear(self, support: float, floor: float) -> float:
+        """Place the floor, and take that share of weight and grip. Returns the lift to apply."""
+
+    @abstractmethod
+    def _collide(self, driven: Bools) -> None:
+        """Let only the simulated links touch what cannot move."""
+
+    def configure(self, settings: PhysicsSettings) -> None:
+        """Change dials, mode or parts. Strings slacken at once, and tighten gradually."""
+        self.pose()
+        old, driven, wanted = self._now, self._driven(settings), _support(settings)
+        support = wanted if old.driven[0] and not driven[0] else min(old.support, wanted)
+        self._now = replace(old, settings=settings, driven=driven, support=support)
+        if settings.mode == old.settings.mode and (driven == old.driven).all():
+            return
+        fade = handover.hand_over(stack(old.shown), stack(old.targets), self._character.size)
+        sunk = self._sunk(old)
+        if old.driven[0]:
+            self._snap(old, old.goal.raised * (not driven[0]))
+            sunk = old.goal.raised / self._fit.binding.scale
+        floor = old.floor
+        if (old.driven & ~driven).any():
+            state = self._controller.state
+            floor = min(floor, -self._overlap(self._fit.rig.orientations(state.turns), state.place))
+        self._now = replace(self._now, handover=fade, sunk=sunk, floor=floor)
+        self._collide(driven)
+
+    def aim(self, target: Pose) -> None:
+        """Begin a step towards the target."""
+        self.pose()
+        old, controller = self._now, self._controller
+        fade = old.handover and old.handover.older()
+        goal = self._goal(target, fade)
+        wanted = _support(old.settings)
+        support = wanted if old.driven.all() else min(old.support + STEP / _TIGHTENING, wanted)
+        floor = self._yielding_floor(goal, support)
+        self._now = replace(
+            old,
+            goal=goal,
+            targets=(old.targets[1], target),
+            support=support,
+            floor=floor,
+            handover=fade,
+        )
+        self._unshown = True
+        controller.lift = self._bear(support, floor)
+        if old.driven[0]:
+            self._snap(old)
+            speeds = self._speeds(controller.state, _exact_place(goal), goal.turns)
+            controller.aim(goal.place, *self._springs(), (self._freedoms(old.driven), speeds))
+        else:
+            controller.aim(self._reel_in(goal.place), *self._springs())
+
+    def push(self) -> None:
+        """Apply the forces for the next substep."""
+        self._controller.push()
+
+    def observe(self) -> bool:
+        """Read the state after a substep. False if it has diverged."""
+        self._controller.observe()
+        return bool(np.abs(self._controller.state.velocity).max() < _DIVERGED)
+
+    def pose(self) -> Pose:
+        """What to show after the last whole step. What is not simulated follows the target."""
+        if self._unshown:
+            now, state, binding = self._now, self._controller.state, self._fit.binding
+            if now.driven[0]:
+                pose = binding.bent(now.goal, state.turns, ~now.driven)
+            else:
+                pose = binding.pose(now.goal, state.place, state.turns)
+                if sunk := self._sunk(now):
+                    pose = binding.raised(pose, now.goal.world, -sunk)
+            self._now, self._unshown = replace(now, shown=(now.shown[1], pose)), False
+        return self._now.shown[1]
+
+    def _enter(self, world: World, memory: Memory | None = None) -> None:
+        """Create the body: as `memory` has it, or else still, on its goal."""
+        now = self._now
+        self._world, self._articulation = world, Articulation(world, self._fit.rig)
+        self._controller = Controller(self._articulation)
+        self._collide(now.driven)
+        self._controller.recall(memory or self._still())
+
+    def _still(self) -> Memory:
+        goal, zeros = self._now.goal, np.zeros(3 + len(self._fit.rig.turning_links))
+        place = _exact_place(goal) if self._now.driven[0] else goal.place
+        return Memory(State(place, goal.turns, zeros), zeros, 0.0)
+
+    def _driven(self, settings: PhysicsSettings) -> Bools:
+        joints = self._fit.binding.joints
+        if settings.mode == "off" or not settings.parts:
+            return np.full(len(joints), settings.mode == "off")
+        parts = [self._character.joint_index(name) for name in settings.parts]
+        return ~self._character.skeleton.subtree[parts].any(axis=0)[joints]
+
+    def _freedoms(self, links: Bools) -> Bools:
+        return np.append(np.full(3, links[0]), links[self._fit.rig.turning_links])
+
+    def _goal(self, target: Pose, fade: Handover | None) -> Goal:
+        binding, last = self._fit.binding, self._now.goal
+        if fade is None:
+            return last if target is last.pose else binding.goal(target)
+        goal = binding.goal(fade.applied(target))
+        if not (self._now.driven[0] and goal.raised):
+            return goal
+        # On its way from the floor to the target, it must go no deeper than the target does.
+        excess = (goal.raised - binding.goal(target).raised) / binding.scale
+        excess -= self._sunk(replace(self._now, handover=fade))
+        return binding.goal(binding.raised(goal.pose, goal.world, excess)) if excess > 0 else goal
+
+    @staticmethod
+    def _sunk(moment: Moment) -> float:
+        return moment.sunk * moment.handover.left if moment.handover else 0.0
+
+    def _snap(self, moment: Moment, rise: float = 0.0) -> None:
+        """Put the driven links exactly on the moment's goal."""
+        state, goal = self._controller.state, moment.goal
+        turns = np.where(moment.driven[:, None], goal.turns, state.turns)
+        place = _exact_place(goal) + np.array([0, rise, 0])
+        self._controller.move(State(place, turns, state.velocity))
+
+    def _speeds(self, state: State, place: Floats, turns: Floats) -> Floats:
+        """(freedoms,): the velocity that gets there in a step, unless it is a jump."""
+        change = gap(self._fit.rig, state, place, turns).reshape(-1, 3)
+        slide = capped(change[0], FASTEST_SLIDE * self._fit.size)
+        return np.append(slide, capped(change[1:], FASTEST_TURN)) / STEP
+
+    def _springs(self) -> tuple[Floats, Gains]:
+        now, tuning = self._now, self._fit.tuning
+        stiffness, damping = now.settings.stiffness, now.settings.damping
+        if now.settings.mode != "ragdoll":
+            return now.goal.turns, tuning.gains(stiffness, damping, now.support)
+        # A performed pose may be out of range, and is eased back.
+        firmness = min(2 * now.handover.age / handover.STEPS, 1) ** 2 if now.handover else 1.0
+        turns = self._controller.state.turns
+        return self._ranges.springs(turns, tuning, stiffness, damping, firmness)
+
+    @cached_property
+    def _ranges(self) -> ragdoll.Ranges:
+        return ragdoll.ranges(self._character, self._fit.binding.joints)
+
+    def _reel_in(self, place: Floats) -> Floats:
+        """Draw a far body towards `place`, and return where its strings pull it to."""
+        state, support = self._controller.state, self._now.support
+        away, stretch = place - state.place, _STRETCH * self._fit.size
+        distance = math.hypot(*away)
+        if distance <= stretch or not support:
+            return place
+        pull = away * (stretch / distance)
+        share = 1 - 0.5 ** (support**2 * STEP / _REELING_HALF_LIFE)
+        self._controller.move(replace(state, place=state.place + (away - pull) * share))
+        return self._controller.state.place + pull
+
+    def _yielding_floor(self, goal: Goal, support: float) -> float:
+        """The next height of the rig's floor, which gives way as far as the body is supported.
+
+        It makes room for the goal at once: links are rigid, so they can reach below a mesh whose
+        toes bend or whose bones slide. It makes room slowly for the present pose, or else a leg
+        could stay wedged between the floor and the strings.
+        """
+        floor, travel = self._now.floor, _FLOOR_SPEED * self._fit.size * STEP
+        held = self._now.driven[0]
+        if not (support or held):
+            return min(floor + travel, 0.0)
+        place = _exact_place(goal) if held else goal.place
+        orientations = self._fit.rig.orientations(self._controller.state.turns)
+        for_pose = -(support**4) * self._overlap(orientations, place)
+        for_goal = -(1 if held else support) * self._overlap(goal.orientations, place)
+        return min(max(for_pose, floor - travel), floor + travel, for_goal)
+
+    def _overlap(self, orientations: Floats, place: Floats) -> float:
+        margin = _CONTACT_MARGIN * self._fit.size
+        return max(margin - self._fit.rig.lowest(orientations) - float(place[1]), 0.0)
+
+
+def _support(settings: PhysicsSettings) -> float:
+    return {"off": 1.0, "supported": settings.support}.get(settings.mode, 0.0)
+
+
+def _exact_place(goal: Goal) -> Floats:
+    return goal.place - np.array([0, goal.raised, 0])
