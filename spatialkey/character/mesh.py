@@ -84,6 +84,10 @@ class Mesh:
         """(vertices, 3) in the world, given (joints, 4, 4) joint-to-world matrices."""
         return self._position_skin.apply(self._bone_matrices(world), morphs)
 
+    def heights(self, world: Floats, morphs: Floats) -> Floats:
+        """(vertices,): the Y of `posed`, for less work."""
+        return self._position_skin.apply(self._bone_matrices(world)[:, 1:2], morphs)[:, 0]
+
     def posed_normals(self, world: Floats, morphs: Floats) -> Floats:
         return unit(self._normal_skin.apply(self._bone_matrices(world)[:, :, :3], morphs))
 
@@ -121,13 +125,14 @@ class _Skin:
 
     def apply(self, bones: Floats, morphs: Floats) -> Floats:
         # SciPy multiplies by three vectors faster than by one matrix of three columns.
-        result = np.array([self._matrix @ row for row in bones.swapaxes(0, 1).reshape(3, -1)]).T
+        rows = bones.shape[1]
+        result = np.array([self._matrix @ row for row in bones.swapaxes(0, 1).reshape(rows, -1)]).T
         if self._morphed.size and (active := np.flatnonzero(morphs)).size:
             few = 2 * active.size < morphs.size
             offsets = self._offsets[:, active] @ morphs[active] if few else self._offsets @ morphs
-            axes = self._morphed_weights @ bones[:, :, :3].reshape(-1, 9)
+            axes = self._morphed_weights @ bones[:, :, :3].reshape(-1, 3 * rows)
             result[self._morphed] += np.einsum(
-                "vij,vj->vi", axes.reshape(-1, 3, 3), offsets.reshape(-1, 3)
+                "vij,vj->vi", axes.reshape(-1, rows, 3), offsets.reshape(-1, 3)
             )
         return result
 

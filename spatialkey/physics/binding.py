@@ -121,8 +121,20 @@ class Binding:
 
     def _depth(self, world: Floats, pose: Pose) -> float:
         """How far the mesh is in the floor, metres."""
-        lowest = self.outline.posed(world, pose.morphs)[:, 1].min()
-        return max(float(self.origin[1] - lowest), 0.0)
+        heights = self.outline.heights(world, 0 * pose.morphs)
+        # Morphs cost more than the skin, and a face's are seldom near the floor.
+        morphed, reaches = self._morphing
+        reach = np.abs(pose.morphs) @ reaches * np.abs(world[:, 1, :3]).max()
+        if reach and heights[morphed].min() - reach < max(self.origin[1], heights.min()):
+            heights = self.outline.heights(world, pose.morphs)
+        return max(float(self.origin[1] - heights.min()), 0.0)
+
+    @cached_property
+    def _morphing(self) -> tuple[Ints, Floats]:
+        """The vertices that morphs move, and a bound on how far each does, in joints' frames."""
+        offsets, binds = self.outline.morph_positions, self.outline.binds[:, :3, :3]
+        most = np.abs(offsets.toarray()).max(axis=0) * np.abs(binds).sum(axis=(1, 2)).max()
+        return np.unique(offsets.indices // 3), most
 
     def _world_to_parents(self, world: Floats) -> Floats:
         """(tops, 3, 3): from the world's axes to those of the tops' translations."""

@@ -45,7 +45,7 @@ class Guest(Marionette):
         self.joints: Ints = self._fit.binding.joints
         self.masses: Floats = self._fit.rig.masses
         self.id = -1
-        self._first = _Saved(self._now, self._still())
+        self._first = _Saved(self._now, self._still(self._now.goal, self._now.driven))
 
     def enter(self, world: World, saved: object | None = None) -> None:
         """Create the body in a fresh world: as `save` found it, or else as it began."""
@@ -63,7 +63,7 @@ class Guest(Marionette):
 
     def save(self) -> object:
         """All its state, between two steps."""
-        self.pose()
+        self._shown()
         return _Saved(self._now, self._controller.memory())
 
     def frames(self) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from spatialkey.character.pose import Pose, stack
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.physics import handover, ragdoll
 from spatialkey.physics.articulation import Articulation, State
-from spatialkey.physics.binding import Goal
+from spatialkey.physics.binding import Binding, Goal
 from spatialkey.physics.control import Controller, Gains, Memory, gap
 from spatialkey.physics.fitting import Fit
 from spatialkey.physics.handover import FASTEST_SLIDE, FASTEST_TURN, Handover, capped
@@ -33,6 +33,24 @@ _DIVERGED = 1000.0
 
 
 @dataclass(frozen=True, eq=False)
+class Sight:
+    """The end of a step. It is turned into a pose only if someone looks."""
+
+    binding: Binding
+    goal: Goal
+    state: State
+    driven: Bools
+    sunk: float = 0.0
+
+    @cached_property
+    def pose(self) -> Pose:
+        if self.driven[0]:
+            return self.binding.bent(self.goal, self.state.turns, ~self.driven)
+        pose = self.binding.pose(self.goal, self.state.place, self.state.turns)
+        return self.binding.raised(pose, self.goal.world, -self.sunk) if self.sunk else pose
+
+
+@dataclass(frozen=True, eq=False)
 class Moment:
     """All that a marionette's future depends on, besides its controller's memory.
 
@@ -49,7 +67,7 @@ class Moment:
     driven: Bools
     goal: Goal
     targets: tuple[Pose, Pose]
-    shown: tuple[Pose, Pose]
+    shown: tuple[Sight, Sight]
     support: float
     floor: float
     handover: Handover | None = None
@@ -64,8 +82,9 @@ class Marionette(ABC):
     ) -> None:
         self._character, self._fit = character, fit
         goal, driven = fit.binding.goal(pose), self._driven(settings)
-        overlap, twice = self._overlap(goal.orientations, goal.place), (pose, pose)
-        self._now = Moment(settings, driven, goal, twice, twice, _support(settings), -overlap)
+        sight = Sight(fit.binding, goal, self._still(goal, driven).state, driven)
+        floor, support = -self._overlap(goal.orientations, goal.place), _support(settings)
+        self._now = Moment(settings, driven, goal, (pose, pose), (sight, sight), support, floor)
         self._unshown = False
 
     @abstractmethod
@@ -78,13 +97,14 @@ class Marionette(ABC):
 
     def configure(self, settings: PhysicsSettings) -> None:
         """Change dials, mode or parts. Strings slacken at once, and tighten gradually."""
-        self.pose()
+        self._shown()
         old, driven, wanted = self._now, self._driven(settings), _support(settings)
         support = wanted if old.driven[0] and not driven[0] else min(old.support, wanted)
         self._now = replace(old, settings=settings, driven=driven, support=support)
         if settings.mode == old.settings.mode and (driven == old.driven).all():
             return
-        fade = handover.hand_over(stack(old.shown), stack(old.targets), self._character.size)
+        shown = stack([sight.pose for sight in old.shown])
+        fade = handover.hand_over(shown, stack(old.targets), self._character.size)
         sunk = self._sunk(old)
         if old.driven[0]:
             self._snap(old, old.goal.raised * (not driven[0]))
@@ -98,7 +118,7 @@ class Marionette(ABC):
 
     def aim(self, target: Pose) -> None:
         """Begin a step towards the target."""
-        self.pose()
+        self._shown()
         old, controller = self._now, self._controller
         fade = old.handover and old.handover.older()
         goal = self._goal(target, fade)
@@ -133,16 +153,15 @@ class Marionette(ABC):
 
     def pose(self) -> Pose:
         """What to show after the last whole step. What is not simulated follows the target."""
+        return self._shown()[1].pose
+
+    def _shown(self) -> tuple[Sight, Sight]:
+        now = self._now
         if self._unshown:
-            now, state, binding = self._now, self._controller.state, self._fit.binding
-            if now.driven[0]:
-                pose = binding.bent(now.goal, state.turns, ~now.driven)
-            else:
-                pose = binding.pose(now.goal, state.place, state.turns)
-                if sunk := self._sunk(now):
-                    pose = binding.raised(pose, now.goal.world, -sunk)
-            self._now, self._unshown = replace(now, shown=(now.shown[1], pose)), False
-        return self._now.shown[1]
+            state = self._controller.state
+            sight = Sight(self._fit.binding, now.goal, state, now.driven, self._sunk(now))
+            self._now, self._unshown = replace(now, shown=(now.shown[1], sight)), False
+        return self._now.shown
 
     def _enter(self, world: World, memory: Memory | None = None) -> None:
         """Create the body: as `memory` has it, or else still, on its goal."""
@@ -150,11 +169,11 @@ class Marionette(ABC):
         self._world, self._articulation = world, Articulation(world, self._fit.rig)
         self._controller = Controller(self._articulation)
         self._collide(now.driven)
-        self._controller.recall(memory or self._still())
+        self._controller.recall(memory or self._still(now.goal, now.driven))
 
-    def _still(self) -> Memory:
-        goal, zeros = self._now.goal, np.zeros(3 + len(self._fit.rig.turning_links))
-        place = _exact_place(goal) if self._now.driven[0] else goal.place
+    def _still(self, goal: Goal, driven: Bools) -> Memory:
+        zeros = np.zeros(3 + len(self._fit.rig.turning_links))
+        place = _exact_place(goal) if driven[0] else goal.place
         return Memory(State(place, goal.turns, zeros), zeros, 0.0)
 
     def _driven(self, settings: PhysicsSettings) -> Bools:
@@ -231,7 +250,7 @@ class Marionette(ABC):
         """
         floor, travel = self._now.floor, _FLOOR_SPEED * self._fit.size * STEP
         held = self._now.driven[0]
-        if not (support or held):
+        if not (support or held) or self._now.driven.all():
             return min(floor + travel, 0.0)
         place = _exact_place(goal) if held else goal.place
         orientations = self._fit.rig.orientations(self._controller.state.turns)

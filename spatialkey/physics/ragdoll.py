@@ -1,4 +1,4 @@
-"""A limp body: faint springs towards the stance, and firm ones at the ends of each joint's range."""
+"""A limp body: faint springs towards the stance, and firm ones where a joint's range ends."""
 
 from dataclasses import dataclass
 
