@@ -65,7 +65,15 @@ class Controller:
     def __init__(self, articulation: Articulation) -> None:
         self._articulation, self._rig = articulation, articulation.rig
         self.lift = 0.0
+        self._oriented: tuple[Floats, Floats] | None = None
         self.reset(articulation.read())
+
+    @property
+    def orientations(self) -> Floats:
+        """(links, 3, 3), in the present state."""
+        if self._oriented is None or self._oriented[0] is not self.state.turns:
+            self._oriented = self.state.turns, self._rig.orientations(self.state.turns)
+        return self._oriented[1]
 
     def reset(self, state: State) -> None:
         """Put the articulation in a state, and forget the forces that were on it."""
@@ -97,7 +105,7 @@ class Controller:
         self._stiffness = gains.stiffness
         # With less damping than this, a stiff spring on a light link gains energy at each substep.
         self._damping = np.maximum(gains.damping, SUBSTEP * gains.stiffness)
-        self._mass = self._rig.mass_matrix(self.state.turns) / SUBSTEP
+        self._mass = self._rig.mass_matrix(self.state.turns, self.orientations) / SUBSTEP
         self._top_speed = max(np.abs(self.state.velocity[3:]).max(), _MEMORY * self._top_speed)
         self._trust = min(max((_WHIRLING - self._top_speed) / (_WHIRLING - _BRISK), 0.0), 1.0)
         if self._top_speed > _WHIRLING:

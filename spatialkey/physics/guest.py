@@ -4,16 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spatialkey.base import quaternions
 from spatialkey.base.arrays import Bools, Floats, Ints
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose
 from spatialkey.motion.settings import PhysicsSettings
+from spatialkey.physics.articulation import State
 from spatialkey.physics.body import unavailable
 from spatialkey.physics.control import Memory
 from spatialkey.physics.fitting import life_size
 from spatialkey.physics.marionette import Marionette, Moment
 from spatialkey.physics.world import World
+
+_TIP = 0.01  # Radians.
+_TIPS = quaternions.from_rotvec(_TIP * np.array([[1, 0, 1], [-1, 0, -1], [1, 0, -1], [-1, 0, 1]]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +65,8 @@ class Guest(Marionette):
         self._enter(world, saved.memory)
         self.id = self._articulation.id
         self._bear(self._now.support, self._now.floor)
+        if self._now.support < 1:
+            self._find_contacts()
 
     def save(self) -> object:
         """All its state, between two steps."""
@@ -71,17 +78,31 @@ class Guest(Marionette):
 
         The first link's pivot is its centre of mass.
         """
-        rig, state = self._fit.rig, self._controller.state
-        orientations = rig.orientations(state.turns)
-        return state.place + rig.places(orientations), orientations
+        orientations = self._controller.orientations
+        return self._controller.state.place + self._fit.rig.places(orientations), orientations
 
     def centre(self) -> tuple[Floats, Floats]:
         """The centre of mass, and its velocity."""
         rig, state, total = self._fit.rig, self._controller.state, self.masses.sum()
         pivots, orientations = self.frames()
         centres = pivots + np.einsum("lij,lj->li", orientations, rig.centres - rig.pivots)
-        momentum = rig.mass_matrix(state.turns)[:3] @ state.velocity
+        momentum = rig.mass_matrix(state.turns, orientations)[:3] @ state.velocity
         return self.masses @ centres / total, momentum / total
+
+    def _find_contacts(self) -> None:
+        """PyBullet adds one point a substep to each contact, and a body rocks until it has them.
+
+        So it is shown the body tipped a little each way about the floor beneath it.
+        """
+        state = self._controller.state
+        ground = np.array([state.place[0], self._now.floor, state.place[2]])
+        dip = np.array([0, _TIP * self._fit.size, 0])
+        for tip in _TIPS:
+            place = ground + quaternions.rotate(tip, state.place - ground) - dip
+            turns = np.vstack([quaternions.multiply(tip, state.turns[0]), state.turns[1:]])
+            self._articulation.write(State(place, turns, state.velocity))
+            self._world.call("performCollisionDetection")
+        self._articulation.write(state)
 
     def _bear(self, support: float, floor: float) -> float:
         world = self._world

@@ -111,8 +111,8 @@ class Marionette(ABC):
             sunk = old.goal.raised / self._fit.binding.scale
         floor = old.floor
         if (old.driven & ~driven).any():
-            state = self._controller.state
-            floor = min(floor, -self._overlap(self._fit.rig.orientations(state.turns), state.place))
+            controller = self._controller
+            floor = min(floor, -self._overlap(controller.orientations, controller.state.place))
         self._now = replace(self._now, handover=fade, sunk=sunk, floor=floor)
         self._collide(driven)
 
@@ -253,8 +253,7 @@ class Marionette(ABC):
         if not (support or held) or self._now.driven.all():
             return min(floor + travel, 0.0)
         place = _exact_place(goal) if held else goal.place
-        orientations = self._fit.rig.orientations(self._controller.state.turns)
-        for_pose = -(support**4) * self._overlap(orientations, place)
+        for_pose = -(support**4) * self._overlap(self._controller.orientations, place)
         for_goal = -(1 if held else support) * self._overlap(goal.orientations, place)
         return min(max(for_pose, floor - travel), floor + travel, for_goal)
 

@@ -12,8 +12,12 @@ from spatialkey.character.ik_hinges import hinges_of
 from spatialkey.physics.control import Gains
 from spatialkey.physics.gains import Tuning
 
-# Radians from the stance: a shoulder, a hip, what dangles, the rest, and a hinge out of its plane.
-_SHOULDER, _HIP, _DANGLING, _OTHER, _SIDEWAYS = 1.6, 1.0, 0.8, 0.35, 0.05
+# Radians from the stance: a limb, the spine, any other joint, and a hinge out of its plane.
+_LIMB, _SPINE, _OTHER, _SIDEWAYS = 1.5, 0.3, 0.8, 0.05
+# A biped's hip: backwards, forwards and sideways.
+_HIP = 0.2, 1.9, 0.7
+# Legs rest this far to one side, or else a symmetric body could prop itself up.
+_LEAN = 0.6
 # A hinge's bend: the least, the most, and the least at which it rests, so that knees buckle.
 _STRAIGHT, _FOLDED, _SLACK = 0.1, 2.2, 0.6
 # Shares of the gains of a swing, within the range.
@@ -27,16 +31,17 @@ class Ranges:
     """How far each link may turn, as a rotation vector.
 
     Attributes:
-        axes: (links, 3), for a knee or an elbow, and otherwise zero.
-        least, most, rest: (links,), radians about the axis.
+        axes: (links, 3), for a knee, an elbow or a biped's hip, and otherwise zero.
+        least, most: (links,), radians about the axis.
         across: (links,), radians about any other.
+        rest: (links, 3), what the faint springs pull towards.
     """
 
     axes: Floats
     least: Floats
     most: Floats
-    rest: Floats
     across: Floats
+    rest: Floats
 
     def springs(
         self, turns: Floats, tuning: Tuning, stiffness: float, damping: float, firmness: float
@@ -54,7 +59,7 @@ class Ranges:
         faint = _STIFFNESS * stiffness * swing.stiffness
         firm = stop * (swing.stiffness + bracing.stiffness)
         share = (firm / np.maximum(faint + firm, 1e-30))[3::3, None]
-        goal = share * allowed + (1 - share) * self.rest[:, None] * self.axes
+        goal = share * allowed + (1 - share) * self.rest
         drag = _DAMPING * damping * swing.damping + stop * (swing.damping + bracing.damping)
         return quaternions.from_rotvec(goal), Gains(faint + firm, drag)
 
@@ -64,22 +69,21 @@ def ranges(character: Character, joints: Ints) -> Ranges:
     skeleton, anatomy = character.skeleton, anatomy_of(character)
     world, count = skeleton.world(character.stance), len(skeleton)
     tops = [limb.joints[0] for limb in anatomy.limbs]
-    bears = skeleton.subtree[:, [*tops, *anatomy.spine]].any(axis=1)
-    across = np.where(bears | skeleton.subtree[tops].any(axis=0), _OTHER, _DANGLING)
-    across[tops] = [_HIP if limb.kind == "leg" else _SHOULDER for limb in anatomy.limbs]
-    axes, bends = np.zeros((count, 3)), np.zeros(count)
+    legs = [limb.joints[0] for limb in anatomy.limbs if limb.kind == "leg"]
+    across = np.where(skeleton.subtree[:, [*tops, *anatomy.spine]].any(axis=1), _SPINE, _OTHER)
+    across[tops] = _LIMB
+    axes, rest, (least, most) = np.zeros((count, 3)), np.zeros((count, 3)), np.zeros((2, count))
+    rest[legs] = _LEAN * anatomy.forward
     for hinge in hinges_of(character).values():
-        upper, lower = world[hinge.upper, :3], world[hinge.lower, :3]
+        hip, knee = hinge.upper, hinge.lower
+        upper, lower = world[hip, :3], world[knee, :3]
         far = lower @ np.append(hinge.tip, 1) if hinge.end is None else world[hinge.end, :3, 3]
         thigh, shin = lower[:, 3] - upper[:, 3], far - lower[:, 3]
         axis = unit(upper[:, :3] @ hinge.axis) * np.sign(np.linalg.det(upper[:, :3]))
-        axes[hinge.lower], across[hinge.lower] = axis, _SIDEWAYS
-        bends[hinge.lower] = np.arctan2(np.cross(thigh, shin) @ axis, thigh @ shin)
-    bends = bends[joints]
-    return Ranges(
-        axes[joints],
-        _STRAIGHT - bends,
-        np.maximum(_FOLDED - bends, 0),
-        np.maximum(_SLACK - bends, 0),
-        across[joints],
-    )
+        bend = np.arctan2(np.cross(thigh, shin) @ axis, thigh @ shin)
+        axes[knee], rest[knee] = axis, axis * max(_SLACK - bend, 0)
+        least[knee], most[knee], across[knee] = _STRAIGHT - bend, max(_FOLDED - bend, 0), _SIDEWAYS
+        if hip in legs and len(legs) == 2:
+            axes[hip], least[hip], most[hip], across[hip] = -axis, -_HIP[0], *_HIP[1:]
+            rest[hip] -= axis * 2 * _SLACK
+    return Ranges(*(each[joints] for each in (axes, least, most, across, rest)))

@@ -101,12 +101,13 @@ class Rig:
         heights = (orientations[:, 1:2] @ self._outlines)[:, 0].min(axis=1)
         return float((heights + self.places(orientations)[:, 1]).min())
 
-    def mass_matrix(self, turns: Floats) -> Floats:
+    def mass_matrix(self, turns: Floats, orientations: Floats | None = None) -> Floats:
         """(freedoms, freedoms), by the composite rigid body algorithm.
 
         Spatial vectors are (angular, linear), about the base's pivot, along the world's axes.
+        The turns' `orientations` may be given, if they are at hand.
         """
-        orientations = self.orientations(turns)
+        orientations = self.orientations(turns) if orientations is None else orientations
         moments = _cross_matrices(self.places(orientations)) @ orientations
         to_world = np.zeros((len(self), 6, 6))
         to_world[:, :3, :3] = to_world[:, 3:, 3:] = orientations
