@@ -82,6 +82,7 @@ def _physics(settings: PhysicsSettings) -> Json:
         **dials,
         follow_through=settings.follow_through or None,
         lag=dict(settings.lag) or None,
+        parts=list(settings.parts) or None,
     )
 
 

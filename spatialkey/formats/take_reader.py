@@ -33,7 +33,7 @@ def read_physics(holder: Fields, reader: SpaceReader) -> PhysicsSettings:
     with located("physics"):
         dials = (*DIAL_RANGES, "follow_through")
         fields = Fields(
-            {"mode": given} if isinstance(given, str) else given, ("mode", "lag", *dials)
+            {"mode": given} if isinstance(given, str) else given, ("mode", "lag", "parts", *dials)
         )
         fields.warn_of_misspellings(f"{reader.path}: physics")
         with located("lag"):
@@ -42,9 +42,13 @@ def read_physics(holder: Fields, reader: SpaceReader) -> PhysicsSettings:
             }
             for name in lag:
                 reader.character.joint_index(name)
+        with located("parts"):
+            parts = tuple(expect(name, str) for name in fields.get("parts", list, []))
+            for name in parts:
+                reader.character.joint_index(name)
         values = {dial: fields.get(dial, float) for dial in dials if dial in fields}
         mode = fields.get("mode", str, "off").strip().casefold()
-        return PhysicsSettings(mode, **values, lag=lag, extra=fields.extra)
+        return PhysicsSettings(mode, **values, lag=lag, parts=parts, extra=fields.extra)
 
 
 def read_take(item: object, reader: SpaceReader, current: Layout) -> Take:
