@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import spatialkey as sk
-from tools.bundled import dancer, face
+from spatialkey.stage.document import Document
+from tools.bundled import biped, cat, climber, dancer, face, lamp
 from tools.bundled.__main__ import write
 from tools.bundled.shapes import ellipsoid
 
@@ -63,7 +64,10 @@ def test_shipped_files_match_the_scripts(name, fresh):
     )
 
 
-@pytest.mark.parametrize(("script", "height"), [(dancer, 1.76), (face, 0.51)])
+@pytest.mark.parametrize(
+    ("script", "height"),
+    [(dancer, 1.76), (face, 0.51), (lamp, 0.55), (cat, 0.49), (biped, 1.73), (climber, 1.0)],
+)
 def test_characters_are_light_upright_and_fully_skinned(script, height):
     model = script.build()
     weights = np.column_stack(list(model.mesh.weights.values()))
@@ -73,8 +77,16 @@ def test_characters_are_light_upright_and_fully_skinned(script, height):
     np.testing.assert_allclose(np.linalg.norm(model.mesh.normals, axis=1), 1, atol=1e-6)
     assert model.mesh.points[:, 1].min() == pytest.approx(0, abs=1e-6)
     assert model.mesh.points[:, 1].max() == pytest.approx(height, abs=0.02)
-    assert len(model.mesh.points) < 9500
+    assert len(model.mesh.points) < (9500 if model.morphs else 6000)
     assert (ROOT / "characters" / f"{model.name}.glb").stat().st_size < 1_500_000
+
+
+@pytest.mark.parametrize("name", ["lamp", "cat", "biped", "climber"])
+def test_jointed_figures_match_their_scripts_and_open_ready_to_play(name, fresh):
+    shipped, made = sk.load_character(name), sk.load_character(fresh / "characters" / f"{name}.glb")
+    assert shipped.joint_names == made.joint_names
+    np.testing.assert_allclose(shipped.vertices(shipped.rest), made.vertices(made.rest), atol=1e-5)
+    assert len(Document.open(name).space.targets) > 2
 
 
 @pytest.mark.parametrize("name", ["dancer", "dancer-3d"])

@@ -14,7 +14,7 @@ from spatialkey.character.upright import head_of
 
 # Shares of the character's size, or of its height.
 _SHORTEST_LIMB = 0.09
-_LEG_REACHES = 0.15
+_LEG_REACHES = 0.125
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,18 @@
 
 from pathlib import Path
 
-from . import biped, cat, climber, dancer, dancer_layouts, face, face_layout, glb, lamp, locomotion_layouts
+from . import (
+    biped,
+    cat,
+    climber,
+    dancer,
+    dancer_layouts,
+    face,
+    face_layout,
+    glb,
+    lamp,
+    locomotion_layouts,
+)
 
 
 def write(root: Path) -> list[Path]:

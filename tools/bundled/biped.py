@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .mesh import Mesh, join
+from .mesh import Floats, Mesh, join
 from .model import Model
 from .shapes import ellipsoid, hoop, loft
 from .toy import X, ball, both_sides, cord, grounded, limb, places, puck, spot, symmetric
@@ -48,7 +48,12 @@ def _trunk() -> Mesh:
         (0, 1.44, 0, 0.0, 0.0),
     ]
     vest = loft(1, ribs, KIT, 20)
-    vest = vest.painted(SHELL, lambda p: np.abs(p[:, 1] - 1.255 + 0.35 * p[:, 2]) - 0.022)
+
+    def slope(points: Floats) -> Floats:
+        return points[:, 1] - 1.255 + 0.35 * points[:, 2]
+
+    below = vest.clipped(lambda p: slope(p) - 0.022).painted(SHELL, lambda p: -slope(p) - 0.022)
+    vest = join([below, vest.clipped(lambda p: 0.022 - slope(p))])
     pack = limb((0, 1.24, -0.095), (0, 1.34, -0.095), [0.04, 0.045], ACCENT, 12, 1.8)
     waist = ellipsoid(AT["chest"] - (0, 0.015, 0), (0.092, 0.09, 0.078), JOINT, 14)
     shorts = loft(1, pelvis, KIT, 18).painted(ACCENT, lambda p: 0.998 - p[:, 1])

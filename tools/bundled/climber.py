@@ -10,6 +10,8 @@ from .shapes import ellipsoid, hoop, loft
 from .toy import INK, WHITE, ball, both_sides, cord, eye, grounded, limb, places, spot, symmetric
 
 FUR, SKIN, BLUSH, SCARF = "#c9803f", "#ffdcb0", "#f5a58c", "#ff4f64"
+# The arms are paler, to stand out from the trunk that they hang beside.
+SLEEVE = "#e39d55"
 
 SKELETON = symmetric(
     {
@@ -47,7 +49,11 @@ def _trunk() -> Mesh:
         SKIN, lambda p: np.linalg.norm((p - (0, 0.57, 0.1)) * (0.9, 0.52, 1), axis=1) - 0.082
     )
     ends = [
-        cord([(0, 0.775, -0.065, 0.008), (x, y + 0.012, -0.105, 0.017), (x, y, -0.15, 0.004)], SCARF, 6)
+        cord(
+            [(0, 0.775, -0.065, 0.008), (x, y + 0.012, -0.105, 0.017), (x, y, -0.15, 0.004)],
+            SCARF,
+            6,
+        )
         for x, y in ((0.012, 0.785), (-0.012, 0.735))
     ]
     scarf = join([hoop((0, 0.772, 0.002), (0, 1, 0.18), 0.062, 0.018, SCARF), *ends])
@@ -63,7 +69,7 @@ def _head() -> Mesh:
 
     skull = ellipsoid((0, 0.88, 0.01), (0.1, 0.098, 0.098), FUR, 26).painted(SKIN, mask)
     side = [
-        eye((0.043, 0.9, 0.092), (0.5, 0.18, 0.85), 0.026, WHITE, 0.66),
+        eye((0.046, 0.9, 0.092), (0.5, 0.18, 0.85), 0.026, WHITE, 0.66),
         spot((0.104, 0.88, -0.012), (0.8, 0, 0.6), 0.04, 0.014, SKIN),
         spot((0.112, 0.88, -0.006), (0.8, 0, 0.6), 0.024, 0.008, BLUSH),
         ellipsoid((0.1, 0.88, -0.016), (0.026, 0.036, 0.024), FUR, 8),
@@ -105,9 +111,7 @@ def _hand() -> Mesh:
     """Fingers hook round a bar along X at y = 0.17, from behind."""
     angles = np.radians([20, 80, 140, 200, 255])
     arc = np.column_stack([0.17 + 0.027 * np.cos(angles), -0.027 * np.sin(angles)])
-    fingers = [
-        cord([(x, y, z, 0.0098) for y, z in arc], SKIN, 8) for x in (0.112, 0.13, 0.148)
-    ]
+    fingers = [cord([(x, y, z, 0.0098) for y, z in arc], SKIN, 8) for x in (0.112, 0.13, 0.148)]
     thumb = [(0.118, 0.212, 0.006, 0.012), (0.114, 0.2, 0.024, 0.01), (0.114, 0.182, 0.03, 0.009)]
     palm = ellipsoid((0.13, 0.208, -0.005), (0.03, 0.027, 0.025), SKIN, 10)
     return join([palm, cord(thumb, SKIN, 4), *fingers])
@@ -130,8 +134,8 @@ def _limbs() -> Mesh:
         for x in (0.05, 0.07, 0.09)
     ]
     parts = {
-        "upper_arm": limb(shoulder, elbow, [0.043, 0.033, 0.028], FUR),
-        "lower_arm": limb(elbow, wrist + (0, 0.018, 0), [0.028, 0.033, 0.024], FUR),
+        "upper_arm": limb(shoulder, elbow, [0.043, 0.033, 0.028], SLEEVE),
+        "lower_arm": limb(elbow, wrist + np.array([0, 0.018, 0]), [0.028, 0.033, 0.024], SLEEVE),
         "hand": _hand(),
         "upper_leg": limb(hip, knee, [0.056, 0.046, 0.033], FUR),
         "lower_leg": limb(knee, ankle, [0.033, 0.032, 0.024], FUR),

@@ -80,7 +80,7 @@ def _head() -> Mesh:
     outer += [(0.115, 0.077), (0.14, 0.085)]
     inner = [(0.14, 0.082), (0.11, 0.07), (0.085, 0.05), (0.075, 0)]
     shade = lathe(back, facing, refine(outer, 2), ENAMEL, 24)
-    shade = shade.painted(CREAM, lambda p: np.abs((p - back) @ facing - 0.112) - 0.005)
+    shade = shade.painted(CREAM, lambda p: 0.12 - (p - back) @ facing)
     lining = lathe(back, facing, inner, BRASS, 24)
     lining = replace(lining, faces=lining.faces[:, ::-1])
     light = join([lining, ball(back + 0.128 * facing, 0.042, GLOW, 16)])

@@ -114,13 +114,14 @@ def spot(
 def eye(centre: ArrayLike, facing: ArrayLike, radius: float, iris: str, pupil: float) -> Mesh:
     """A left eye that glances forward, with a glint."""
     out, middle = unit(facing), np.asarray(centre)
-    gaze = unit(out + np.array([-0.1, 0, 0.22]))
-    glint = middle + radius * (0.62 * gaze + np.array([0, 0.3, 0.1]))
+    gaze = unit(out + np.array([-0.16, 0, 0.24]))
+    up = unit(np.cross(gaze, np.cross((0, 1, 0), gaze)))
+    glint = middle + radius * (0.52 * gaze + 0.3 * up)
     return join(
         [
             spot(middle, out, radius, 0.5 * radius, iris),
-            spot(middle + 0.3 * radius * gaze, gaze, pupil * radius, 0.3 * radius, INK),
-            ball(glint, 0.19 * radius, WHITE, 6),
+            spot(middle + 0.34 * radius * gaze, gaze, pupil * radius, 0.24 * radius, INK),
+            spot(glint, gaze + 0.3 * up, 0.2 * radius, 0.08 * radius, WHITE),
         ]
     )
 
