@@ -41,7 +41,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add(
         "--physics",
         type=str.lower,
-        choices=("off", "supported", "free"),
+        choices=("off", "supported", "free", "ragdoll"),
         help="default: what the layout says, or else off",
     )
     live_options.add_also(parser)

@@ -42,7 +42,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--physics",
         type=str.lower,
-        choices=("off", "supported", "free"),
+        choices=("off", "supported", "free", "ragdoll"),
         help="default: what the layout or the take says, or else off",
     )
     volumetric_options.add_display(parser, "dome")

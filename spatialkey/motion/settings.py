@@ -34,6 +34,7 @@ class PhysicsSettings:
     parts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "parts", tuple(self.parts))  # A live log holds a list.
         if self.mode not in MODES:
             raise unknown("physics mode", self.mode, MODES)
         for dial, (low, high) in DIAL_RANGES.items():

@@ -17,6 +17,7 @@ from spatialkey.physics.binding import Binding, Goal
 from spatialkey.physics.control import Controller, Gains, Memory, gap
 from spatialkey.physics.fitting import Fit
 from spatialkey.physics.handover import FASTEST_SLIDE, FASTEST_TURN, Handover, capped
+from spatialkey.physics.parts import links_of
 from spatialkey.physics.world import World
 
 STEP = 1 / 120
@@ -113,7 +114,9 @@ class Marionette(ABC):
         if (old.driven & ~driven).any():
             controller = self._controller
             floor = min(floor, -self._overlap(controller.orientations, controller.state.place))
-        self._now = replace(self._now, handover=fade, sunk=sunk, floor=floor)
+        # What is driven from now on starts from where it was seen.
+        goal = self._fit.binding.goal(old.shown[1].pose)
+        self._now = replace(self._now, goal=goal, handover=fade, sunk=sunk, floor=floor)
         self._collide(driven)
 
     def aim(self, target: Pose) -> None:
@@ -177,11 +180,9 @@ class Marionette(ABC):
         return Memory(State(place, goal.turns, zeros), zeros, 0.0)
 
     def _driven(self, settings: PhysicsSettings) -> Bools:
-        joints = self._fit.binding.joints
         if settings.mode == "off" or not settings.parts:
-            return np.full(len(joints), settings.mode == "off")
-        parts = [self._character.joint_index(name) for name in settings.parts]
-        return ~self._character.skeleton.subtree[parts].any(axis=0)[joints]
+            return np.full(len(self._fit.rig), settings.mode == "off")
+        return ~links_of(self._character, settings.parts)
 
     def _freedoms(self, links: Bools) -> Bools:
         return np.append(np.full(3, links[0]), links[self._fit.rig.turning_links])

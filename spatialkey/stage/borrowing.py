@@ -74,7 +74,9 @@ def write_retargeted(
     if suffix == ".json":
         layout = source.layout_for(retargeter, clip)
         physics = (
-            replace(source.project.physics, lag={}) if source.project else Project(layout).physics
+            replace(source.project.physics, lag={}, parts=())
+            if source.project
+            else Project(layout).physics
         )
         save_project(path, Project(layout, physics))
         return f"{sum(len(space.targets) for space in layout.spaces)} targets"

@@ -92,7 +92,9 @@ class LiveStage(Stage):
         if project.layout is not layout:
             self._link.send("layout", self._piece, project.layout)
         if project.physics != physics:
-            dials = {dial: getattr(project.physics, dial) for dial in ("mode", *DIAL_RANGES)}
+            dials = {
+                dial: getattr(project.physics, dial) for dial in ("mode", "parts", *DIAL_RANGES)
+            }
             self._link.send("do", "physics", dials)
         if self.loop != loop:
             self._link.send("loop", self.loop)

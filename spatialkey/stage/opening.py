@@ -1,8 +1,10 @@
 """From the names that users give to the project and the take that they mean."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError, located
@@ -13,6 +15,8 @@ from spatialkey.formats.character_file import SUFFIXES, load_character
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.formats.path_file import read_path
 from spatialkey.motion.take import Project, Take
+from spatialkey.physics.body import unavailable
+from spatialkey.physics.parts import chosen_parts
 
 
 def is_layout(path: Path) -> bool:
@@ -70,7 +74,19 @@ def choose_take(
             take = project.take(name)
     else:
         raise SpatialkeyError("give either a cursor path or the name of a saved take")
-    if mode is None:
-        return take
-    events = (replace(e, physics=e.physics and replace(e.physics, mode=mode)) for e in take.events)
-    return replace(take, physics=replace(take.physics, mode=mode), events=tuple(events))
+    return take if mode is None else _with_physics(take, mode=mode)
+
+
+def with_parts(take: Take, words: Sequence[str], *, switch_on: bool) -> Take:
+    """With physics on these parts only. `switch_on` makes a take without physics `supported`."""
+    if reason := unavailable(take.layout.character):
+        raise SpatialkeyError(f"no physics: {reason}")
+    modes = {take.physics.mode, *(event.physics.mode for event in take.events if event.physics)}
+    if switch_on and words and modes == {"off"}:
+        take = _with_physics(take, mode="supported")
+    return _with_physics(take, parts=chosen_parts(take.layout.character, words))
+
+
+def _with_physics(take: Take, **dials: Any) -> Take:
+    events = (replace(e, physics=e.physics and replace(e.physics, **dials)) for e in take.events)
+    return replace(take, physics=replace(take.physics, **dials), events=tuple(events))

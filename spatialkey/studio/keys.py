@@ -87,6 +87,7 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("R", "Record, or stop", session.toggle_recording),
             ("Space", "Play, or stop", session.toggle_playing),
             ("L", "Loop", session.toggle_loop),
+            ("K", "Go limp, or recover", session.toggle_ragdoll),
             ("Ctrl+E", "Export the take", files.export),
         ],
         "Pose": [

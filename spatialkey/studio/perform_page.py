@@ -1,9 +1,10 @@
 """The panel's page for performing: takes and physics."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from spatialkey.motion.settings import DIAL_RANGES, MODES, MOST_LAG
+from spatialkey.physics.parts import chosen_parts, usual_parts
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import ALERT, MUTED, Form
 from spatialkey.studio.session import Session
@@ -17,6 +18,12 @@ _MODE_NOTES = {
     "off": "The character takes the blend exactly.",
     "supported": "It hangs like a marionette: limbs lag, overshoot and settle.",
     "free": "Only its own joints hold it up, so it can fall.",
+    "ragdoll": "It goes limp. K switches this on and off.",
+}
+_PART_NOTES = {
+    "supported": "Only these parts lag and swing.",
+    "free": "Only these parts swing, and they sag.",
+    "ragdoll": "Only these parts hang limp.",
 }
 
 
@@ -127,8 +134,14 @@ def _physics(form: Form, session: Session) -> Any:
         choose = partial(document.set_physics, mode=mode)
         return form.button(mode.title(), choose, lit=lambda: document.project.physics.mode == mode)
 
+    def note() -> str:
+        physics = document.project.physics
+        if physics.parts and physics.mode != "off":
+            return _PART_NOTES[physics.mode]
+        return _MODE_NOTES[physics.mode]
+
     def dial(name: str) -> tuple[str, Any]:
-        modes = ("supported",) if name == "support" else ("supported", "free")
+        modes = ("supported",) if name == "support" else MODES[1:]
         return name.title(), form.slider(
             name.title(),
             lambda: DIAL_RANGES[name],
@@ -141,6 +154,31 @@ def _physics(form: Form, session: Session) -> Any:
     return form.section(
         "Physics",
         form.row(*map(mode_button, MODES), None),
-        form.grid(*map(dial, DIAL_RANGES)),
-        form.text(lambda: _MODE_NOTES[document.project.physics.mode], MUTED),
+        form.grid(("Parts", _parts(form, session)), *map(dial, DIAL_RANGES)),
+        form.text(note, MUTED),
+    )
+
+
+def _parts(form: Form, session: Session) -> Any:
+    document, character = session.document, session.document.character
+    usual = cache(lambda: {k.capitalize(): v for k, v in usual_parts(character).items()})
+
+    def is_on() -> bool:
+        return document.project.physics.mode != "off"
+
+    def options() -> dict[str, tuple[str, ...]]:
+        # Finding the usual parts fits a body, which can wait until one is wanted.
+        found, now = {"Whole body": (), **(usual() if is_on() else {})}, document.project.physics
+        if session.joint is not None:
+            name = character.joint_names[session.joint]
+            found[f"From {name}"] = (name,)
+        return found if now.parts in found.values() else found | {", ".join(now.parts): now.parts}
+
+    return form.choice(
+        "Parts",
+        lambda: list(options()),
+        lambda: next(k for k, v in options().items() if v == document.project.physics.parts),
+        lambda title: document.set_physics(parts=chosen_parts(character, options()[title])),
+        "What is simulated. A joint that you click in Pose is offered too.",
+        enabled=is_on,
     )

@@ -71,6 +71,7 @@ class Session:
         self.motion = MotionDesk(self)
         self._arranging: tuple[Layout, Future[Arranged]] | None = None
         self._goal: View | None = None
+        self._before_ragdoll = "off"
         self.volume = display_volume(document.character)
         self.view = View()
         self.physics_problem = unavailable(document.character)
@@ -193,6 +194,15 @@ class Session:
 
     def toggle_loop(self) -> None:
         self.stage.loop = self.shot.loop = not self.stage.loop
+
+    def toggle_ragdoll(self) -> None:
+        if self.physics_problem:
+            raise SpatialkeyError(f"physics is off, because {self.physics_problem}")
+        if self.mode not in ("perform", "live"):
+            self.set_mode("perform")
+        if (mode := self.document.project.physics.mode) != "ragdoll":
+            self._before_ragdoll = mode
+        self.document.set_physics(mode=self._before_ragdoll if mode == "ragdoll" else "ragdoll")
 
     def stop(self) -> None:
         self.shot.stop()

@@ -61,6 +61,16 @@ def test_the_cursor_stays_under_the_pointer_at_its_depth_in_any_view(studio):
         with window.holding("ctrl"):
             window.drag(hand, hand + np.array([110, -70]))
         assert np.linalg.norm(window.joint("left_hand") - hand - [110, -70]) < 40
+
+        hips = "document.character.joint_positions(stage.pose)[0, 1]"
+        window.key("k")
+        window.until(f"{hips} < 0.4")
+        window.press("Parts")
+        window.settle()
+        window.click(np.add(window.place_of("Parts"), (0, 48)))
+        window.until(f"document.project.physics.parts == ('ponytail_1',) and {hips} > 0.6")
+        window.key("k")
+        window.until("document.project.physics.mode == 'off'")
         window.key("h")
         assert window.ask("studio.help.visible")
 
