@@ -1,4 +1,4 @@
-"""Small glTF and BVH files, written from the specifications and not by our own writers."""
+"""Small glTF, BVH and FBX files, written from the specifications and not by our own writers."""
 
 import base64
 import io
@@ -100,3 +100,23 @@ def bvh(rows, order="ZXY", length=0.5):
         "   End Site\n   {\n    OFFSET 0 0.1 0\n   }\n  }\n }\n}\n"
         f"MOTION\nFrames: {len(rows)}\nFrame Time: 0.5\n{frames}"
     )
+
+
+def fbx(textures):
+    """A text FBX with a triangle for each texture's path."""
+    objects, links = [], []
+    for number, path in enumerate(textures, 1):
+        objects += [
+            f'Model: {number}0, "Model::part{number}", "Mesh" {{\n}}',
+            f'Geometry: {number}1, "Geometry::", "Mesh" {{',
+            "Vertices: *9 {\na: 0,0,0,20,0,0,0,100,0\n}\nPolygonVertexIndex: *3 {\na: 0,1,-3\n}",
+            'LayerElementUV: 0 {\nMappingInformationType: "ByPolygonVertex"',
+            'ReferenceInformationType: "Direct"\nUV: *6 {\na: 0,0,1,0,0,1\n}\n}\n}',
+            f'Material: {number}2, "Material::", "" {{\nShadingModel: "lambert"\n}}',
+            f'Texture: {number}3, "Texture::", "" {{',
+            f'FileName: "{path}"\nRelativeFilename: "{path}"\n}}',
+        ]
+        links += [f'C: "OO",{number}0,0', *(f'C: "OO",{number}{n},{number}0' for n in (1, 2))]
+        links.append(f'C: "OP",{number}3,{number}2,"DiffuseColor"')
+    head = "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}"
+    return "\n".join([head, "Objects: {", *objects, "}\nConnections: {", *links, "}\n"])

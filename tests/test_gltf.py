@@ -219,8 +219,8 @@ def change(*path, to):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (change("accessors", 1, "count", to=10**6), "accessors.1.: its 1000000 entries do not fit"),
-        (change("accessors", 1, "count", to=10**12), "do not fit|limit"),
+        (change("accessors", 1, "byteOffset", to=4), "accessors.1.: its 3 entries do not fit"),
+        (change("accessors", 1, "count", to=10**12), "it has 1000000000000 entries, not 3"),
         (change("nodes", 2, "children", to=[0]), "its own ancestor"),
         (change("nodes", 2, "translation", to=[0, float("nan"), 0]), "nodes.2.: .*finite"),
         (change("nodes", 3, "mesh", to=-1), "meshes.-1. does not exist"),

@@ -121,7 +121,7 @@ def test_a_misspelt_key_is_not_passed_over_in_silence(load):
         ("1.5", "1,5", "position: expected a list of 2 or 3 numbers"),
         ('"position"', '"postion"', 'is "postion" meant to be it'),
         (TEXT[300:], "", "line .*truncated"),
-        (TEXT, '{"a":' + "[" * 100_000, "nested too deeply"),
+        (TEXT, '{"a":' + "[" * 100_000, "100 levels of nesting"),
     ],
     ids=range(10),
 )

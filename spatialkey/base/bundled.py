@@ -3,16 +3,23 @@
 import os
 from pathlib import Path
 
-from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.errors import SpatialkeyError, located
+from spatialkey.base.files import local_name, require_ordinary
 
-_SUFFIXES = {"characters": ".glb", "layouts": ".json", "trackers": ".toml", "displays": ".toml"}
+_SUFFIXES = {
+    "characters": ".glb",
+    "layouts": ".json",
+    "trackers": ".toml",
+    "displays": ".toml",
+    "scenes": ".toml",
+}
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the data inside the package; a checkout keeps it at the top level.
 _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 
 
 def bundled(kind: str) -> dict[str, Path]:
-    """Bundled files by name. `kind` is "characters", "layouts", "trackers" or "displays"."""
+    """Bundled files by name. `kind` is the name of their folder, such as "layouts"."""
     return {path.stem: path for path in sorted((_ROOT / kind).glob(f"*{_SUFFIXES[kind]}"))}
 
 
@@ -33,3 +40,13 @@ def locate(name: str | os.PathLike[str], *kinds: str, beside: Path = Path()) -> 
         raise SpatialkeyError(f"{path}: this is a folder, not a file")
     hint = "" if path.suffix else f"; the bundled names are: {', '.join(sorted(choices))}"
     raise SpatialkeyError(f"{path}: no such file{hint}")
+
+
+def locate_named(name: str, owner: Path, *kinds: str) -> Path:
+    """The file that another one names. Those typed on Windows use backslashes."""
+    folder = owner.resolve().parent if owner.is_symlink() else owner.parent
+    exact = os.path.exists(folder / local_name(name))  # noqa: PTH110
+    found = locate(name if exact else name.strip().replace("\\", "/"), *kinds, beside=folder)
+    with located(found):
+        require_ordinary(found)
+    return found

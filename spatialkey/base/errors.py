@@ -6,10 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 _MOST_CHOICES = 12
+_LONGEST_MESSAGE = 900
 
 
 class SpatialkeyError(ValueError):
     """Bad input. The message is one line that names the file, the place and the cause."""
+
+    def __init__(self, message: object) -> None:
+        line, half = one_line(message), _LONGEST_MESSAGE // 2
+        super().__init__(line if len(line) <= 2 * half else f"{line[:half]}...{line[-half:]}")
 
 
 class SpatialkeyWarning(UserWarning):
@@ -22,12 +27,14 @@ def warn(message: str) -> None:
 
 def one_line(message: object) -> str:
     """The message with line breaks and terminal control codes spelled out."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(message))
+    if (text := str(message)).isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def quoted(text: object) -> str:
     """A user's text as it appears in a message: in quotes, on one line, and not endless."""
-    line = one_line(text)
+    line = one_line(str(text)[:71])
     return f'"{line}"' if len(line) <= 70 else f'"{line[:67]}..."'
 
 

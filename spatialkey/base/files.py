@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.errors import SpatialkeyError, quoted
 
 MAX_FILE_BYTES = 1 << 30
 MAX_TEXT_BYTES = 256 << 20
@@ -21,12 +22,14 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise SpatialkeyError("this is a folder, not a file")
+        if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
+            raise SpatialkeyError("this is not an ordinary file")
         too_large = SpatialkeyError(f"the file is larger than the limit of {limit >> 20} MB")
         if status.st_size > limit:
             raise too_large
         with path.open("rb") as file:
-            # A pipe has no size, so it is read up to the limit.
-            data = file.read() if stat.S_ISREG(status.st_mode) else file.read(limit + 1)
+            # A pipe has no size, so it is read up to the limit. A file in /proc may never end.
+            data = file.read(status.st_size if stat.S_ISREG(status.st_mode) else limit + 1)
         if len(data) > limit:
             raise too_large
     except OSError as error:
@@ -34,15 +37,40 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def read_beside(owner: Path, name: str) -> bytes:
-    """A file that another one names. Only those in or under that one's folder are read."""
+def require_ordinary(path: Path) -> None:
+    """For a file that another one names: a pipe would never answer."""
+    if os.path.exists(path) and not (path.is_file() or path.is_dir()):  # noqa: PTH110
+        raise SpatialkeyError("this is not an ordinary file")
+
+
+def local_name(name: str) -> str:
+    """A path that a file gives. Windows logs in to another computer merely to look for one."""
+    if re.match(r"\s*([/\\]{2}|[/\\]\?\?|[a-zA-Z][\w+.-]+://)", name):
+        raise SpatialkeyError(f"{quoted(name)} is on the network; only local files are read")
+    try:
+        if b"\0" not in os.fsencode(name):
+            return name
+    except UnicodeError:
+        pass
+    raise SpatialkeyError(f"{quoted(name)} cannot be a file's name")
+
+
+def is_under(file: Path, folder: Path) -> bool:
+    """Whether it is in the folder or below it, once links are followed."""
+    return Path(os.path.realpath(file)).is_relative_to(os.path.realpath(folder))
+
+
+def file_beside(owner: Path, name: str) -> Path:
+    """A part of a character. It must be in or under the same folder, and in no hidden one."""
     folder = Path(os.path.realpath(owner.parent))
-    file = Path(os.path.realpath(folder / name.replace("\\", "/").replace("\0", "")))
-    if "://" in name or not file.is_relative_to(folder):
+    file = Path(os.path.realpath(folder / local_name(name).replace("\\", "/")))
+    if not is_under(file, folder):
         raise SpatialkeyError("only files in or under the character's folder are read")
+    if any(part.startswith(".") for part in file.relative_to(folder).parts):
+        raise SpatialkeyError("hidden files are not read")
     if not os.path.isfile(file):  # noqa: PTH113 (never raises, even on odd names)
         raise SpatialkeyError("no such file")
-    return read_bytes(file)
+    return file
 
 
 def decode_text(data: bytes) -> str:
@@ -76,6 +104,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         if final.is_dir():
             raise SpatialkeyError(f"{path}: cannot write: this is a folder")
+        if final.exists() and not final.is_file():
+            raise SpatialkeyError(f"{path}: cannot write: this is not an ordinary file")
         final.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch(exist_ok=False)
         try:

@@ -1,6 +1,9 @@
-"""Making names unique."""
+"""Making names unique, and fit for a file's name."""
 
+import unicodedata
 from collections.abc import Container, Iterable
+
+_LONGEST_IN_A_FILE_NAME = 120  # Bytes.
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
@@ -15,9 +18,25 @@ def unused_name(name: str, taken: Container[str]) -> str:
 def unique_names(names: Iterable[str]) -> tuple[str, ...]:
     """The names in order, repeats numbered. A name that occurs once is never changed."""
     given = list(names)
-    taken, seen, result = set(given), set(), []
+    taken, numbers, result = set(given), dict[str, int](), []
     for name in given:
-        result.append(unused_name(name, taken) if name in seen else name)
-        seen.add(name)
-        taken.add(result[-1])
+        candidate, number = name, numbers.get(name, 1)
+        while name in numbers and candidate in taken:
+            number += 1
+            candidate = f"{name}_{number}"
+        numbers[name] = number
+        taken.add(candidate)
+        result.append(candidate)
+    return tuple(result)
+
+
+def file_names(names: Iterable[str]) -> tuple[str, ...]:
+    """Each as part of a file's name: letters of any script, and distinct on any file system."""
+    taken, result = set[str](), []
+    for name in names:
+        kept = (c if c == "-" or unicodedata.category(c)[0] in "LMN" else "_" for c in name)
+        plain = "".join(kept).encode()[:_LONGEST_IN_A_FILE_NAME].decode(errors="ignore")
+        folded = unicodedata.normalize("NFC", plain).casefold()
+        taken.add(free := unused_name(folded, taken))
+        result.append(plain + free[len(folded) :])
     return tuple(result)

@@ -5,7 +5,7 @@ import re
 
 from spatialkey.base.errors import SpatialkeyError, quoted
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d+)([eE][+-]?\d+)?")
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "\u200b": None})
 
 

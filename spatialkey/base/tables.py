@@ -8,11 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from spatialkey.base.arrays import Floats
-from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.base.errors import SpatialkeyError, located, one_line, quoted
+from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
 
 _DELIMITERS = ",;\t| "
 _LINES_ABOVE_HEADER = 50
+_MAX_ROWS, _MAX_COLUMNS, _MAX_CELLS = 5_000_000, 1000, 50_000_000
+_LONGEST_HEADER = 100_000
+# A spreadsheet would run a cell that starts with one of these; an apostrophe keeps it text.
+_FORMULA_STARTS = tuple("=+-@'#＝＋－＠")
 _HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
 # Not a spreadsheet's #N/A or #VALUE!, which must be reported.
 _COMMENT = re.compile(r"\s*#(?!#|N/A|[A-Z/0]+[!?])")
@@ -68,8 +73,11 @@ def read_table(text: str, required: Collection[str], aliases: Mapping[str, str])
 
     Titles above it, blank rows, `#` comments and repeats of the header are passed over.
     """
+    at_most(text.count("\n"), _MAX_ROWS, "rows")
     lines = text.split("\n")
     start, delimiter, headings = _find_header(lines, required, aliases)
+    at_most(len(headings), _MAX_COLUMNS, "columns")
+    at_most(len(headings) * len(lines), _MAX_CELLS, "cells")
     names = [name for name, _ in headings]
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise SpatialkeyError(
@@ -91,6 +99,13 @@ def read_table(text: str, required: Collection[str], aliases: Mapping[str, str])
     return Table(columns, {name: unit for name, unit in headings if unit}, numbers)
 
 
+def text_cell(name: str) -> str:
+    """A name as a cell that stays text, on one line, and the same when it is read back."""
+    cell = re.sub(r"[\0-\x1f\ud800-\udfff]", lambda code: one_line(code.group()), name)
+    bare = cell == cell.strip() and not cell.startswith(_FORMULA_STARTS)
+    return cell if bare else "'" + cell + "'" * (cell != cell.rstrip())
+
+
 def _width(names: list[str]) -> int:
     return max(index for index, name in enumerate(names) if name) + 1
 
@@ -100,6 +115,7 @@ def _find_header(
 ) -> tuple[int, str, list[tuple[str, str]]]:
     best: tuple[int, list[str]] = (0, list(required))
     for index, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
+        at_most(len(line), _LONGEST_HEADER, f"characters in line {index + 1}")
         for delimiter in _DELIMITERS:
             with located(f"line {index + 1}"):
                 headings = [_heading(c, aliases) for c in _split(line.lstrip("# "), delimiter)]

@@ -10,6 +10,7 @@ import numpy as np
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, quoted, warn
+from spatialkey.base.limits import Budget, at_most
 from spatialkey.base.names import unique_names
 from spatialkey.character import upright
 from spatialkey.character.character import MAX_JOINTS, Character, Up
@@ -24,6 +25,7 @@ _HEADER = re.compile(r"\s*Frames\s*:?\s*(\S+)\s+Frame\s*Time\s*:?[ \t]*(\S+)[^\n
 # A joint's name runs to the end of its line, or to its opening brace.
 _TOKEN = re.compile(r"\b(ROOT|JOINT)\b[ \t]*([^\n{]*)|[{}]|[^\s{}]+", re.IGNORECASE)
 _LARGEST = 1e12
+_MAX_LINES, _MAX_CHANNELS = 5_000_000, 12  # The second is for each joint.
 # How `write_bvh` marks a file as being in metres with Y up.
 _OUR_OFFSETS = re.compile(
     r"[^{]*\{\s*OFFSET( -?\d+\.\d{9}){3}\s[^{]*\{\s*OFFSET( -?\d+\.\d{6}){3}\s"
@@ -48,6 +50,7 @@ def read_bvh(text: str, path: Path, unit_scale: float | None, up: Up | None) -> 
     if motion and _OUR_OFFSETS.match(text) and _OUR_TIME.match(text, motion.end()):
         unit_scale, up = unit_scale or 1.0, up or "y"
     count = len(joints)
+    Budget(len(text)).check(4 * count * len(values))
     skeleton = Skeleton(
         unique_names(joint.name for joint in joints),
         np.array([joint.parent for joint in joints]),
@@ -125,6 +128,8 @@ class _Hierarchy:
             for _ in range(int(self._number())):
                 if (channel := self._next()).lower() not in _CHANNELS:
                     raise self._error(f"{quoted(channel)} is not a channel, such as Xrotation")
+                if len(joint.columns) == _MAX_CHANNELS:
+                    raise self._error(f"more than the limit of {_MAX_CHANNELS} channels in a joint")
                 joint.columns.append((channel.lower(), self._width))
                 self._width += 1
         elif word == "END":
@@ -175,6 +180,7 @@ def _motion(text: str, start: int, width: int, path: Path) -> tuple[float, Float
     claimed, step = (_parse(word) for word in header.groups()) if header else (None, None)
     if header is None or claimed is None or step is None:
         raise SpatialkeyError(f"line {line}: expected 'Frames: N' and 'Frame Time: SECONDS'")
+    at_most(text.count("\n"), _MAX_LINES, "lines")
     rows = text[header.end() :].replace(",", ".").split("\n")
     values = _table(rows, line, width)
     if len(values) < claimed and width:

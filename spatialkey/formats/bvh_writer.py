@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats, unit
-from spatialkey.base.errors import SpatialkeyError, one_line, warn
+from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.base.files import replacing
 from spatialkey.base.names import unused_name
 from spatialkey.character.character import Character
@@ -21,6 +21,7 @@ from spatialkey.character.pose import Pose, pick
 
 _FRAMES_AT_ONCE = 512
 _STILL = 2e-5  # Metres that a joint may stray from its offset without position channels.
+_UNSPELLABLE = re.compile(r"[{}\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def check_bvh(character: Character) -> None:
@@ -60,7 +61,7 @@ def write_bvh(path: Path, character: Character, poses: Pose, fps: float) -> None
         layout = "6 Xposition Yposition Zposition" if slides[joint] else "3"
         columns += range(6 * joint + (0 if slides[joint] else 3), 6 * joint + 6)
         block = [
-            f"{'JOINT' if depth else 'ROOT'} {re.sub('[{}]', '_', one_line(names[joint]))}",
+            f"{'JOINT' if depth else 'ROOT'} {_UNSPELLABLE.sub('_', names[joint])}",
             "{",
             f"\tOFFSET {_vector(offsets[joint], 6 if depth else 9)}",
             f"\tCHANNELS {layout} Zrotation Xrotation Yrotation",

@@ -22,6 +22,7 @@ from spatialkey.motion.transition import Repertoire
 
 FORMAT = "spatialkey-cast"
 _MOST_MEMBERS = 32
+_MOST_STEPS = 10_000  # Cues, or points of a floor path.
 _MEMBER = ("name", "transitions", "layout", "take", "path", "at", "heading", "cues", "follow")
 _SPACING = 0.9  # Character sizes between members that are given no place.
 
@@ -72,7 +73,7 @@ def _roles(path: Path, opener: Opener) -> list[Role]:
         if kind not in (transition_file.FORMAT, "spatialkey-layout"):
             check_header(fields, FORMAT)
             roles = []
-            for number, item in enumerate(fields.get("members", list), 1):
+            for number, item in enumerate(fields.items("members", _MOST_MEMBERS), 1):
                 with located(f"member {number}"):
                     roles.append(_role(Fields(item, _MEMBER), path, opener))
             if not roles:
@@ -96,10 +97,10 @@ def _role(fields: Fields, path: Path, opener: Opener) -> Role:
     with located("at"):
         at = numbers(fields.raw("at"), 2) if "at" in fields else None
     with located("follow"):
-        points = [numbers(point, 2) for point in fields.get("follow", list, [])]
+        points = [numbers(point, 2) for point in fields.items("follow", _MOST_STEPS, [])]
     role = Role(name, _plays(fields, path, opener), at, fields.get("heading", float, 0.0))
     cues = []
-    for number, item in enumerate(fields.get("cues", list, []), 1):
+    for number, item in enumerate(fields.items("cues", _MOST_STEPS, []), 1):
         with located(f"cue {number}"):
             cue = Fields(item, ("time", "trigger"))
             cues.append((cue.get("time", float), cue.get("trigger", str).strip()))

@@ -4,15 +4,23 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.limits import at_most
 
 Pairs = list[tuple[str, Any]]
+
+MAX_DEPTH = 100
+_MAX_CONTAINERS, _MAX_VALUES = 5_000_000, 30_000_000
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 def parse_json(text: str, make_object: Callable[[Pairs], Any] | None = None) -> dict[str, Any]:
     """The JSON object in `text`."""
     if not text.strip():
         raise SpatialkeyError("the file is empty")
+    _check_size(text)
     try:
         value = json.loads(text, object_pairs_hook=make_object)
     except json.JSONDecodeError as error:
@@ -28,3 +36,15 @@ def parse_json(text: str, make_object: Callable[[Pairs], Any] | None = None) -> 
     if not isinstance(value, dict):
         raise SpatialkeyError("expected a JSON object, in { and }")
     return value
+
+
+def _check_size(text: str) -> None:
+    """Parsed, an empty list takes twenty times its bytes; and what is deep cannot be copied."""
+    at_most(text.count("[") + text.count("{"), _MAX_CONTAINERS, "lists and objects")
+    at_most(max(text.count(","), text.count('"') // 4), _MAX_VALUES, "values")
+    unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
+    quotes = marks == ord('"')
+    brackets = marks[~(np.logical_xor.accumulate(quotes) | quotes)][: 2 * _MAX_CONTAINERS]
+    steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
+    at_most(int(steps.cumsum(dtype=np.int32).max(initial=0)), MAX_DEPTH, "levels of nesting")

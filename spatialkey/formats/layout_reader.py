@@ -1,13 +1,13 @@
 """Reading a layout file."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from spatialkey.base.arrays import Floats
-from spatialkey.base.bundled import locate
+from spatialkey.base.bundled import locate, locate_named
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
 from spatialkey.base.files import read_text
+from spatialkey.base.limits import Budget
 from spatialkey.character.character import Up
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.space import as_position
@@ -18,6 +18,7 @@ from spatialkey.formats.typed_json import Fields, expect, numbers, parse_typed
 from spatialkey.motion.take import Project
 
 FORMAT, VERSION = "spatialkey-layout", 1
+_MAX_TAKES = _MAX_ARRANGEMENTS = 1000
 
 _TOP_KEYS = (
     *("format", "version", "character", "unit_scale", "up", "physics", "plant_feet"),
@@ -35,25 +36,26 @@ def load_project(
             raise SpatialkeyError(
                 "this is a character; make a layout from it with `spatialkey new`"
             )
-        top = Fields(parse_typed(read_text(path)), _TOP_KEYS)
+        top = Fields(parse_typed(text := read_text(path)), _TOP_KEYS)
         if top.get("format", str, FORMAT).strip().casefold() != FORMAT:
             raise SpatialkeyError(f'"format" is not "{FORMAT}", so this is not a layout')
         if (version := top.get("version", float, VERSION)) != VERSION:
             raise SpatialkeyError(
                 f"it is a version {version:g} layout, and this spatialkey reads version {VERSION}"
+                + "; upgrade to read it" * (version > VERSION)
             )
         stored_scale = top.get("unit_scale", float) if "unit_scale" in top else None
         stored_up: Any = top.get("up", str).strip().casefold() if "up" in top else None
         spaces = top.get("spaces", list)
         with located("character"):
-            file = _find_character(top.get("character", str), path)
+            file = locate_named(top.get("character", str), path, "characters")
             scale = stored_scale if unit_scale is None else unit_scale
             character = character_file.load_character(file, scale, up or stored_up)
         # Stored translations are metres at the stored scale, so they follow an override.
         stretch = character.unit_scale / stored_scale if stored_scale else 1.0
-        reader = SpaceReader(path, character, stretch)
+        reader = SpaceReader(path, character, stretch, Budget(len(text)))
         current = top.get("arrangement", str, "original")
-        listed = [_arrangement(item) for item in top.get("arrangements", list, [])]
+        listed = [_arrangement(item) for item in top.items("arrangements", _MAX_ARRANGEMENTS, [])]
         # The current arrangement is listed only to hold keys that this version does not know.
         own = [entry for entry in listed if entry.name == current and not entry.positions]
         layout = Layout(
@@ -66,23 +68,15 @@ def load_project(
             top.get("plant_feet", bool, False),
             top.get("locomotion", bool, False),
         )
-        takes = tuple(read_take(item, reader, layout) for item in top.get("takes", list, []))
+        takes = tuple(
+            read_take(item, reader, layout) for item in top.items("takes", _MAX_TAKES, [])
+        )
         project = Project(layout, read_physics(top, reader), takes, top.extra)
     top.warn_of_misspellings(str(path))
     for space in layout.spaces:
         for message in space.coincidences():
             warn(f"{path}: {message}")
     return project
-
-
-def _find_character(name: str, layout: Path) -> Path:
-    """Layouts typed on Windows use backslashes."""
-    folder = layout.resolve().parent if layout.is_symlink() else layout.parent
-    exact = os.path.exists(folder / name)  # noqa: PTH110
-    found = locate(name if exact else name.strip().replace("\\", "/"), "characters", beside=folder)
-    if not found.is_file():
-        raise SpatialkeyError(f"{found}: this is not an ordinary file")
-    return found
 
 
 def _view(holder: Fields) -> Floats | None:

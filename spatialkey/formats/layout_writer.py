@@ -9,19 +9,20 @@ import numpy as np
 
 from spatialkey.base.bundled import bundled_name
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import write_atomically
+from spatialkey.base.files import is_under, write_atomically
 from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.space import Extra, Target
 from spatialkey.formats import character_file
 from spatialkey.formats.layout_reader import FORMAT, VERSION
+from spatialkey.formats.sound_file import fingerprint
 from spatialkey.formats.typed_json import dump_readably
 from spatialkey.formats.variation_file import stored_variation
 from spatialkey.motion.layer import Layer
 from spatialkey.motion.path import Curve
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
-from spatialkey.motion.take import Project, Take
+from spatialkey.motion.take import Project, SoundTrack, Take
 
 Json = dict[str, Any]
 
@@ -147,15 +148,20 @@ def _take(take: Take, folder: Path) -> Json:
         cursors={space: _rows(curve) for space, curve in take.path.cursors.items()},
         travel=take.path.travel and _rows(take.path.travel),
         trim=take.trim and list(take.trim),
-        sound=take.sound
-        and _object(
-            take.sound.extra, file=_relative(take.sound.file, folder), start=take.sound.start
-        ),
+        sound=take.sound and _sound(take.sound, folder),
         plant_feet=take.layout.plant_feet or None,
         locomotion=take.layout.locomotion or None,
         spaces=_spaces(take.layout),
         layers=[_layer(layer) for layer in take.layers] or None,
     )
+
+
+def _sound(track: SoundTrack, folder: Path) -> Json:
+    mark = track.unproven
+    if mark is None and not is_under(track.file, folder):
+        mark = fingerprint(track.file)
+    name = _relative(track.file, folder)
+    return _object(track.extra, file=name, start=track.start, fingerprint=mark or None)
 
 
 def _layer(layer: Layer) -> Json:

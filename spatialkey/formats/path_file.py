@@ -11,7 +11,7 @@ import numpy as np
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown, warn
 from spatialkey.base.files import read_text, replacing
-from spatialkey.base.tables import Table, read_table
+from spatialkey.base.tables import Table, read_table, text_cell
 from spatialkey.motion.path import MAX_SECONDS, CursorPath, Curve
 
 _TRAVEL = ("root_x", "root_y", "root_z", "heading")
@@ -22,8 +22,6 @@ _ALIASES = {"t": "time", "seconds": "time", "time_s": "time"} | {
 _TIMES = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
 _LENGTHS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001}
 _ANGLES = {"deg": 1.0, "degrees": 1.0, "°": 1.0, "rad": math.degrees(1), "radians": math.degrees(1)}
-# A spreadsheet would run a cell that starts with one of these; an apostrophe keeps it text.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "'", "#")
 _LARGEST = 1e100
 
 
@@ -65,11 +63,11 @@ def _coordinate(table: Table, axis: str) -> Floats:
 
 def _owners(table: Table, spaces: Sequence[str]) -> Floats:
     """Each row's space, as an index. Case counts only where two spaces differ by nothing else."""
-    exact = {name: index for index, name in enumerate(spaces)}
+    exact = {form(name): index for form in (str, text_cell) for index, name in enumerate(spaces)}
     loose = [name.strip().casefold() for name in spaces]
     owners = np.zeros(len(table.lines), dtype=int)
     for row, cell in enumerate(table.columns.get("space", ())):
-        name = cell.removeprefix("'") if cell[1:].startswith(_FORMULA_STARTS) else cell
+        name = cell if cell in exact or cell.casefold() in loose else cell.removeprefix("'").strip()
         if name in exact:
             owners[row] = exact[name]
         elif loose.count(name.casefold()) == 1:
@@ -98,7 +96,7 @@ def write_path(path: Path, cursor_path: CursorPath) -> None:
     travel = cursor_path.travel
     rows = []
     for name, curve in cursor_path.cursors.items():
-        cell = "'" + name if name.startswith(_FORMULA_STARTS) else name
+        cell = text_cell(name)
         times = curve.times if travel is None else np.union1d(curve.times, travel.times)
         places = curve.values if travel is None else np.array([curve.at(t) for t in times])
         for time, place in zip(times.tolist(), places.tolist(), strict=True):

@@ -7,23 +7,28 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.base.limits import Budget, at_most
 from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
+from spatialkey.control.layout import MAX_SPACES
 from spatialkey.control.space import MAX_TARGETS, Space, Target
 from spatialkey.formats.typed_json import Fields, expect, numbers
 from spatialkey.formats.variation_file import read_variation
 from spatialkey.motion.path import MAX_SECONDS, Curve
 
 _LARGEST_POSE_VALUE = 1e9
+_MAX_VARIATIONS = 100
 
 
 class SpaceReader:
     """Stored translations are multiplied by `stretch`."""
 
-    def __init__(self, path: Path, character: Character, stretch: float) -> None:
+    def __init__(self, path: Path, character: Character, stretch: float, budget: Budget) -> None:
         self.path, self.character, self._stretch = path, character, stretch
+        self._budget = budget
 
     def spaces(self, items: list[Any]) -> tuple[Space, ...]:
+        at_most(len(items), MAX_SPACES, "spaces")
         return tuple(self._space(item, number) for number, item in enumerate(items, 1))
 
     def _space(self, item: object, number: int) -> Space:
@@ -42,7 +47,7 @@ class SpaceReader:
             fields.warn_of_misspellings(f"{self.path}: {place}")
             variations = tuple(
                 read_variation(item, self.character, self._pose, read_curve)
-                for item in fields.get("variations", list, [])
+                for item in fields.items("variations", _MAX_VARIATIONS, [])
             )
             return Space(name, targets, joints, morphs, fields.extra, variations)
 
@@ -62,8 +67,10 @@ class SpaceReader:
 
     def _pose(self, channels: Fields) -> Pose:
         character = self.character
-        arrays = {channel: getattr(character.rest, channel).copy() for channel in CHANNELS}
-        for channel, array in arrays.items():
+        arrays = {channel: getattr(character.rest, channel) for channel in CHANNELS}
+        for channel in (channel for channel in CHANNELS if channel in channels):
+            self._budget.spend(arrays[channel].size)
+            array = arrays[channel] = arrays[channel].copy()
             find = character.morph_index if channel == "morphs" else character.joint_index
             for name, value in channels.get(channel, dict, {}).items():
                 with located(channel):

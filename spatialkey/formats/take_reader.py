@@ -1,9 +1,12 @@
 """Reading the takes and physics settings of a layout file."""
 
+import os
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
+from spatialkey.base.files import is_under, local_name
 from spatialkey.control.layout import Layout
+from spatialkey.formats.sound_file import fingerprint
 from spatialkey.formats.space_reader import SpaceReader, read_curve
 from spatialkey.formats.typed_json import Fields, expect, numbers
 from spatialkey.motion.layer import Layer
@@ -11,6 +14,7 @@ from spatialkey.motion.path import MAX_SECONDS, CursorPath
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
 from spatialkey.motion.take import Event, SoundTrack, Take
 
+_MAX_LAYERS = 1000
 _TAKE_KEYS = (
     *("name", "physics", "cursors", "travel", "events", "spaces", "plant_feet"),
     *("layers", "sound", "trim", "locomotion"),
@@ -83,7 +87,7 @@ def read_take(item: object, reader: SpaceReader, current: Layout) -> Take:
             read_physics(fields, reader),
             tuple(sorted(events, key=lambda event: event.time)),
             fields.extra,
-            tuple(_layer(layer, reader) for layer in fields.get("layers", list, [])),
+            tuple(_layer(layer, reader) for layer in fields.items("layers", _MAX_LAYERS, [])),
             _sound(fields.raw("sound"), reader.path) if "sound" in fields else None,
             trim,
         )
@@ -118,9 +122,15 @@ def _layer(item: object, reader: SpaceReader) -> Layer:
 
 
 def _sound(item: object, layout: Path) -> SoundTrack:
-    """The file is not opened yet, so a layout whose sound is missing still opens."""
+    """A layout whose sound is missing still opens."""
     with located("sound"):
-        fields = Fields(item, ("file", "start"))
+        fields = Fields(item, ("file", "start", "fingerprint"))
         if abs(start := fields.get("start", float, 0.0)) > MAX_SECONDS:
             raise SpatialkeyError(f"it must start within {MAX_SECONDS} seconds of the take")
-        return SoundTrack(layout.resolve().parent / fields.get("file", str), start, fields.extra)
+        name = local_name(fields.get("file", str))
+        folder = layout.resolve().parent
+        file = folder / (name if os.path.exists(folder / name) else name.replace("\\", "/"))  # noqa: PTH110
+        # A stranger can name any of your recordings, but cannot know what is in it.
+        mark = fields.get("fingerprint", str, "")
+        trusted = is_under(file, folder) or (bool(mark) and mark == fingerprint(file))
+        return SoundTrack(file, start, fields.extra, None if trusted else mark)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spatialkey.base.bundled import bundled_name, locate
+from spatialkey.base.bundled import bundled_name, locate_named
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.base.files import read_text, write_atomically
 from spatialkey.base.names import unique_names
@@ -17,6 +17,7 @@ from spatialkey.motion.transition import KEYS, Repertoire, Transition
 from spatialkey.motion.transition_reel import BLEND, Reel, reel_of
 
 FORMAT, VERSION = "spatialkey-transitions", 1
+_MAX_CLIPS, _MAX_TRANSITIONS = 500, 2000
 _TOP = ("format", "version", "character", "unit_scale", "up", "clips", "transitions")
 _CLIP = ("name", "file", "clip", "loop")
 _TRANSITION = ("name", "from", "range", "to", "frame", "blend", "align", "lock_feet", "key")
@@ -36,13 +37,16 @@ def check_header(fields: Fields, wanted: str) -> None:
     if (found := fields.get("format", str)).strip().casefold() != wanted:
         raise SpatialkeyError(f'the format is {quoted(found)}, and "{wanted}" is needed here')
     if (version := fields.get("version", float)) != VERSION:
-        raise SpatialkeyError(f"version {version:g} cannot be read; this program reads {VERSION}")
+        hint = ", so upgrade to read it" * (version > VERSION)
+        raise SpatialkeyError(
+            f"version {version:g} cannot be read; this program reads {VERSION}{hint}"
+        )
 
 
 def named_file(fields: Fields, key: str, owner: Path, *kinds: str) -> Path:
-    name = fields.get(key, str).strip().replace("\\", "/")
+    name = fields.get(key, str)
     with located(key):
-        return locate(name, *kinds or ("characters",), beside=owner.parent)
+        return locate_named(name, owner, *kinds or ("characters",))
 
 
 def load_repertoire(path: Path, opener: Opener) -> Repertoire:
@@ -54,10 +58,10 @@ def load_repertoire(path: Path, opener: Opener) -> Repertoire:
         up: Any = fields.get("up", str).strip().lower() if "up" in fields else None
         character = load_character(named_file(fields, "character", path), scale, up)
         owners, reels, transitions = {character.file: character}, [], []
-        for number, item in enumerate(fields.get("clips", list), 1):
+        for number, item in enumerate(fields.items("clips", _MAX_CLIPS), 1):
             with located(f"clip {number}"):
                 reels.append(_reel(Fields(item, _CLIP), character, owners, path, opener))
-        for number, item in enumerate(fields.get("transitions", list, []), 1):
+        for number, item in enumerate(fields.items("transitions", _MAX_TRANSITIONS, []), 1):
             with located(f"transition {number}"):
                 transitions.append(_transition(Fields(item, _TRANSITION), path))
         return Repertoire(character, tuple(reels), tuple(transitions), path, fields.extra)

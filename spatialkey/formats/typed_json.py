@@ -5,14 +5,16 @@ import json
 import math
 import re
 from collections.abc import Collection
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
+from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
-from spatialkey.formats.json_text import Pairs, parse_json
+from spatialkey.formats.json_text import MAX_DEPTH, Pairs, parse_json
 
 T = TypeVar("T")
 
@@ -25,7 +27,7 @@ _KINDS = {
     list: "a list, in [ and ]",
     dict: "an object, in { and }",
 }
-_MAX_DEPTH = 100
+_MOST_CHECKED = 20
 
 
 def parse_typed(text: str) -> dict[str, Any]:
@@ -53,8 +55,8 @@ def _without_repeats(pairs: Pairs) -> dict[str, Any]:
 
 def dump_readably(value: Any, depth: int = 0) -> str:
     """Indented JSON, with each list of plain values on one line."""
-    if depth > _MAX_DEPTH:
-        raise SpatialkeyError(f"a value is nested more than {_MAX_DEPTH} deep")
+    if depth > MAX_DEPTH:
+        raise SpatialkeyError(f"a value is nested more than {MAX_DEPTH} deep")
     if isinstance(value, dict) and value:
         items = [f"{_plain(key)}: {dump_readably(item, depth + 1)}" for key, item in value.items()]
     elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
@@ -102,9 +104,14 @@ class Fields:
         with located(key):
             return expect(value, kind)
 
+    def items(self, key: str, most: int, default: list[Any] | None = None) -> list[Any]:
+        """A list of at most so many."""
+        at_most(len(items := self.get(key, list, default)), most, f'in "{key}"')
+        return items
+
     def warn_of_misspellings(self, place: str) -> None:
         absent = [key for key in self._known if key not in self]
-        for key in self.extra:
+        for key in islice(self.extra, _MOST_CHECKED):
             if near := difflib.get_close_matches(key.casefold(), absent, 1, 0.82):
                 warn(f'{place}: {quoted(key)} is not used; did you mean "{near[0]}"?')
 

@@ -31,11 +31,17 @@ class Event:
 
 @dataclass(frozen=True)
 class SoundTrack:
-    """A sound file, which begins `start` seconds into the take."""
+    """A sound file, which begins `start` seconds into the take.
+
+    Attributes:
+        unproven: the stored fingerprint, or "", if the file is outside its layout's folder and does
+            not match. It may then be heard, but not exported.
+    """
 
     file: Path
     start: float = 0.0
     extra: Extra = field(default_factory=dict, compare=False)
+    unproven: str | None = None
 
 
 class Pass(NamedTuple):

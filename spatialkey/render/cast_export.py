@@ -1,10 +1,9 @@
 """Exporting a cast: one video of them all, or an animation file for each."""
 
-import re
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.names import unique_names
+from spatialkey.base.names import file_names
 from spatialkey.formats.bvh_writer import check_bvh, write_bvh
 from spatialkey.formats.gltf.writer import write_glb
 from spatialkey.motion.transition import Repertoire
@@ -27,7 +26,7 @@ def export_cast(
         raise SpatialkeyError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
     files = [path]
     if len(members) > 1 and suffix in (".glb", ".bvh"):
-        names = unique_names(re.sub(r"[^\w-]", "_", member.name) for member in members)
+        names = file_names(member.name for member in members)
         files = [path.with_stem(f"{path.stem}-{name}") for name in names]
     for member in members:
         plays = member.role.plays

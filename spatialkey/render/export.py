@@ -24,6 +24,11 @@ def check_export(take: Take, path: Path) -> None:
         raise SpatialkeyError(f"{path}: this is the character's own file; choose another name")
     if path.suffix.lower() == ".bvh":
         check_bvh(take.layout.character)
+    if path.suffix.lower() == ".mp4" and take.sound and take.sound.unproven is not None:
+        raise SpatialkeyError(
+            f"{take.sound.file}: this sound is outside the layout's folder, and is missing or not"
+            " the one that was saved; choose it again with Sound..., in the studio's Shot mode"
+        )
 
 
 def export_take(

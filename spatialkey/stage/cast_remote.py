@@ -12,6 +12,7 @@ from spatialkey.tracking.events import Malformed
 from spatialkey.tracking.network import Address, listen_on, parse_address
 from spatialkey.tracking.osc import address_part, messages
 
+VERBS = ("trigger", "steer", "cursor")
 _PORT = 9000
 _MOST_AT_ONCE = 256
 
@@ -44,7 +45,7 @@ class Remote:
 
 def _obey(cast: Cast, address: str, values: list[Any]) -> None:
     root, verb, who, space, *_ = [*address[1:].split("/"), None, None, None]
-    if root != "spatialkey" or verb not in ("trigger", "steer", "cursor"):
+    if root != "spatialkey" or verb not in VERBS:
         return
     name = next((each for each in cast.members if address_part(each) == who), who)
     if verb == "trigger":

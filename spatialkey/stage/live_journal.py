@@ -8,12 +8,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from spatialkey.base.tables import text_cell
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.take import Take
 from spatialkey.stage.recorder import Recorder
 from spatialkey.tracking.appender import Appender
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "'", "#")
 
 
 class Recorded(NamedTuple):
@@ -85,5 +84,5 @@ class Journal:
 
 def _cell(name: str) -> str:
     text = io.StringIO()
-    csv.writer(text).writerow(["'" + name if name.startswith(_FORMULA_STARTS) else name])
+    csv.writer(text).writerow([text_cell(name)])
     return text.getvalue().removesuffix("\r\n")

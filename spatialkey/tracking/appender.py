@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.files import write_atomically
 
 _FLUSH_SECONDS = 0.2
 _MOST_WAITING = 64 << 20
@@ -16,7 +17,7 @@ _MOST_WAITING = 64 << 20
 class Appender:
     """Whole lines reach the disk five times a second, so a killed program loses next to nothing.
 
-    The file is not touched until the first of those times. If writing fails, that is said once,
+    An older file stays whole until the first of those times. If writing fails, that is said once,
     and what was written stays.
     """
 
@@ -50,21 +51,27 @@ class Appender:
     def _write(self) -> None:
         self._closing.wait(_FLUSH_SECONDS)
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("wb") as file:
+            if self.path.is_file() or not self.path.exists():
+                write_atomically(self.path, self._take())
+            with self.path.open("ab") as file:
                 while True:
                     last = self._closing.is_set()
-                    text = "".join(self._lines.popleft() for _ in range(len(self._lines)))
-                    file.write(text.encode())
+                    file.write(self._take())
                     file.flush()
                     with suppress(OSError):  # A pipe cannot be synced.
                         os.fsync(file.fileno())
-                    self._taken += len(text)
                     if last:
                         return
                     self._closing.wait(_FLUSH_SECONDS)
         except OSError as error:
             self._fail(str(error.strerror).lower())
+        except SpatialkeyError as error:
+            self._fail(str(error).rpartition("cannot write: ")[2])
+
+    def _take(self) -> bytes:
+        text = "".join(self._lines.popleft() for _ in range(len(self._lines)))
+        self._taken += len(text)
+        return text.encode()
 
     def _fail(self, cause: str) -> None:
         self.failed = True

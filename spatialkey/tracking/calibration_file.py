@@ -8,7 +8,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted
-from spatialkey.base.files import read_text, write_atomically
+from spatialkey.base.files import decode_text, read_bytes, write_atomically
 from spatialkey.base.numbers import parse_number
 from spatialkey.base.tables import read_table
 from spatialkey.tracking.calibration import Calibration
@@ -18,12 +18,13 @@ _COLUMNS = tuple(f"{frame}_{axis}" for frame in ("tracker", "stage") for axis in
 _ALIASES = {name.replace("_", ""): name for name in _COLUMNS}
 _LENGTHS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001}
 _LARGEST = 1e9
+_LARGEST_FILE = 4 << 20
 
 
 def read_pairs(path: Path) -> tuple[Floats, Floats]:
     """Tracker points and stage points. The tracker's stay in its own units, whatever they are."""
     with located(path):
-        text = read_text(path)
+        text = decode_text(read_bytes(path, _LARGEST_FILE))
         delimiter = _delimiter_without_header(text)
         table = read_table(
             text if delimiter is None else f"{delimiter.join(_COLUMNS)}\n{text}",
@@ -93,7 +94,7 @@ def _matrix(rows: Any, place: str) -> Floats:
 
 def load_calibration(path: Path) -> Calibration:
     with located(path):
-        if not (text := read_text(path)).strip():
+        if not (text := decode_text(read_bytes(path, _LARGEST_FILE))).strip():
             raise SpatialkeyError("the file is empty")
         try:
             content = json.loads(text)

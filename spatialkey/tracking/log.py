@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.limits import at_most
 from spatialkey.tracking.appender import Appender
 from spatialkey.tracking.events import Packet
 
 FORMAT, VERSION = "spatialkey-log", 1
 _LONGEST_LINE = 1 << 22
 _MOST_STEPS = 120 * 3600 * 48
+_LONGEST_SILENCE = 4  # Hours. A replay has to step through it all.
 
 # The name of something that the performer did in the window, and its arguments.
 Gesture = list[Any]
@@ -49,6 +51,7 @@ def read_setup(path: Path) -> dict[str, Any]:
 
 def read_entries(path: Path) -> Iterator[tuple[int, int, Packet | Gesture]]:
     """Each entry's line, its step and its content."""
+    latest = 0
     for number, line in enumerate(_lines(path), 1):
         if number == 1 or not line.strip():
             continue
@@ -63,6 +66,10 @@ def read_entries(path: Path) -> Iterator[tuple[int, int, Packet | Gesture]]:
                 raise SpatialkeyError(f"line {number}: this entry is damaged") from None
             warn(f"{path}: line {number} is cut short, and is left out")
             return
+        at_most(
+            (step - latest) / 120 / 3600, _LONGEST_SILENCE, f"silent hours before line {number}"
+        )
+        latest = max(latest, step)
         yield number, step, entry
 
 

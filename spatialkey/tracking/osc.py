@@ -23,6 +23,7 @@ _WIDTHS = dict.fromkeys(b"ifrm", 4) | dict.fromkeys(b"hdt", 8) | dict.fromkeys(b
 _SIZE = struct.Struct(">i")
 _DATAGRAM = 1200  # Bytes that cross any network in one piece.
 _LARGEST_FLOAT = 3e38
+_UNSENDABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 class Message(NamedTuple):
@@ -89,7 +90,7 @@ def _check_length(data: bytes) -> None:
 def message(address: str, *arguments: str | int | float) -> bytes:
     builder = OscMessageBuilder(address)
     for argument in arguments:
-        builder.add_arg(argument)
+        builder.add_arg(_UNSENDABLE.sub("_", argument) if isinstance(argument, str) else argument)
     return builder.build().dgram
 
 
@@ -99,7 +100,7 @@ def bundle(elements: Iterable[bytes]) -> bytes:
 
 def address_part(name: str) -> str:
     """A name with the characters that OSC reserves replaced."""
-    return re.sub(r"[\s\0#*,/?\[\]{}]", "_", name)
+    return re.sub(r"[\s\0#*,/?\[\]{}\ud800-\udfff]", "_", name)
 
 
 class Template:

@@ -15,6 +15,7 @@ from spatialkey.base.arrays import Floats
 from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.base.files import write_atomically
+from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
 from spatialkey.base.toml_text import read_toml
 
@@ -23,6 +24,7 @@ BUTTON_ACTIONS = ("clutch", "drop", "grab")
 _PORTS = {"osc": 9000, "vicon-udp": 51001, "vrpn": 3883}
 _UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 _ARGUMENTS = ("x", "y", "z", "device", "tracked", "button", "frame", "rotation", "_")
+_MOST_RULES, _MOST_STARS = 256, 2
 _KEYS = (
     *("version", "description", "protocol", "port", "units", "axes", "timeout", "zero_is_lost"),
     *("cutoff", "beta", "button", "button_number", "message", "hands"),
@@ -96,6 +98,7 @@ def profile_from(name: str, table: Table) -> Profile:
     protocol = _choice(table, "protocol", _PORTS)
     rules = []
     for number, entry in enumerate(_typed(table, "message", list, [], "[[message]] tables"), 1):
+        at_most(number, _MOST_RULES, "messages")
         with located(f"message {number}"):
             rules.append(_rule(entry))
     if protocol == "osc" and not any("x" in rule.arguments for rule in rules):
@@ -174,6 +177,9 @@ def _rule(entry: object) -> Rule:
     address = _typed(table, "address", str, "", "text").strip()
     if not address.startswith("/") or address.count("{device}") > 1:
         raise SpatialkeyError("the address must start with /, and have {device} once at most")
+    # Each one multiplies the ways in which an address could match.
+    stars = sum(part.count("*") for part in address.split("/") if part != "*")
+    at_most(stars, _MOST_STARS, "* within the parts of an address")
     arguments = _words(table, "arguments", [])
     if strange := [word for word in arguments if word not in _ARGUMENTS and word[:1] != "="]:
         raise unknown("argument", strange[0], _ARGUMENTS)

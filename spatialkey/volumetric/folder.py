@@ -2,6 +2,10 @@
 
 Each volume is written out of sight and then moved into place. If the folder has an earlier export,
 the new one stays out of sight until it is complete. No other file in the folder is touched.
+
+Changing one export for another takes many renames: the old manifest leaves first, and the new one
+arrives last. If the program is killed between, `current` reads the new export, and the next export
+to the folder finishes the change.
 """
 
 import os
@@ -14,7 +18,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import read_bytes
+from spatialkey.base.files import read_bytes, require_ordinary
 from spatialkey.volumetric import manifest
 from spatialkey.volumetric.display import Quilt
 from spatialkey.volumetric.png import slice_png
@@ -58,6 +62,7 @@ def earlier_export(folder: Path) -> list[Path]:
         for path in sorted(folder.iterdir()) if folder.exists() else ():
             if path.name == manifest.NAME:
                 with located(path):
+                    require_ordinary(path)
                     ours = manifest.is_manifest(read_bytes(path, manifest.LARGEST))
                 stranger = None if ours else path
             elif _VOLUME.fullmatch(path.name):
@@ -91,8 +96,28 @@ def write_folder(folder: Path, volumes: Iterable[Volume]) -> None:
             (part / manifest.NAME).write_text(text)
             _move_all([(path, home / path.name) for path in _manifest_last(part.iterdir())])
         if home is new:
-            leaving = [(p, old / p.name) for p in _manifest_last(earlier_export(folder))[::-1]]
-            _move_all(leaving + [(p, folder / p.name) for p in _manifest_last(new.iterdir())])
+            _change_over(folder)
+
+
+def current(folder: Path, name: str) -> Path:
+    """Where a file of the folder's export is."""
+    waiting = folder / _UNFINISHED / "new" / name
+    return waiting if _is_changing(folder) and os.path.exists(waiting) else folder / name  # noqa: PTH110
+
+
+def _is_changing(folder: Path) -> bool:
+    manifests = (folder / _UNFINISHED / side / manifest.NAME for side in ("old", "new"))
+    return all(map(os.path.exists, manifests))
+
+
+def _change_over(folder: Path) -> None:
+    """Renaming `part` to `cleared` marks that all of the old export has left."""
+    new, old, part, cleared = (folder / _UNFINISHED / n for n in ("new", "old", "part", "cleared"))
+    moves = []
+    if not cleared.exists():
+        moves = [(p, old / p.name) for p in _manifest_last(earlier_export(folder))[::-1]]
+        moves.append((part, cleared))
+    _move_all(moves + [(p, folder / p.name) for p in _manifest_last(new.iterdir())])
 
 
 def _manifest_last(paths: Iterable[Path]) -> list[Path]:
@@ -117,6 +142,8 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
 def _workshop(folder: Path) -> Iterator[Path]:
     """An empty, hidden folder inside `folder`, which no other export is using."""
     existed, workshop = folder.exists(), folder / _UNFINISHED
+    if workshop.is_symlink() or any(path.is_symlink() for path in workshop.glob("*")):
+        raise SpatialkeyError(f"{workshop}: this is not from an export; move it")
     workshop.mkdir(parents=True, exist_ok=True)
     lock = FileLock(workshop / "lock", timeout=0)
     try:
@@ -124,6 +151,8 @@ def _workshop(folder: Path) -> Iterator[Path]:
     except Timeout:
         raise SpatialkeyError(f"{folder}: another export is writing to this folder") from None
     try:
+        if _is_changing(folder):
+            _change_over(folder)
         for leftover in workshop.iterdir():  # Of an export that was killed.
             shutil.rmtree(leftover, ignore_errors=True)
         yield workshop

@@ -1,7 +1,9 @@
 """Reading volumes back, from a packed file or a folder of slices."""
 
 import io
+import math
 import os
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -12,19 +14,22 @@ import numpy as np
 from PIL import Image
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import read_bytes
+from spatialkey.base.files import is_under, read_bytes, require_ordinary
+from spatialkey.base.limits import at_most
 from spatialkey.volumetric import manifest, packed
 from spatialkey.volumetric.colour import recode
 from spatialkey.volumetric.display import Quilt
-from spatialkey.volumetric.folder import slice_name, volume_name
+from spatialkey.volumetric.folder import current, slice_name, volume_name
 from spatialkey.volumetric.volume import Volume
 
-_LARGEST_RECORD = 512 << 20
+_LARGEST_SLICE, _MOST_LIT = 256 << 20, 1 << 24
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, SyntaxError)
 
 
 def is_export(path: Path) -> bool:
-    return path.suffix.lower() == packed.SUFFIX or os.path.isfile(path / manifest.NAME)  # noqa: PTH113
+    return path.suffix.lower() == packed.SUFFIX or os.path.isfile(  # noqa: PTH113
+        current(path, manifest.NAME)
+    )
 
 
 class Reader:
@@ -35,6 +40,7 @@ class Reader:
         with located(path), ExitStack() as stack:
             self._archive = None
             if not os.path.isdir(path):  # noqa: PTH112 (never raises)
+                require_ordinary(path)
                 with _reading("it is not a packed file of volumes, or it is cut short"):
                     self._archive = stack.enter_context(zipfile.ZipFile(path))
             with located(manifest.NAME):
@@ -49,37 +55,51 @@ class Reader:
             if not self._archive:
                 return self._from_slices(number)
             with located(name := packed.record_name(number)):
-                return packed.unpack(self._read(name, _LARGEST_RECORD), self.display, self.fit)
+                cells = min(math.prod(self.display.shape), _MOST_LIT)
+                record = self._read(name, max(cells * packed.cell_bytes(self.display), 1 << 20))
+                return packed.unpack(record, self.display, self.fit)
 
     def _from_slices(self, number: int) -> Volume:
         slices, rows, columns = self.display.shape
-        cells, colours = [], []
+        cells, colours, total = [], [], 0
         for index in range(slices):
             name = f"{volume_name(number)}/{slice_name(index)}"
             with located(name), _reading("it is not a PNG picture, or it is damaged"):
-                image = Image.open(io.BytesIO(self._read(name, _LARGEST_RECORD)), formats=["PNG"])
+                data = io.BytesIO(self._read(name, _LARGEST_SLICE))
+                with warnings.catch_warnings(action="ignore"):  # Its size is checked next.
+                    image = Image.open(data, formats=["PNG"])
                 if image.size != (columns, rows):
                     raise SpatialkeyError(f"it is not {columns} x {rows}, as the manifest says")
                 if image.mode == "P" and not any((palette := image.getpalette() or [])[:3]):
                     indices = np.asarray(image).ravel()
+                    at_most(total + np.count_nonzero(indices), _MOST_LIT, "lit pixels in a volume")
                     lit = np.flatnonzero(indices > 0)
                     table = np.array(palette, np.uint8).reshape(-1, 3)
                     colours.append(table.take(indices[lit], axis=0, mode="clip"))
                 else:
                     rgb = np.asarray(image.convert("RGB")).reshape(-1, 3)
-                    lit = np.flatnonzero(rgb[:, 0] | rgb[:, 1] | rgb[:, 2])
+                    bright = rgb[:, 0] | rgb[:, 1] | rgb[:, 2]
+                    at_most(total + np.count_nonzero(bright), _MOST_LIT, "lit pixels in a volume")
+                    lit = np.flatnonzero(bright)
                     colours.append(rgb[lit])
+            total += len(lit)
             cells.append((lit + index * rows * columns).astype(np.uint32))
         codes = recode(np.concatenate(colours), self.display.colour_bits)
         return Volume(self.display, self.fit, np.concatenate(cells)[codes > 0], codes[codes > 0])
 
     def _read(self, name: str, limit: int) -> bytes:
         if not self._archive:
-            return read_bytes(self.path / name, limit)
+            require_ordinary(file := current(self.path, name))
+            if not is_under(file, self.path):
+                raise SpatialkeyError("it is a link to a file outside the folder")
+            return read_bytes(file, limit)
         try:
             entry = self._archive.getinfo(name)
         except KeyError:
             raise SpatialkeyError("it is missing") from None
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # Python unpacks the others whole, whatever size they claim.
+            raise SpatialkeyError("it is packed by a method other than deflate")
         if entry.file_size > limit:
             raise SpatialkeyError(f"it is larger than the limit of {limit >> 20} MB")
         with _reading("it is damaged"), self._archive.open(entry) as file:

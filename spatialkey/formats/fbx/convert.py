@@ -19,20 +19,36 @@ from spatialkey.formats.gltf.builder import Builder
 from spatialkey.formats.gltf.container import Json
 
 _FRAME_RATE = 30.0
+_FREE_BYTES, _BYTES_A_BYTE = 2 << 30, 400
 
 
 def main(path: str) -> None:
     """FBX on stdin becomes GLB on stdout. It ends the process without freeing anything."""
     gc.disable()
-    status = 0
+    status, data = 0, sys.stdin.buffer.read()
+    _cap_memory(_FREE_BYTES + _BYTES_A_BYTE * len(data))
     try:
-        sys.stdout.buffer.write(convert(sys.stdin.buffer.read(), Path(path)))
+        with np.errstate(all="ignore"):  # What is not finite is refused as it is written.
+            sys.stdout.buffer.write(convert(data, Path(path)))
+    except MemoryError:
+        print("it unfolds past the limit for a file of its size", file=sys.stderr)
+        status = REFUSED
     except SpatialkeyError as error:
         print(one_line(error), file=sys.stderr)
         status = REFUSED
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)
+
+
+def _cap_memory(size: int) -> None:
+    """ufbx allocates what a file claims, and its binding has no setting against that."""
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > size:
+            resource.setrlimit(resource.RLIMIT_DATA, (size, hard))
 
 
 def convert(data: bytes, path: Path) -> bytes:

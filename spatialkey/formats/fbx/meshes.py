@@ -7,15 +7,16 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from spatialkey.base.arrays import Floats, Ints, unit
 from spatialkey.base.errors import SpatialkeyError, quoted
-from spatialkey.base.files import read_beside
+from spatialkey.base.files import file_beside, read_bytes
 from spatialkey.base.srgb import to_linear
 from spatialkey.character.character import MAX_VERTICES
 from spatialkey.formats.gltf.builder import Builder
+from spatialkey.formats.gltf.claims import check_morphed
 from spatialkey.formats.gltf.container import INDICES, VERTICES, Json
+from spatialkey.formats.pictures import open_picture
 
 _MOST_INFLUENCES = 8
 _PICTURES = ("PNG", "JPEG", "TGA", "BMP", "TIFF", "WEBP", "DDS")
@@ -159,6 +160,7 @@ class MeshConverter:
             for c in kept(deformer.channels)
             if len(c.keyframes)
         ]
+        check_morphed(len(channels) * len(points))
         targets = []
         for shape in kept(channel.target_shape for channel in channels):
             offsets = np.zeros((mesh.num_vertices, 3))
@@ -207,11 +209,11 @@ class MeshConverter:
         for folder in ("", f"{self._path.stem}.fbm/", "textures/", "Textures/"):
             for place in (texture.relative_filename, folder + name):
                 try:
-                    data = data or read_beside(self._path, place)
+                    data = data or read_bytes(file_beside(self._path, place))
                 except SpatialkeyError:
                     continue
         try:
-            with Image.open(io.BytesIO(data), formats=_PICTURES) as image:
+            with open_picture(data, _PICTURES) as image:
                 has_holes = (
                     image.has_transparency_data
                     and np.array(image.convert("RGBA"))[..., 3].min() < 128
@@ -220,9 +222,9 @@ class MeshConverter:
                     return data, f"image/{image.format.lower()}", bool(has_holes)
                 image.convert("RGBA").save(stream := io.BytesIO(), "PNG")
                 return stream.getvalue(), "image/png", bool(has_holes)
-        except (OSError, ValueError, Image.DecompressionBombError):
+        except (OSError, ValueError):
             print(
-                f"texture {quoted(name)} is missing or unreadable; drawing without it",
+                f"texture {quoted(name)} is missing, unreadable or too large; drawing without it",
                 file=sys.stderr,
             )
             return None

@@ -1,5 +1,6 @@
 """Reading an FBX file as a character."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,8 @@ from spatialkey.character.character import Character, Up
 from spatialkey.formats.gltf.reader import read_gltf
 
 _SECONDS = 300
+# Each thread's buffers would count against the converter's cap on memory.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 REFUSED = 3  # The converter's status when its last line on stderr is the reason.
 
 
@@ -34,7 +37,9 @@ def read_fbx(data: bytes, path: Path, unit_scale: float | None, up: Up | None) -
         str(path.absolute()),
     ]
     try:
-        result = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS)
+        result = subprocess.run(
+            command, input=data, capture_output=True, timeout=_SECONDS, env=os.environ | _ONE_THREAD
+        )
     except subprocess.TimeoutExpired:
         raise SpatialkeyError(f"reading the FBX took over the limit of {_SECONDS} s") from None
     notes = result.stderr.decode(errors="replace").splitlines()

@@ -2,7 +2,9 @@
 
 import copy
 import io
+import re
 from typing import Any
+from urllib.parse import quote, unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from spatialkey.formats.gltf.compression import drop_extensions
 from spatialkey.formats.gltf.container import (
     COMPONENTS,
     INDICES,
+    LARGEST,
     VERTICES,
     WIDTHS,
     Container,
@@ -25,11 +28,16 @@ from spatialkey.formats.gltf.materials import image_type
 
 _COMPONENT_CODES = {np.dtype(kind): code for code, kind in COMPONENTS.items()}
 _TYPES = {width: name for name, width in WIDTHS.items()}
+_FREE_BYTES = 32 << 20
 
 
 class Builder:
     def __init__(self, document: Json) -> None:
         self.json, self._binary = document, bytearray()
+
+    @property
+    def size(self) -> int:
+        return len(self._binary)
 
     def append(self, kind: str, item: Json) -> int:
         self.json.setdefault(kind, []).append(item)
@@ -49,6 +57,8 @@ class Builder:
         self, values: NDArray[Any], kind: str = "<f4", *, ranged: bool = False, **view: int
     ) -> int:
         """Add (count, width) values."""
+        if not np.abs(values).max(initial=0) < LARGEST:
+            raise SpatialkeyError(f"a number to be written is past {LARGEST:g}")
         array = np.ascontiguousarray(values, dtype=kind)
         entry = {
             "bufferView": self.view(array.tobytes(), **view),
@@ -70,24 +80,50 @@ class Builder:
 
 def from_file(file: Container) -> Builder:
     """The file as it is, with its buffers and pictures brought inside."""
+    for kind in ("accessors", "bufferViews", "images", "textures"):
+        file.all(kind)
     builder = Builder(copy.deepcopy(file.json))
+
+    def require_room(data: bytes | memoryview) -> None:
+        """Views that overlap, and pictures that are named again, are copied each time."""
+        if builder.size + len(data) > _FREE_BYTES + 4 * file.file_bytes:
+            raise SpatialkeyError("it repeats its data past the limit for a file of its size")
+
     for index, view in enumerate(builder.json.get("bufferViews", ())):
         with reading(f"bufferViews[{index}]"):
-            view.update(buffer=0, byteOffset=builder.store(file.view(index)))
+            require_room(stored := file.view(index))
+            view.update(buffer=0, byteOffset=builder.store(stored))
+    used = _used_images(builder.json)
     for index, image in enumerate(builder.json.get("images", ())):
         if "uri" not in image:
             continue
         try:
             with reading(f"images[{index}]"):
+                if index not in used and not image["uri"].startswith("data:"):
+                    raise SpatialkeyError("no texture uses it")
                 kind = image_type(data := file.image(index))
         except SpatialkeyError as error:
             warn(f"{file.path}: {error}; the export keeps only its name")
+            # Or the next program would fetch what was refused here.
+            if not (uri := str(image["uri"])).startswith("data:"):
+                name = re.split(r"[/\\:]", unquote(uri))[-1]
+                image["uri"] = quote(name, errors="replace")
             continue
+        require_room(data)
         del image["uri"]
         image.update(bufferView=builder.view(data), mimeType=kind)
     with reading("textures"):
         _add_webp_fallbacks(builder, file)
     return builder
+
+
+def _used_images(document: Json) -> list[object]:
+    with reading("textures"):
+        return [
+            holder.get("source")
+            for texture in document.get("textures", ())
+            for holder in (texture, *texture.get("extensions", {}).values())
+        ]
 
 
 def _add_webp_fallbacks(builder: Builder, file: Container) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, unit
 from spatialkey.base.errors import SpatialkeyError, unknown
+from spatialkey.base.limits import at_most
 from spatialkey.base.names import unique_names
 from spatialkey.character.clip import Clip, Interpolation, Track
 from spatialkey.formats.gltf.container import Container, Json, reading
@@ -17,6 +18,7 @@ PATHS = {
     "scale": "scales",
     "weights": "morphs",
 }
+_MAX_CLIPS = 10_000
 
 
 def clip_names(animations: list[Json]) -> tuple[str, ...]:
@@ -25,6 +27,7 @@ def clip_names(animations: list[Json]) -> tuple[str, ...]:
 
 def read_clips(file: Container, nodes: Nodes) -> tuple[Clip, ...]:
     animations = file.all("animations")
+    at_most(len(animations), _MAX_CLIPS, "clips")
     clips = []
     for index, (name, animation) in enumerate(zip(clip_names(animations), animations, strict=True)):
         with reading(f"animations[{index}]"):
@@ -51,6 +54,7 @@ def _tracks(file: Container, nodes: Nodes, animation: Json) -> tuple[Track, ...]
         indices = nodes.morph_slots[node] if channel == "morphs" else [nodes.joint_of[node]]
         width = {"rotations": 4, "morphs": 1}.get(channel, 3)
         count = len(times) * (3 if interpolation == "CUBICSPLINE" else 1) * len(indices)
+        file.budget.spend(len(times) + count * width)
         values = file.floats(sampler["output"], width, count=count).reshape(
             *keys, len(indices), width
         )

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.files import MAX_FILE_BYTES
+from spatialkey.base.limits import at_most
 from spatialkey.character.character import MAX_VERTICES
+from spatialkey.formats.gltf.claims import MAX_TRIANGLES, draco_counts
 from spatialkey.formats.gltf.container import (
     COMPONENTS,
     INDICES,
@@ -19,24 +21,35 @@ from spatialkey.formats.gltf.container import (
 
 _MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _DRACO = "KHR_draco_mesh_compression"
+_FREE_BYTES, _BEST_RATIO = 32 << 20, 64
+_DRACO_VERTEX, _DRACO_TRIANGLE = 32, 12  # About how many bytes each unpacks to.
+
+
+class _Room:
+    """How many more bytes the file may unpack to."""
+
+    def __init__(self, file: Container) -> None:
+        self._file, self._taken = file, 0
+
+    def take(self, claimed: int) -> None:
+        self._taken += abs(claimed)
+        room = min(_FREE_BYTES + _BEST_RATIO * self._file.stored_bytes, MAX_FILE_BYTES)
+        if self._taken > room:
+            raise SpatialkeyError(f"it unpacks to over the limit of {room >> 20} MB for its size")
 
 
 def decompress(file: Container) -> None:
-    total = 0
+    room = _Room(file)
     for index, view in enumerate(file.all("bufferViews")):
         with reading(f"bufferViews[{index}]"):
             for name in _MESHOPT:
                 if packed := _take_extension(view, name):
-                    if (
-                        total := total + abs(packed["count"] * packed["byteStride"])
-                    ) > MAX_FILE_BYTES:
-                        raise SpatialkeyError(f"it unpacks to over {MAX_FILE_BYTES >> 20} MB")
-                    view.update(file.add_buffer(_unpack(file, packed)))
+                    view.update(file.add_buffer(_unpack(file, packed, room)))
     for index, mesh in enumerate(file.all("meshes")):
         with reading(f"meshes[{index}]"):
             for primitive in mesh["primitives"]:
                 if packed := _take_extension(primitive, _DRACO):
-                    _decode_draco(file, primitive, packed)
+                    _decode_draco(file, primitive, packed, room)
     with reading("extensionsUsed"):
         for key in ("extensionsUsed", "extensionsRequired"):
             drop_extensions(file.json, key, *_MESHOPT, _DRACO)
@@ -54,11 +67,12 @@ def _take_extension(holder: Json, name: str) -> Json | None:
     return found
 
 
-def _unpack(file: Container, packed: Json) -> bytes:
+def _unpack(file: Container, packed: Json, room: _Room) -> bytes:
     import meshopt
 
     start, stride, count = packed.get("byteOffset", 0), packed["byteStride"], packed["count"]
     data = file.buffer(packed["buffer"])[start : start + packed["byteLength"]]
+    room.take(int(count) * int(stride))
     kind = None if packed.get("filter", "NONE") == "NONE" else packed["filter"]
     try:
         return meshopt.decode_gltf_buffer(data, count, stride, packed["mode"], kind).tobytes()
@@ -66,12 +80,17 @@ def _unpack(file: Container, packed: Json) -> bytes:
         raise SpatialkeyError("its meshopt data is damaged") from None
 
 
-def _decode_draco(file: Container, primitive: Json, packed: Json) -> None:
+def _decode_draco(file: Container, primitive: Json, packed: Json, room: _Room) -> None:
     import DracoPy
 
-    if file.item("accessors", primitive["attributes"]["POSITION"])["count"] > MAX_VERTICES:
-        raise SpatialkeyError(f"more than the limit of {MAX_VERTICES:,} vertices")
     data = bytes(file.view(packed["bufferView"]))
+    try:
+        vertices, triangles = draco_counts(data)
+    except (IndexError, RecursionError):
+        raise SpatialkeyError("its Draco data is damaged") from None
+    at_most(vertices, MAX_VERTICES, "vertices")
+    at_most(triangles, MAX_TRIANGLES, "triangles")
+    room.take(_DRACO_VERTEX * vertices + _DRACO_TRIANGLE * triangles)
     try:
         mesh = DracoPy.decode(data)
     except Exception:  # Its errors share no base class.

@@ -3,7 +3,6 @@
 import base64
 import binascii
 import json
-import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +14,8 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.errors import SpatialkeyError, located, quoted
-from spatialkey.base.files import decode_text, read_beside
+from spatialkey.base.files import decode_text, file_beside, read_bytes
+from spatialkey.base.limits import Budget
 from spatialkey.formats.json_text import parse_json
 
 Json = dict[str, Any]
@@ -23,6 +23,9 @@ Json = dict[str, Any]
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 VERTICES, INDICES = 34962, 34963  # What a buffer view is for.
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")
+LARGEST = 1e15
+_MOST_CHUNKS = 16
 
 
 @contextmanager
@@ -40,13 +43,21 @@ def reading(place: str) -> Iterator[None]:
 
 
 class Container:
+    """
+    Attributes:
+        stored_bytes: of the file, and of those that it names, as far as they have been read.
+        file_bytes: the same, and what has been unpacked.
+    """
+
     def __init__(self, data: bytes, path: Path) -> None:
         self.path = path
         text, self._binary = _chunks(data) if data[:4] == b"glTF" else (data, None)
         self.json: Json = parse_json(decode_text(text))
         self._buffers: dict[int, bytes] = {}
         self._accessors: dict[int, Floats] = {}
-        self._file_bytes = len(data)
+        self._files: dict[Path, bytes] = {}
+        self.stored_bytes = self.file_bytes = len(data)
+        self.budget = Budget(len(data))
         with reading("asset"):
             if not (version := str(self.json["asset"]["version"])).startswith("2."):
                 raise SpatialkeyError(f"this is glTF {quoted(version)}; only 2.0 can be read")
@@ -63,31 +74,51 @@ class Container:
             raise SpatialkeyError(f"{kind}[{index}] does not exist")
         return items[index]
 
-    def resource(self, uri: str) -> bytes:
-        """A data URI's bytes, or a file's. Only files under the character's folder are read."""
+    def resource(self, uri: str, buffer_length: int | None = None) -> bytes:
+        """A data URI's bytes, or those of a file under the character's folder."""
         if uri.startswith("data:"):
             try:
                 return base64.b64decode(uri.partition(",")[2])
             except binascii.Error:
                 raise SpatialkeyError("its embedded data is damaged") from None
         with located(quoted(uri)):
-            literal = os.path.isfile(self.path.parent / uri)  # noqa: PTH113 (Not all exporters escape.)
-            data = read_beside(self.path, uri if literal else unquote(uri))
-        self._file_bytes += len(data)
-        return data
+            try:
+                file = file_beside(self.path, uri)  # Not all exporters escape.
+            except SpatialkeyError:
+                file = file_beside(self.path, unquote(uri))
+            if buffer_length is not None:
+                self._require_own(file, buffer_length)
+            if file not in self._files:
+                self._files[file] = read_bytes(file)
+                self.stored_bytes += len(self._files[file])
+                self._count(self._files[file])
+        return self._files[file]
+
+    def _require_own(self, file: Path, length: int) -> None:
+        """An export copies buffers whole, and any file at all would pass for one."""
+        if file.suffix.lower() not in _BUFFER_SUFFIXES:
+            raise SpatialkeyError(f"a buffer's name must end in {', '.join(_BUFFER_SUFFIXES)}")
+        if file.stem != self.path.stem and (size := file.stat().st_size) > length + 3:
+            raise SpatialkeyError(f"it has {size} bytes and not {length}, so it is another's file")
+
+    def _count(self, data: bytes) -> None:
+        self.file_bytes += len(data)
+        self.budget.earn(len(data))
 
     def add_buffer(self, data: bytes) -> Json:
         """Hold decoded data, and return the fields of a view of all of it."""
         self.json["buffers"].append({"byteLength": len(data)})
         self._buffers[index := len(self.json["buffers"]) - 1] = data
-        self._file_bytes += len(data)
+        self._count(data)
         return {"buffer": index, "byteOffset": 0, "byteLength": len(data)}
 
     def buffer(self, index: int) -> bytes:
         entry = self.item("buffers", index)
         if index not in self._buffers:
             with reading(f"buffers[{index}]"):
-                data = self.resource(entry["uri"]) if "uri" in entry else self._binary
+                data = self._binary
+                if "uri" in entry:
+                    data = self.resource(entry["uri"], int(entry["byteLength"]))
                 if data is None or len(data) < entry["byteLength"]:
                     raise SpatialkeyError(
                         f"it has {len(data or b'')} of its {entry['byteLength']} bytes;"
@@ -113,15 +144,14 @@ class Container:
     def floats(self, index: int, *widths: int, count: int | None = None) -> Floats:
         """(count, width), finite, and scaled if the accessor is normalised."""
         entry = self.item("accessors", index)
-        if index not in self._accessors:
-            with reading(f"accessors[{index}]"):
+        with reading(f"accessors[{index}]"):
+            if WIDTHS[entry["type"]] not in widths:
+                raise SpatialkeyError(f"it has the wrong type, {entry['type']}")
+            if count is not None and entry["count"] != count:
+                raise SpatialkeyError(f"it has {entry['count']} entries, not {count}")
+            if index not in self._accessors:
                 self._accessors[index] = self._decode(entry)
-        values = self._accessors[index]
-        if values.shape[1] not in widths:
-            raise SpatialkeyError(f"accessors[{index}] has the wrong type, {entry['type']}")
-        if count is not None and len(values) != count:
-            raise SpatialkeyError(f"accessors[{index}] has {len(values)} entries, not {count}")
-        return values
+        return self._accessors[index]
 
     def indices(self, index: int, width: int, below: int, count: int | None = None) -> Ints:
         """(count, width) whole numbers, each less than `below`."""
@@ -137,7 +167,8 @@ class Container:
         count, width, component = entry["count"], WIDTHS[entry["type"]], entry["componentType"]
         if "bufferView" in entry:
             values = self._array(entry, component, count, width)
-        elif 0 <= count <= self._file_bytes:
+        elif 0 <= count <= self.file_bytes:
+            self.budget.check(count * width)
             values = np.zeros((count, width))
         else:
             raise SpatialkeyError(f"it claims {count} entries, more than the file has bytes")
@@ -148,10 +179,9 @@ class Container:
             values[rows[:, 0].astype(int)] = self._array(
                 patch["values"], component, len(rows), width
             )
-        if not np.isfinite(values).all():
-            raise SpatialkeyError(
-                f"entry {np.argmin(np.isfinite(values).all(1))} is NaN or infinite"
-            )
+        if not -LARGEST < values.min(initial=0) <= values.max(initial=0) < LARGEST:
+            wrong = np.argmin((np.abs(values) < LARGEST).all(axis=1))
+            raise SpatialkeyError(f"entry {wrong} is NaN, infinite or past {LARGEST:g}")
         if entry.get("normalized") and component != 5126:
             values = np.maximum(values / np.iinfo(COMPONENTS[component]).max, -1)
         return values
@@ -181,7 +211,9 @@ def _chunks(data: bytes) -> tuple[bytes, bytes | None]:
         raise SpatialkeyError(f"the file is truncated: it has {len(data)} of {length} bytes")
     chunks: dict[bytes, bytes] = {}
     at = 12
-    while at + 8 <= length and len(chunks) < 2:
+    for _ in range(_MOST_CHUNKS):
+        if at + 8 > length or len(chunks) == 2:
+            break
         size, kind = struct.unpack_from("<I4s", data, at)
         if at + 8 + size > len(data):
             raise SpatialkeyError(f"the file is truncated: the chunk at byte {at} is cut short")

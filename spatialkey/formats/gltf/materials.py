@@ -1,19 +1,19 @@
 """What we draw of a glTF material: its base colour and texture."""
 
-import io
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.character.mesh import Material
 from spatialkey.formats.gltf.container import Container, Json, reading
+from spatialkey.formats.pictures import open_picture
 
 _WRAPS = {33071: "clamp", 33648: "mirror"}
 _FORMATS = ("PNG", "JPEG", "WEBP")
-_MAX_TEXTURE_SIDE = 8192
+_MAX_PIXELS = 1 << 30  # Of all the textures that are drawn.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +29,10 @@ class Paint:
 def image_type(data: bytes) -> str:
     """The media type of an encoded picture."""
     try:
-        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            if max(image.size) > _MAX_TEXTURE_SIDE:
-                raise SpatialkeyError(f"it is over the limit of {_MAX_TEXTURE_SIDE} pixels a side")
+        with open_picture(data, _FORMATS) as image:
             image.verify()
             return f"image/{str(image.format).lower().replace('mpo', 'jpeg')}"
-    except (OSError, SyntaxError, Image.DecompressionBombError):
+    except (OSError, SyntaxError):
         raise SpatialkeyError("it is not a whole PNG, JPEG or WebP picture") from None
 
 
@@ -45,6 +43,7 @@ class Palette:
         self._file = file
         self._paints: dict[int | None, Paint] = {}
         self._images: dict[int, bytes | None] = {}
+        self._pixels = 0
 
     def paint(self, index: int | None) -> Paint:
         if index not in self._paints:
@@ -71,9 +70,18 @@ class Palette:
             ),
         )
         change = slot.get("extensions", {}).get("KHR_texture_transform", {})
-        cos, sin = np.cos(change.get("rotation", 0)), np.sin(change.get("rotation", 0))
-        axes = np.array([[cos, sin], [-sin, cos]]) * change.get("scale", (1, 1))
-        uv_map = np.column_stack([axes, change.get("offset", (0, 0))])
+        cos, sin = math.cos(change.get("rotation", 0)), math.sin(change.get("rotation", 0))
+        with np.errstate(invalid="ignore"):
+            axes = np.array([[cos, sin], [-sin, cos]]) * np.array(
+                change.get("scale", (1, 1)), float
+            )
+        uv_map = np.column_stack([axes, np.array(change.get("offset", (0, 0)), float)])
+        if (
+            uv_map.shape != (2, 3)
+            or factor.shape not in ((3,), (4,))
+            or not abs(uv_map).max() < 1e9
+        ):
+            raise SpatialkeyError("its colour or its texture transform is not valid")
         uv_set = int(change.get("texCoord", slot.get("texCoord", 0)))
         return Paint(material, np.nan_to_num(factor[:3]).clip(0, 1), uv_set, uv_map)
 
@@ -85,8 +93,15 @@ class Palette:
             try:
                 with reading(f"images[{index}]"):
                     image_type(data := self._file.image(index))
+                    self._file.budget.spend(len(data) // 8)
                 self._images[index] = data
             except SpatialkeyError as error:
                 warn(f"{self._file.path}: {error}; drawing without this texture")
                 self._images[index] = None
-        return self._images[index]
+        if (picture := self._images[index]) is None or self._pixels > _MAX_PIXELS:
+            return None
+        self._pixels += math.prod(open_picture(picture, _FORMATS).size)
+        if self._pixels > _MAX_PIXELS:
+            warn(f"{self._file.path}: textures past {_MAX_PIXELS:,} pixels in all are not drawn")
+            return None
+        return picture

@@ -5,13 +5,16 @@ from scipy import sparse
 
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.limits import at_most
 from spatialkey.character.character import MAX_VERTICES
 from spatialkey.character.mesh import Material, Mesh, Part, vertex_normals
+from spatialkey.formats.gltf import claims
 from spatialkey.formats.gltf.container import Container, Json, reading
 from spatialkey.formats.gltf.materials import Palette
 from spatialkey.formats.gltf.nodes import Nodes
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_BLOCK_COST = 200  # Of the file's budget, for keeping any array at all.
 
 
 class _Entries:
@@ -37,7 +40,7 @@ class _Entries:
 class MeshReader:
     def __init__(self, file: Container, nodes: Nodes) -> None:
         self._file, self._nodes, self._palette = file, nodes, Palette(file)
-        self._count = 0
+        self._count = self._morphed = 0
         self._vertices = [np.zeros((0, 11))]
         self._triangles: dict[Material, list[Ints]] = {}
         self._bones: list[tuple[int, Floats]] = []
@@ -91,6 +94,7 @@ class MeshReader:
         corners: Ints = np.arange(count)
         if "indices" in primitive:
             corners = self._file.indices(primitive["indices"], 1, below=count)[:, 0]
+        self._file.budget.spend(claims.CORNER_COST * len(corners))
         if len(triangles := _triangulate(corners, primitive.get("mode", _TRIANGLES))):
             self._triangles.setdefault(paint.material, []).append(triangles + first)
 
@@ -98,8 +102,10 @@ class MeshReader:
         file, attributes = self._file, primitive["attributes"]
         paint = self._palette.paint(primitive.get("material"))
         count = file.item("accessors", attributes["POSITION"])["count"]
-        if self._count + count > MAX_VERTICES:
-            raise SpatialkeyError(f"more than the limit of {MAX_VERTICES:,} vertices")
+        at_most(self._count + count, MAX_VERTICES, "vertices")
+        self._morphed += count * len(primitive.get("targets", ()))
+        claims.check_morphed(self._morphed)
+        file.budget.spend(claims.VERTEX_COST * count)
 
         def attribute(name: str, default: float, *widths: int) -> Floats:
             if name not in attributes:
@@ -120,7 +126,9 @@ class MeshReader:
         ):
             for name, entries in self._morphs.items():
                 if name in target:
-                    entries.add(file.floats(target[name], 3, count=count).ravel(), rows, morph)
+                    offsets = file.floats(target[name], 3, count=count).ravel()
+                    file.budget.spend(_BLOCK_COST + int(np.count_nonzero(offsets)))
+                    entries.add(offsets, rows, morph)
             file.forget_accessors()
         self._count += count
         return count
@@ -133,6 +141,7 @@ class MeshReader:
         if skin is not None and "JOINTS_0" in attributes:
             bones = self._skin_bones(skin)
             sets = [name[7:] for name in attributes if name.startswith("JOINTS_")]
+            self._file.budget.spend(8 * count * (len(sets) - 1))
             joints = np.hstack(
                 [self._file.floats(attributes[f"JOINTS_{s}"], 4, count=count) for s in sets]
             )
@@ -153,6 +162,7 @@ class MeshReader:
     def _skin_bones(self, index: int) -> range:
         if index not in self._skins:
             skin = self._file.item("skins", index)
+            self._file.budget.spend(claims.BONE_COST * len(skin["joints"]))
             binds: Floats = np.tile(np.eye(4), (len(skin["joints"]), 1, 1))
             if "inverseBindMatrices" in skin:
                 binds = self._file.floats(skin["inverseBindMatrices"], 16).reshape(-1, 4, 4).mT

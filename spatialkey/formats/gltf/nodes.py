@@ -7,13 +7,14 @@ import numpy as np
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats, lengths, unit
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.limits import at_most
 from spatialkey.base.names import unique_names
 from spatialkey.character.character import MAX_JOINTS, MAX_MORPHS
 from spatialkey.character.pose import Pose
 from spatialkey.character.skeleton import Skeleton, compose
 from spatialkey.formats.gltf.container import Container, Json, reading
 
-_MAX_NODES = 100_000
+_MAX_NODES, _MAX_PARTS = 100_000, 20_000
 
 
 class Nodes:
@@ -78,9 +79,11 @@ class Nodes:
         self.morph_slots: dict[int, range] = {}
         names: list[str] = []
         weights: list[float] = []
+        parts = 0
         for node in self.mesh_nodes:
             with reading(f"nodes[{node}]"):
                 mesh = self._file.item("meshes", self._nodes[node]["mesh"])
+                at_most(parts := parts + len(mesh["primitives"]), _MAX_PARTS, "parts")
                 count = max(len(primitive.get("targets", ())) for primitive in mesh["primitives"])
                 if len(names) + count > MAX_MORPHS:
                     raise SpatialkeyError(f"more than the limit of {MAX_MORPHS} morphs")

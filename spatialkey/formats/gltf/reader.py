@@ -10,6 +10,7 @@ from spatialkey.character import upright
 from spatialkey.character.character import Character, Up
 from spatialkey.character.mannequin import mannequin
 from spatialkey.formats.gltf import vrm
+from spatialkey.formats.gltf.claims import check_scene
 from spatialkey.formats.gltf.clips import read_clips
 from spatialkey.formats.gltf.compression import decompress
 from spatialkey.formats.gltf.container import Container, reading
@@ -32,6 +33,7 @@ def read_gltf(data: bytes, path: Path, unit_scale: float | None, up: Up | None) 
     skeleton, rest = nodes.skeleton, nodes.rest
     if not len(skeleton) and not nodes.morph_names:
         raise SpatialkeyError("nothing to move: it has no joints, separate parts or morph targets")
+    check_scene(file, nodes.mesh_nodes)
     mesh, clips = MeshReader(file, nodes).read(), read_clips(file, nodes)
     file.forget_accessors()
     with reading("extensions"):

@@ -1,0 +1,249 @@
+"""Frozen files of every stored format, against what the standard library reads in them."""
+
+import base64
+import csv
+import json
+import re
+import shutil
+import struct
+import tomllib
+import wave
+import zipfile
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import spatialkey as sk
+from spatialkey.formats.cast_file import load_roles
+from spatialkey.formats.character_file import load_character
+from spatialkey.formats.layout_reader import load_project
+from spatialkey.formats.layout_writer import save_project
+from spatialkey.formats.path_file import read_path
+from spatialkey.formats.sound_file import load_sound
+from spatialkey.formats.transition_file import load_repertoire
+from spatialkey.stage.live_replay import replay
+from spatialkey.stage.live_setup import Piece
+from spatialkey.stage.playback import performed
+from spatialkey.stage.transition_takes import open_motions
+from spatialkey.tracking.calibration_file import load_calibration, read_pairs
+from spatialkey.tracking.profile import load_profile
+from spatialkey.volumetric.profile import load_display
+from tests.conftest import ROOT
+from tests.test_export import glb_json
+
+STORED = ROOT / "tests" / "stored" / "1"
+NOTE = {"note": "kept"}  # The one key in these files that no version knows.
+pytestmark = pytest.mark.filterwarnings("error::spatialkey.SpatialkeyWarning")
+
+
+def literal(name):
+    text = (STORED / name).read_text("utf-8")
+    return tomllib.loads(text) if name.endswith(".toml") else json.loads(text)
+
+
+def rows(curve):
+    return np.column_stack([curve.times, curve.values]).tolist()
+
+
+def same(read, stored, *keys):
+    assert {key: getattr(read, key) for key in keys} == {key: stored[key] for key in keys}
+
+
+def check_pose(character, pose, stored):
+    for channel in ("rotations", "translations", "scales", "morphs"):
+        names = character.morph_names if channel == "morphs" else character.joint_names
+        rest = dict(zip(names, getattr(character.rest, channel).tolist(), strict=True))
+        assert getattr(pose, channel).tolist() == list((rest | stored.get(channel, {})).values())
+
+
+def check_spaces(layout, stored):
+    for space, given in zip(layout.spaces, stored, strict=True):
+        assert space.name == given["name"]
+        for key in ("joints", "morphs"):
+            assert getattr(space, key) == (tuple(given[key]) if key in given else None)
+        for target, entry in zip(space.targets, given["targets"], strict=True):
+            assert (target.name, target.group) == (entry["name"], entry.get("group"))
+            assert target.position.tolist() == entry["position"]
+            check_pose(layout.character, target.pose, entry["pose"])
+
+
+def test_a_layout():
+    project, stored = load_project(STORED / "layout.json"), literal("layout.json")
+    layout = project.layout
+    same(layout.character, stored, "unit_scale", "up")
+    same(layout, stored, "plant_feet", "locomotion", "arrangement")
+    same(project.physics, stored["physics"], *stored["physics"].keys() - NOTE.keys())
+    assert (layout.view.tolist(), project.extra) == (stored["view"], NOTE)
+    check_spaces(layout, stored["spaces"])
+
+    (other,), (given,) = layout.alternatives, stored["arrangements"]
+    assert (other.name, other.view.tolist()) == (given["name"], given["view"])
+    assert {n: p.tolist() for n, p in other.positions["body"].items()} == given["positions"]["body"]
+
+    (variation,), (given,) = layout.spaces[0].variations, stored["spaces"][0]["variations"]
+    same(variation, given, "name", "start", "time", "end")
+    eye = variation.bulls_eye
+    assert {"joint": eye.joint, "point": eye.point.tolist()} == given["bulls_eye"]
+    assert variation.position.tolist() == given["position"]
+    assert np.column_stack([variation.times, variation.places]).tolist() == given["curve"]
+    check_pose(layout.character, variation.pose, given["pose"])
+    check_pose(layout.character, variation.original, given["original"])
+
+
+def test_a_take():
+    (take,), (stored,) = load_project(STORED / "layout.json").takes, literal("layout.json")["takes"]
+    assert (take.name, list(take.trim), take.extra) == (stored["name"], stored["trim"], NOTE)
+    same(take.layout, stored, "plant_feet", "locomotion")
+    same(take.physics, stored["physics"], *stored["physics"])
+    check_spaces(take.layout, stored["spaces"])
+    assert {space: rows(curve) for space, curve in take.path.cursors.items()} == stored["cursors"]
+    assert rows(take.path.travel) == stored["travel"]
+    (event,), (given,) = take.events, stored["events"]
+    assert event.time == given["time"]
+    same(event.physics, given["physics"], *given["physics"])
+    for layer, given in zip(take.layers, stored["layers"], strict=True):
+        same(layer, given, *given.keys() - {"cursor", "space", "plant_feet", "note"})
+        assert layer.layout.plant_feet == given.get("plant_feet", False)
+        assert rows(layer.curve) == given["cursor"]
+        check_spaces(layer.layout, [given["space"]])
+    assert take.sound.start == stored["sound"]["start"]
+    with wave.open(str(STORED / stored["sound"]["file"])) as file:
+        assert load_sound(take.sound.file).samples[:, 0].tobytes() == file.readframes(1000)
+    assert len(performed(take, 8).morphs) == 4  # From 0.125 to 0.5 s.
+
+
+def flattened(value, path=()):
+    if not isinstance(value, dict | list):
+        return {(path, value)}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {leaf for key, item in items for leaf in flattened(item, (*path, key))}
+
+
+def test_saving_a_layout_again_loses_nothing(tmp_path):
+    shutil.copy(STORED / "layout.json", file := tmp_path / "layout.json")
+    save_project(file, load_project(file))
+    assert flattened(literal("layout.json")) <= flattened(json.loads(file.read_bytes()))
+
+
+def test_a_cursor_path_and_pairs():
+    path = read_path(STORED / "path.csv", ["body", "face"])
+    with (STORED / "path.csv").open() as file:
+        for time, space, *values in list(csv.reader(file))[1:]:
+            read = [*path.at(float(time))[space], *path.travel_at(float(time))]
+            assert read == list(map(float, values))
+    wanted = np.loadtxt(STORED / "pairs.csv", delimiter=",", skiprows=1)
+    assert np.hstack(read_pairs(STORED / "pairs.csv")).tolist() == wanted.tolist()
+
+
+def test_a_calibration():
+    read, stored = load_calibration(STORED / "calibration.json"), literal("calibration.json")
+    assert read.matrix.tolist() == stored["matrix"]
+    assert {space: matrix.tolist() for space, matrix in read.spaces.items()} == stored["spaces"]
+
+
+def test_a_tracker_profile():
+    read, stored = load_profile(STORED / "tracker.toml"), literal("tracker.toml")
+    same(read, stored, *stored.keys() - {"version", "units", "axes", "message"})
+    assert read.to_metres @ [100, 200, 300] == pytest.approx([1, 3, -2])  # cm; x, z, -y.
+    for rule, given in zip(read.rules, stored["message"], strict=True):
+        same(rule, given | {"arguments": tuple(given["arguments"])}, *given)
+
+
+@pytest.mark.parametrize("name", ["swept.toml", "voxels.toml", "quilt.toml"])
+def test_a_display_profile(name):
+    read = load_display(STORED / name)
+    assert {"version": 1, "kind": read.kind} | asdict(read) == literal(name)
+
+
+def test_a_log():
+    entries = [json.loads(line) for line in (STORED / "show.log").read_text().splitlines()[1:]]
+    sent = next(base64.b64decode(entry[2]) for entry in entries if entry[1] == "udp")
+    (take,) = replay([Piece("plain", load_project(STORED / "plain.json"))], STORED / "show.log")
+    assert take.duration == pytest.approx(60 / 120, abs=0.01)  # It is stopped at step 60.
+    assert take.physics.stiffness == 2
+    calibrated = np.add(struct.unpack(">3f", sent[-12:]), [0, 1, 0])
+    assert take.path.at(0.45)["body"] == pytest.approx(calibrated, abs=0.02)
+    assert take.path.at(0.5)["face"][0] > take.path.at(0.4)["face"][0]  # Pointed at, at step 55.
+
+
+def test_transitions_and_a_cast():
+    stored = literal("transitions.json")
+    read = load_repertoire(STORED / "transitions.json", open_motions)
+    for reel, given in zip(read.reels, stored["clips"], strict=True):
+        same(reel, given | {"file": STORED / given["file"]}, *given.keys() - NOTE.keys())
+    first, given = read.transitions[0], stored["transitions"][0]
+    same(first, given, "name", "frame", "blend", "align", "lock_feet", "key")
+    assert [first.source, first.destination, list(first.range)] == [
+        given[key] for key in ("from", "to", "range")
+    ]
+    assert (first.extra, read.extra, read.names) == (NOTE, NOTE, ("finish", "go"))
+
+    roles, members = load_roles([str(STORED / "cast.json")], open_motions), literal("cast.json")
+    assert [role.name for role in roles] == [member["name"] for member in members["members"]]
+    (walker, recorded, led, live, guided), given = roles, members["members"][0]
+    assert walker.at.tolist() == given["at"]
+    assert guided.follow.tolist() == members["members"][-1]["follow"]
+    assert (walker.heading, walker.cues) == (90, ((0.25, "finish"),))
+    assert (walker.plays.names, recorded.plays.name) == (read.names, "bow")
+    assert rows(led.plays.path.travel)[-1] == [0.5, 0.25, 0.0625, 0.5, 30]
+    assert live.plays.layout.space_names == ("body",)
+
+
+def lit_cells(archive, manifest, number):
+    """As docs/volumetric.md gives the record: rows of bytes, four of steps and then the colour."""
+    width = 4 + (manifest["colour_bits"] + 7) // 8
+    table = np.frombuffer(archive.read(f"volume_{number:05d}.bin"), np.uint8).reshape(width, -1)
+    return np.cumsum(256 ** np.arange(4) @ table[:4])
+
+
+@pytest.mark.parametrize(("name", "slices"), [("swept.skv", 4), ("voxels.skv", 20)])
+def test_packed_volumes(name, slices):
+    with sk.load_volumes(STORED / name) as read, zipfile.ZipFile(STORED / name) as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+        assert manifest.items() <= read.manifest.items()
+        for number in range(manifest["volumes"]):
+            pixels = np.array([read.slice(number, index) for index in range(slices)])
+            wanted = lit_cells(archive, manifest, number).tolist()
+            assert np.flatnonzero(pixels.any(axis=-1)).tolist() == wanted != []
+
+
+@pytest.mark.parametrize("name", ["slices", "swept.skv"])
+def test_slices_have_the_colours_of_their_pictures(name):
+    with sk.load_volumes(STORED / name) as read:
+        assert literal("slices/manifest.json").items() <= read.manifest.items()
+        for number, index in np.ndindex(2, 4):
+            picture = Image.open(STORED / f"slices/volume_{number:05d}/slice_{index:03d}.png")
+            assert np.array_equal(read.slice(number, index), picture.convert("RGB"))
+
+
+def test_exported_takes_keep_their_units():
+    read, stored = load_character(STORED / "take.glb"), glb_json(STORED / "take.glb")
+    same(read, stored["asset"]["extras"]["spatialkey"], "unit_scale", "up")
+    assert (read.clips[-1].name, read.clips[-1].duration) == ("take", 1)
+    read, lines = load_character(STORED / "take.bvh"), (STORED / "take.bvh").read_text().split("\n")
+    assert (read.unit_scale, read.up, len(read.joint_names)) == (1, "y", 24)
+    hips = [float(word) for word in lines[-2].split()[:3]]
+    assert read.joint_positions(read.sample(0.5))[0] == pytest.approx(hips)
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("layout.json", load_project),
+        ("transitions.json", sk.load_cast),
+        ("cast.json", sk.load_cast),
+        ("calibration.json", load_calibration),
+        ("tracker.toml", load_profile),
+        ("swept.toml", load_display),
+        ("show.log", lambda file: replay([], file)),
+        ("manifest.json", lambda file: sk.load_volumes(file.parent)),
+    ],
+)
+def test_a_later_version_asks_for_an_upgrade(name, read, tmp_path):
+    text = next(STORED.rglob(name)).read_text("utf-8")
+    text = re.sub(r'version": 1', 'version": 2, "novelty": 1', text, count=1)
+    (tmp_path / name).write_text(text.replace("version = 1", "version = 2\nnovelty = 1"), "utf-8")
+    with pytest.raises(sk.SpatialkeyError, match=f"{name}: .*upgrade to read it"):
+        read(tmp_path / name)

@@ -1,0 +1,79 @@
+"""The readers that are fuzzed. A new one needs a row here, and a good file to start from."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from spatialkey.tracking import vicon, vrpn
+from spatialkey.tracking.osc import bundle, message
+from tools.fuzz import mutations as m
+from tools.fuzz import uses
+
+# Their files are copied into one scratch folder, so that each finds those that it names.
+FOLDERS = (Path(__file__).parent / "seeds", Path(__file__).parents[2] / "tests" / "stored" / "1")
+
+
+class Reader(NamedTuple):
+    """
+    Attributes:
+        seed: a good file's name in `FOLDERS`, or its content.
+        use: reads the damaged file, and uses the result.
+        mutation: damage that knows the format. A third of the cases are bytewise instead.
+        cases: how many the tests run. A longer run has a multiple of them.
+    """
+
+    seed: str | bytes
+    use: Callable[[Path], object]
+    mutation: m.Mutation
+    cases: int
+
+
+_PLACE, _TURN = (0.1, 1.2, 0.3), (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
+_OSC = [
+    message("/spatialkey/record"),
+    bundle([message("/glove/left", *_PLACE, 1, 1)]),
+    message("/a/body", "seen", 7, "right", 0, *_TURN, *_PLACE),
+    message("/spatialkey/layout", "1"),
+    message("/spatialkey/button/left", 1.0),
+]
+_VMC = [
+    message("/VMC/Ext/Con/Pos", "LHR-1", *_PLACE, 0.0, 0.0, 0.0, 1.0),
+    message("/VMC/Ext/Con", 1, "ClickTrigger", 1, 0, 0, 0.0, 0.0, 0.0),
+]
+_CAST = [
+    message("/spatialkey/trigger/transitions", "finish"),
+    message("/spatialkey/steer", 0.5, 1.0),
+    message("/spatialkey/cursor/plain/face", *_PLACE),
+]
+_VRPN = vrpn.write_greeting(["Wand"]) + vrpn.write_positions(1, {"Wand": _PLACE})
+_VICON = vicon.write_objects(7, {"left": _PLACE, "right": _PLACE})[:160]
+
+READERS = {
+    "gltf": Reader("avatar.gltf", uses.character, m.json_tree, 60),
+    "glb": Reader("take.glb", uses.character, m.glb_chunks, 40),
+    "compressed": Reader("compressed.glb", uses.character, m.glb_chunks, 40),
+    "fbx": Reader("arm.fbx", uses.character, m.fbx_numbers, 3),
+    "bvh": Reader("arm.bvh", uses.character, m.words, 50),
+    "layout": Reader("layout.json", uses.layout, m.json_tree, 20),
+    "path": Reader("path.csv", uses.path, m.words, 50),
+    "transitions": Reader("transitions.json", uses.transitions, m.json_tree, 12),
+    "cast": Reader("cast.json", uses.cast, m.json_tree, 8),
+    "wav": Reader("click.wav", uses.sound, m.bytewise, 40),
+    "flac": Reader("tone.flac", uses.sound, m.bytewise, 20),
+    "mp3": Reader("tone.mp3", uses.sound, m.bytewise, 20),
+    "ogg": Reader("tone.ogg", uses.sound, m.bytewise, 20),
+    "pairs": Reader("pairs.csv", uses.pairs, m.words, 30),
+    "calibration": Reader("calibration.json", uses.calibration, m.json_tree, 40),
+    "tracker": Reader("tracker.toml", uses.tracker, m.toml_tree, 50),
+    "log": Reader("show.log", uses.log, m.json_lines, 30),
+    "osc": Reader(bundle(_OSC), partial(uses.packet, "tracker.toml"), m.osc_arguments, 40),
+    "vmc": Reader(bundle(_VMC), partial(uses.packet, "vmc"), m.osc_arguments, 30),
+    "vrpn": Reader(_VRPN, partial(uses.packet, "vrpn"), m.bytewise, 30),
+    "vicon": Reader(_VICON, partial(uses.packet, "vicon-udp"), m.bytewise, 30),
+    "cast-osc": Reader(bundle(_CAST), uses.cast_packet, m.osc_arguments, 5),
+    "display": Reader("quilt.toml", uses.display, m.toml_tree, 60),
+    "manifest": Reader("slices/manifest.json", uses.volumes, m.json_tree, 50),
+    "slice": Reader("slices/volume_00000/slice_001.png", uses.volumes, m.bytewise, 40),
+    "skv": Reader("voxels.skv", uses.volumes, m.zip_entries, 60),
+}
