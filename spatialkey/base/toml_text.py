@@ -13,7 +13,14 @@ _LARGEST_FILE = 1 << 20
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Errors give the cause alone: wrap the call in `located(path)`."""
-    text = decode_text(read_bytes(path, _LARGEST_FILE)).replace("\xa0", " ")
+    return parse_toml(read_toml_text(path))
+
+
+def read_toml_text(path: Path) -> str:
+    return decode_text(read_bytes(path, _LARGEST_FILE)).replace("\xa0", " ")
+
+
+def parse_toml(text: str) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

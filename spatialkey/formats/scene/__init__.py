@@ -1,0 +1,1 @@
+"""Reading scene files. They are data: nothing in one is ever run as code."""

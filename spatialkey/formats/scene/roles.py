@@ -1,0 +1,83 @@
+"""Reading a scene's characters, and their bodies."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.character.character import Character
+from spatialkey.control.layout import Layout
+from spatialkey.control.starter import starter_layout
+from spatialkey.formats.character_file import load_character
+from spatialkey.formats.layout_reader import load_project
+from spatialkey.formats.scene.joints import matching
+from spatialkey.formats.scene.nodes import Node, Table
+from spatialkey.physics.body import unavailable
+from spatialkey.physics.planar_rig import Link, PlanarRig
+
+FIELDS = (
+    *("model", "layout", "clip", "links", "mass", "at", "pitch", "heading"),
+    *("pose", "mode", "parts", "start"),
+)
+_LINK = ("mass", "shape", "limits", "stiffness", "damping", "strength")
+_MOST_CIRCLES = 8
+_UNLIMITED = 1e7  # Degrees.
+# A joint that is given no damping has its stiffness times this, in seconds.
+_DAMPING = 0.06
+
+
+def read_character(
+    fields: Table, named_file: Callable[[Node, str], Path]
+) -> tuple[Character, Layout | None]:
+    """`layout = true` asks for the one that `spatialkey new` would make."""
+    given = "layout" in fields and not isinstance(fields["layout"].value, bool)
+    if given and "model" in fields:
+        raise fields["model"].error("a layout names its own character, so leave the model out")
+    node, kind = (fields["layout"], "layouts") if given else (fields["model"], "characters")
+    path = named_file(node, kind)
+    with node.blamed():
+        status = path.stat()
+        version = (path, status.st_mtime_ns, status.st_size)
+        layout = _layout(*version, given) if given or fields.flag("layout") else None
+        character = layout.character if layout else _character(*version)
+        if reason := unavailable(character):
+            raise SpatialkeyError(f"no physics: {reason}")
+    return character, layout
+
+
+def read_rig(node: Node, character: Character) -> PlanarRig:
+    settings: dict[int, Table] = {}
+    for pattern, item in node.named().items():
+        fields = item.table(*_LINK)
+        for joint in matching(character.joint_names, pattern, item):
+            settings.setdefault(joint, Table(item)).update(fields)
+    links = {joint: _link(each, base=joint == min(settings)) for joint, each in settings.items()}
+    with node.blamed():
+        return PlanarRig(character, links)
+
+
+def _link(fields: Table, *, base: bool) -> Link:
+    shape = np.array(
+        [row.numbers(3, low=-100, high=100) for row in fields["shape"].rows(_MOST_CIRCLES)]
+    )
+    if shape[:, 2].min() < 0.001:
+        raise fields["shape"].error("each circle is x, y and a radius of at least 0.001")
+    low, high = fields["limits"].span() if "limits" in fields else (-np.inf, np.inf)
+    low, high = np.radians(np.clip([low, high], -_UNLIMITED, _UNLIMITED)).tolist()
+    stiffness = 0.0 if base else fields["stiffness"].number(0, 1e5)
+    damping = fields.number("damping", _DAMPING * stiffness, 0, 1e4)
+    strength = fields.number("strength", np.inf, 0, 1e6)
+    return Link(fields["mass"].number(0.001, 1e4), shape, (low, high), stiffness, damping, strength)
+
+
+# A reload reads again only the files that have changed.
+@lru_cache(maxsize=8)
+def _character(path: Path, modified: int, size: int) -> Character:
+    return load_character(path)
+
+
+@lru_cache(maxsize=8)
+def _layout(path: Path, modified: int, size: int, saved: bool) -> Layout:
+    return load_project(path).layout if saved else starter_layout(_character(path, modified, size))
