@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import spatialkey as sk
+from spatialkey.formats.character_file import load_character
 from spatialkey.stage.document import Document
 from tools.bundled import biped, cat, climber, dancer, face, lamp
 from tools.bundled.__main__ import write
@@ -83,7 +84,7 @@ def test_characters_are_light_upright_and_fully_skinned(script, height):
 
 @pytest.mark.parametrize("name", ["lamp", "cat", "biped", "climber"])
 def test_jointed_figures_match_their_scripts_and_open_ready_to_play(name, fresh):
-    shipped, made = sk.load_character(name), sk.load_character(fresh / "characters" / f"{name}.glb")
+    shipped, made = (load_character(root / "characters" / f"{name}.glb") for root in (ROOT, fresh))
     assert shipped.joint_names == made.joint_names
     np.testing.assert_allclose(shipped.vertices(shipped.rest), made.vertices(made.rest), atol=1e-5)
     assert len(Document.open(name).space.targets) > 2

@@ -70,6 +70,18 @@ def test_it_has_real_mass_and_size():
     assert centre - start == pytest.approx([1, -9.81 * 0.5**2 / 2, 0], abs=0.08)
 
 
+def test_the_velocity_of_the_centre_is_that_of_its_place():
+    dancer, poses = bundled("dancer")
+    guest = Guest(dancer, SUPPORTED, poses[0])
+    world, centres = entered(guest), []
+    for _ in range(30):
+        run(guest, world, [poses[6]])
+        centres.append(guest.centre())
+    places, velocities = np.swapaxes(centres, 0, 1)
+    assert np.abs(velocities).max() > 0.5
+    assert np.diff(places, axis=0)[8:] * 120 == pytest.approx(velocities[9:], abs=0.1)
+
+
 def test_in_off_it_follows_exactly_through_terrain_and_knocks_props_over():
     biped = figure("biped")
     guest = Guest(biped, OFF, biped.rest)

@@ -28,9 +28,13 @@ _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
 _MATRIX = np.einsum(
     "ajm,mbi,b->abij", _PRODUCT.reshape(4, 4, 4), _PRODUCT.reshape(4, 4, 4), _CONJUGATE
 )[:, :, :3, :3].reshape(16, 9)
+_REPEAT, _TILE = np.repeat(np.eye(4), 4, axis=1), np.tile(np.eye(4), 4)
 
 
 def _outer(a: Floats, b: Floats) -> Floats:
+    if a.ndim <= 2 and b.ndim <= 2:
+        # Broadcasting over such short axes is slower than these products, which are as exact.
+        return a.dot(_REPEAT) * b.dot(_TILE)
     outer = a[..., :, None] * b[..., None, :]
     return outer.reshape(*outer.shape[:-2], 16)
 

@@ -86,8 +86,12 @@ class Guest(Marionette):
         rig, state, total = self._fit.rig, self._controller.state, self.masses.sum()
         pivots, orientations = self.frames()
         centres = pivots + np.einsum("lij,lj->li", orientations, rig.centres - rig.pivots)
-        momentum = rig.mass_matrix(state.turns, orientations)[:3] @ state.velocity
-        return self.masses @ centres / total, momentum / total
+        # Each joint swings the mass that hangs from it.
+        carried = rig.subtree * (self.masses / total)
+        levers = carried @ centres - carried.sum(axis=1)[:, None] * pivots
+        spins = np.einsum("lij,lj->il", orientations, state.velocity[3:].reshape(-1, 3))
+        swings = spins @ levers
+        return carried[0] @ centres, state.velocity[:3] + (swings - swings.T)[(1, 2, 0), (2, 0, 1)]
 
     def _find_contacts(self) -> None:
         """PyBullet adds one point a substep to each contact, and a body rocks until it has them.

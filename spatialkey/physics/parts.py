@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from spatialkey.base.arrays import Bools
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.character.anatomy import anatomy_of
@@ -12,7 +14,7 @@ from spatialkey.physics.fitting import fit
 def links_of(character: Character, parts: Sequence[str]) -> Bools:
     """(links,): those that the named joints turn or carry."""
     joints = [character.joint_index(name) for name in parts]
-    return character.skeleton.subtree[joints].any(axis=0)[fit(character).binding.joints]
+    return np.asarray(character.skeleton.subtree[joints].any(axis=0))[fit(character).binding.joints]
 
 
 def usual_parts(character: Character) -> dict[str, tuple[str, ...]]:
