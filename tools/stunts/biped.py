@@ -1,0 +1,63 @@
+"""What makes each of the biped's stunts good."""
+
+import numpy as np
+
+from spatialkey.base.arrays import Bools, Floats
+from spatialkey.physics.body import STEP
+from spatialkey.scene.actions import SIGNALS
+
+from .search import Stunt
+from .trace import Trace
+
+_HEIGHT = SIGNALS.index("height")
+_RUNNING_SPEED, _RUNNING_AIR, _RUN_SECONDS = 3.6, 0.3, 6.0
+_STANDING_HEIGHT = 0.95
+
+
+def _toppled(signals: Floats, _: Bools) -> bool:
+    return bool(signals[_HEIGHT] < 0.65)
+
+
+def _run(trace: Trace, _: str) -> float:
+    """It gets up to speed, leaves the ground at each step, and keeps its trunk steady."""
+    if trace.seconds < _RUN_SECONDS - 0.1:
+        return 10 - trace.seconds / 2 - min(trace.travel, 6) / 3
+    late = slice(len(trace.x) // 2, None)
+    air = 1 - trace.down("*")[late].mean()
+    steps = np.count_nonzero(np.diff(trace.down("left_foot")[late].astype(int)) > 0)
+    scuffs = max(steps - 5, 0)
+    pace = abs(trace.speed[late].mean() - _RUNNING_SPEED) + trace.speed[late].std()
+    poise = (trace.pitch[late].std() + abs(trace.pitch[late].mean() + 8) / 2) / 15
+    limp = np.ptp([flight.stop - flight.start for flight in trace.flights()[-6:-1]] or [0]) / 20
+    return float(limp + pace + 5 * max(_RUNNING_AIR - air, 0) + poise + 0.1 * scuffs)
+
+
+def _jump(trace: Trace, _: str) -> float:
+    """It flies far, and lands feet first."""
+    flight = max(trace.flights(), key=lambda each: each.stop - each.start)
+    landed = min(flight.stop, len(trace.x) - 1)
+    tilt = max(abs(trace.pitch[landed] - 10) - 20, 0) / 20
+    crash = float(trace.fallen("*_foot")[landed]) + float(trace.down("head").any()) / 2
+    aloft = (flight.stop - flight.start) * STEP
+    return float(trace.x[flight.start] - trace.x[landed] - aloft + tilt + crash)
+
+
+def _rise(trace: Trace, _: str) -> float:
+    """It ends up standing, and never flings itself."""
+    late = slice(-150, None)
+    low = np.maximum(_STANDING_HEIGHT - trace.height[late], 0).mean()
+    on_feet = (
+        np.where(trace.fallen("*_foot"), 0.3, 0)
+        + np.abs(trace.ahead - 0.05)
+        + np.abs(trace.speed) / 3
+    )
+    haste = np.square(trace.spin / 200).mean() + np.abs(trace.speed[late]).mean()
+    return float(3 * low + on_feet.min() + haste + (1 - trace.down("*").mean()))
+
+
+STUNTS = {
+    "run": Stunt("biped", ("run",), ("[machines.run]",), _run, _toppled),
+    "jump": Stunt("biped", ("jump",), ("[machines.jump]",), _jump),
+    "back": Stunt("biped", ("stand",), ('[machines."rise from the back"]',), _rise, pitch=90),
+    "front": Stunt("biped", ("stand",), ('[machines."rise from the front"]',), _rise, pitch=-90),
+}

@@ -1,0 +1,44 @@
+"""What makes each of the lamp's stunts good."""
+
+from functools import partial
+
+import numpy as np
+
+from spatialkey.physics.body import STEP
+
+from .search import Stunt
+from .trace import Trace
+
+
+def _landing(trace: Trace, turn: float) -> float:
+    """It stays on its base, lands flat, and has come to rest by the end."""
+    last = slice(-60, None)
+    unrest = np.abs(trace.speed[last]).mean() + np.abs(trace.spin[last]).mean() / 100
+    tilt = abs(trace.pitch[-1] - turn) / 60
+    return float(5 * trace.fallen("base").mean() + trace.fallen("base").any() + unrest + tilt)
+
+
+def _hop(
+    trace: Trace, _: str, *, travel: float, air: float, turn: float = 0, climb: float = 0
+) -> float:
+    flights = trace.flights(0.03)
+    longest = max(flights, key=lambda flight: flight.stop - flight.start, default=slice(0, 1))
+    aloft = (longest.stop - longest.start) * STEP
+    touchdown = max(abs(trace.pitch[longest.stop - 1] - turn) - 10, 0) / 50
+    miss = abs(trace.travel - travel) + abs(trace.height[-1] - trace.height[0] - climb)
+    bounces = sum(flight.stop - flight.start for flight in flights) * STEP - aloft
+    style = 6 * max(air - aloft, 0) + touchdown + 2 * max(bounces, 0)
+    return float(_landing(trace, turn) + style + (0.3 if turn else 3) * miss)
+
+
+def _stunt(demo: str, scene: str = "lamp", **goal: float) -> Stunt:
+    return Stunt(scene, (demo,), (), partial(_hop, **goal))
+
+
+STUNTS = {
+    "small": _stunt("small", travel=0.2, air=0.2),
+    "medium": _stunt("medium", travel=0.45, air=0.33),
+    "large": _stunt("large", travel=0.9, air=0.5),
+    "backward": _stunt("backward", travel=-0.3, air=0.28),
+    "somersault": _stunt("somersault", travel=0, air=0.6, turn=360),
+}

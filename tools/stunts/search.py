@@ -1,0 +1,175 @@
+"""Tuning the numbers in a scene or a demo by differential evolution.
+
+Only numbers written with a decimal point are tuned, so the author marks what is free. A candidate
+is the files' text with other numbers, read and played as any scene is; the best is written back.
+"""
+
+import heapq
+import re
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import differential_evolution
+
+from spatialkey.base.arrays import Bools, Floats
+from spatialkey.base.bundled import locate
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.files import write_atomically
+from spatialkey.formats.scene.inputs import parse_inputs
+from spatialkey.formats.scene.reader import load_scene, parse_scene
+from spatialkey.scene.performance import Performance
+
+from .trace import Trace, traced
+
+# A number that may be tuned, or the key or the bracket that tells what kind of number follows.
+_TOKEN = re.compile(r"#.*|\"[^\"\n]*\"(?! =)|([\w*\"]+) = (\[)?|(-?\d+\.\d+)")
+# How far each kind is tried at first. All others are degrees.
+_STRIDES = {
+    **dict.fromkeys(("over", "wait", "after"), 0.03),
+    **{"pitch": 0.15, "spin": 0.015, "ahead": 25.0, "speed": 4.0, "rise": 4.0},
+    **{"stiffness": 0.15, "damping": 0.15, "lean": 4.0},
+    **{"pitch[": 8.0, "spin[": 30.0, "speed[": 0.15, "rise[": 0.15, "at[": 0.1},
+    **dict.fromkeys(("x[", "height[", "ahead[", "by[", "to[", "arc["), 0.04),
+}
+_DEGREES, _SECONDS, _MOUSE = 7.0, 0.03, 0.12
+_POPULATION, _GENERATIONS, _REACH, _FAILED = 16, 40, 12.0, 1e6
+# A stunt must also work with gravity and friction off by these factors.
+WEATHERS = ((1.0, 1.0), (1.01, 0.95), (0.99, 1.05))
+
+
+@dataclass(frozen=True)
+class Stunt:
+    """
+    Attributes:
+        demos: the scene's demos to play. Their costs are summed.
+        tuned: paragraphs of the scene, by how a line of each begins. With none, the demo is tuned.
+        cost: given a trace and the name of its demo.
+        lost: whether to stop playing, given the signals and the links that touch.
+        pitch: degrees. The character starts so, in place of standing.
+    """
+
+    scene: str
+    demos: tuple[str, ...]
+    tuned: tuple[str, ...]
+    cost: Callable[[Trace, str], float]
+    lost: Callable[[Floats, Bools], bool] | None = None
+    pitch: float = 0.0
+
+
+class Blanks:
+    """The tunable numbers of a file."""
+
+    def __init__(self, path: Path, tuned: tuple[str, ...]) -> None:
+        self._tuned, self.text = tuned, path.read_text()
+        found = self._find(self.text)
+        self.first = np.array([float(self.text[span]) for span, _ in found])
+        self.strides = np.array([stride for _, stride in found])
+
+    def filled(self, text: str, offsets: Floats) -> str:
+        """`offsets` are in strides."""
+        values = self.first + offsets * self.strides
+        if not self._tuned:  # A demo's row carries the later ones with it.
+            times = self.strides == _SECONDS
+            gaps = np.diff(self.first[times], prepend=0) + offsets[times] * _SECONDS
+            values[times] = np.maximum(gaps, 0.01).cumsum()
+        for (span, stride), value in reversed(list(zip(self._find(text), values, strict=True))):
+            timed = stride == _SECONDS
+            digits = 1 if stride > 1 else 3 if stride < 0.1 else 2
+            number = max(value, 0) if timed else value if self._tuned else np.clip(value, -1, 1)
+            text = f"{text[: span.start]}{round(number, digits) + 0.0}{text[span.stop :]}"
+        return text
+
+    def _find(self, text: str) -> list[tuple[slice, float]]:
+        if not self._tuned:
+            numbers = re.finditer(r"(?m)(^)?(-?\d+\.\d+)", text)
+            return [(slice(*m.span()), _MOUSE if m.group(1) is None else _SECONDS) for m in numbers]
+        found, kind = [], ""
+        for paragraph in re.finditer(r"(?s).+?(\n\n|\Z)", text):
+            if any(line.startswith(self._tuned) for line in paragraph.group().split("\n")):
+                for token in _TOKEN.finditer(text, *paragraph.span()):
+                    kind = token.group(1) + (token.group(2) or "") if token.group(1) else kind
+                    if token.group(3):
+                        found.append((slice(*token.span()), _STRIDES.get(kind, _DEGREES)))
+        return found
+
+
+class Search:
+    def __init__(self, stunt: Stunt, weathers: int = len(WEATHERS)) -> None:
+        self._stunt, self._weathers = stunt, WEATHERS[:weathers]
+        self._scene = load_scene(scene_path := locate(stunt.scene, "scenes"))
+        self.path = scene_path if stunt.tuned else self._scene.demos[stunt.demos[0]]
+        self._blanks = Blanks(self.path, stunt.tuned)
+        self._performance = Performance(self._scene)
+        self._leaders: list[float] = []
+        self._offsets: Floats = np.zeros(len(self._blanks.first))
+        self.tries = 0
+        self.best = self.cost(self._offsets)
+
+    def cost(self, offsets: Floats) -> float:
+        """The worst in any weather. One that is already out of the running is not played on."""
+        self.tries += 1
+        worst, text = -np.inf, self._blanks.filled(self._blanks.text, offsets)
+        for weather in self._weathers:
+            worst = max(worst, self._cost_in(text, *weather))
+            if len(self._leaders) == _POPULATION and worst > -self._leaders[0]:
+                return worst
+        full = len(self._leaders) == _POPULATION
+        (heapq.heappushpop if full else heapq.heappush)(self._leaders, -worst)
+        return worst
+
+    def run(self, seconds: float, spread: float = 1.0, seed: int = 0) -> None:
+        """Each round starts a new population around the best so far."""
+        dice, end = np.random.default_rng(seed), time.monotonic() + seconds
+
+        def keep_best(offsets: Floats) -> float:
+            if time.monotonic() > end:
+                raise TimeoutError
+            if (cost := self.cost(offsets)) < self.best:
+                self.best, self._offsets = cost, offsets.copy()
+            return cost
+
+        try:
+            while True:
+                self._leaders = []
+                cloud = self._offsets + spread * dice.normal(size=(_POPULATION, len(self._offsets)))
+                differential_evolution(
+                    keep_best,
+                    [(middle - _REACH, middle + _REACH) for middle in self._offsets],
+                    strategy="currenttobest1bin",
+                    maxiter=_GENERATIONS,
+                    mutation=(0.5, 1.0),
+                    recombination=0.8,
+                    init=cloud,
+                    x0=self._offsets,
+                    seed=dice,
+                    polish=False,
+                )
+                spread *= 0.7
+        except TimeoutError:
+            write_atomically(self.path, self._blanks.filled(self.path.read_text(), self._offsets))
+
+    def _cost_in(self, text: str, gravity: float, friction: float) -> float:
+        stunt, performance, total = self._stunt, self._performance, 0.0
+        try:
+            scene = parse_scene(text, self.path) if stunt.tuned else self._scene
+            scene = replace(
+                scene, gravity=scene.gravity * gravity, friction=scene.friction * friction
+            )
+            if stunt.pitch:
+                scene = replace(
+                    scene, roles=(replace(scene.roles[0], turn=np.radians(stunt.pitch)),)
+                )
+            for demo in stunt.demos:
+                inputs = parse_inputs(scene.demos[demo].read_text() if stunt.tuned else text)
+                performance.restart(scene)
+                with warnings.catch_warnings(action="error"):
+                    total += stunt.cost(traced(performance.play(*inputs), stunt.lost), demo)
+        except (SpatialkeyError, UserWarning):
+            if self.tries == 1:
+                raise
+            return _FAILED
+        return total
