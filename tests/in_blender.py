@@ -1,4 +1,4 @@
-"""Run by Blender: imports each file, and writes where its bones are ten frames into the take."""
+"""Run by Blender: imports each file, and writes its joints and bounds at the take's frame 10."""
 
 import builtins
 import json
@@ -19,10 +19,19 @@ for file in sys.argv[sys.argv.index("--") + 1 :]:
         bpy.ops.import_anim.bvh(filepath=file)
     else:
         bpy.ops.import_scene.gltf(filepath=file)
-    rig = next(each for each in bpy.data.objects if each.type == "ARMATURE")
-    for track in rig.animation_data.nla_tracks:
-        if track.name == "take":
-            rig.animation_data.action = track.strips[0].action
+    for holder in (*bpy.data.objects, *bpy.data.shape_keys):
+        for track in holder.animation_data.nla_tracks if holder.animation_data else ():
+            if track.name == "take":
+                holder.animation_data.action = track.strips[0].action
     bpy.context.scene.frame_set(11 if file.endswith(".bvh") else 10)  # BVH starts at frame 1.
-    places = {bone.name: list(rig.matrix_world @ bone.head) for bone in rig.pose.bones}
-    Path(file + ".json").write_text(json.dumps(places))
+    places, points = (
+        {each.name: list(each.matrix_world.translation) for each in bpy.data.objects},
+        [],
+    )
+    for each in bpy.context.evaluated_depsgraph_get().objects:
+        if each.type == "ARMATURE":
+            places |= {bone.name: list(each.matrix_world @ bone.head) for bone in each.pose.bones}
+        elif each.type == "MESH":
+            points += [each.matrix_world @ vertex.co for vertex in each.to_mesh().vertices]
+    bounds = [np.min(points, axis=0).tolist(), np.max(points, axis=0).tolist()] if points else []
+    Path(file + ".json").write_text(json.dumps({"joints": places, "bounds": bounds}))

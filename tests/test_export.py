@@ -1,6 +1,7 @@
 """Takes, written and read back."""
 
 import json
+import os
 import shutil
 import struct
 import subprocess
@@ -139,24 +140,33 @@ def test_video_shows_the_character_moving(tmp_path, suffix):
 @pytest.mark.filterwarnings("ignore:.*BVH cannot hold morphs")
 @pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
 def test_blender_sees_what_was_performed(tmp_path):
-    takes = {"dancer": tour(load_project("dancer").layout, "supported")}
-    takes |= {
-        name: tour(starter_layout(corpus_character(name))) for name in ("fox.glb", "jumping.bvh")
-    }
+    """With SPATIALKEY_THOROUGH set, for the whole corpus."""
+    everything = os.environ.get("SPATIALKEY_THOROUGH")
+    names = MODELS + MOTIONS + MORE if everything else ["fox.glb", "jumping.bvh", "more/bones.fbx"]
+    takes = [tour(load_project("dancer").layout, "supported")]
+    takes += [tour(starter_layout(corpus_character(name))) for name in names]
     files = {
-        tmp_path / f"{name}{s}": take for name, take in takes.items() for s in (".glb", ".bvh")
+        tmp_path / (take.layout.character.path.name + suffix): take
+        for take in takes
+        for suffix in (".glb", ".bvh")[: 1 + bool(take.layout.character.joint_names)]
     }
     for file, take in files.items():
         export_take(take, file, 24)
     script = ROOT / "tests" / "in_blender.py"
     subprocess.run(["blender", "-b", "-P", script, "--", *files], check=True, capture_output=True)
+    errors = {}
     for file, take in files.items():
-        character, seen = (
-            take.layout.character,
-            json.loads(file.with_name(file.name + ".json").read_text()),
-        )
-        own_units = file.suffix == ".glb" and character.path.suffix == ".glb"
-        x, y, z = np.array([seen[name] for name in character.joint_names]).T
-        theirs = np.transpose([x, z, -y]) * (character.unit_scale if own_units else 1)
-        ours = character.joint_positions(pick(performed(take, 24), 10))
-        assert np.abs(theirs - ours).max() < MILLIMETRE, file.name
+        character, pose = take.layout.character, pick(performed(take, 24), 10)
+        seen = json.loads(file.with_name(file.name + ".json").read_text())
+        own_units = file.suffix == ".glb" and character.path.suffix != ".bvh"
+        to_stage = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])  # Blender has Z up.
+        to_stage = to_stage * (character.unit_scale if own_units else 1)
+        named = [n for n in character.joint_names if not n.startswith("node_")]  # By their file.
+        joints = np.reshape([seen["joints"][name] for name in named], (-1, 3))
+        rows = [character.joint_index(name) for name in named]
+        gaps = [joints @ to_stage - character.joint_positions(pose)[rows]]
+        if file.suffix == ".glb":
+            gaps.append(np.sort(seen["bounds"] @ to_stage, axis=0) - character.bounds(pose))
+        errors[file.name] = float(np.abs(np.vstack(gaps)).max())
+    print(errors)
+    assert max(errors.values()) < MILLIMETRE, errors

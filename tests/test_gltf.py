@@ -11,6 +11,7 @@ from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation, Slerp
 
 from spatialkey import SpatialkeyError, SpatialkeyWarning
+from spatialkey.character.skeleton import moved
 from spatialkey.formats.character_file import load_character
 from tests.conftest import ROOT
 from tests.models import TRIANGLE, Gltf, arm, png
@@ -141,6 +142,19 @@ def test_names_are_kept_numbered_or_made(load):
     character = load(gltf)
     assert character.joint_names == ("a", "a_3", "node_2", "a_2")
     assert character.morph_names == ("smile", "morph_1", "smile_2", "morph_1_2")
+
+
+def test_whole_numbers_may_have_a_point(tmp_path):
+    file = arm().write(tmp_path / "arm.gltf")
+    file.write_text(json.dumps(json.loads(file.read_text(), parse_int=float)))
+    assert load_character(file).joint_names == ("upper", "lower")
+
+
+def test_a_root_under_a_node_that_is_scaled_flat_can_be_moved(load):
+    gltf = arm(armature={"scale": [1, 1, 0]})
+    character = load(gltf)
+    shifted = moved(character.skeleton, character.rest, np.array([0, 0, 0, 1.0]), np.eye(3)[0])
+    assert character.joint_positions(shifted)[:, 0] == pytest.approx([1, 1])
 
 
 def test_only_the_default_scene_is_drawn(load):

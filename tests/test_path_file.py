@@ -55,6 +55,8 @@ def test_the_cursor_moves_straight_and_holds_at_the_ends(read):
         ("time,x,y\n0,1", "line 2, column y: a number is missing"),
         ("time,x,y\n0,0,5,1,5", "line 2: more values .* decimal commas"),
         ("time;x;y\n0;0.5;0\n1;0.7;0\n2;1,250;0", "line 4, column x: .* ambiguous"),
+        ('time (ms),x,y\n750,0,0\n"1,250",0,0', "line 3, column time: .* ambiguous"),
+        ("time;x;y\n0;0,5;0\n1;0,7;1.250", "line 3, column y: .* ambiguous"),
         ("time,x,why\n0,0,0", 'line 1: the header has no column "y"'),
         ("time,space,x,y\n0,bdy,0,0", 'line 2: no space "bdy"; did you mean "body"'),
         ("time,x,y\n1e9,0,0", "outside 0 to"),

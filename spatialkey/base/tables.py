@@ -22,6 +22,7 @@ _HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
 # Not a spreadsheet's #N/A or #VALUE!, which must be reported.
 _COMMENT = re.compile(r"\s*#(?!#|N/A|[A-Z/0]+[!?])")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_HUNDREDS = re.compile(r"[+-]?[1-9]\d\d")
 
 
 @dataclass(frozen=True)
@@ -56,16 +57,28 @@ class Table:
         return values * units[unit] if unit else values
 
     def _refuse_thousands(self, column: str) -> None:
-        """Beside 0.5, is 1,250 a thousand or one? Only its author knows."""
+        """Beside 0.5, or beside 750, is 1,250 a thousand or one? Only its author knows."""
         cells = self.columns[column]
-        if any("," in cell for cell in cells) and any("." in cell for cell in cells):
-            rarer = min(",.", key=lambda mark: sum(mark in cell for cell in cells))
-            for line, cell in zip(self.lines, cells, strict=True):
-                if rarer in cell and _THOUSANDS.fullmatch(cell):
+        marked = {mark: [cell for cell in cells if mark in cell] for mark in ",."}
+        for mark, other in (",.", ".,"):
+            if not marked[mark]:
+                continue
+            if marked[other]:
+                doubtful = len(marked[mark]) <= len(marked[other])
+            else:
+                doubtful = all(map(_THOUSANDS.fullmatch, marked[mark])) and (
+                    any(map(_HUNDREDS.fullmatch, cells)) or self._has_decimals(other)
+                )
+            for line, cell in zip(self.lines, cells, strict=True) if doubtful else ():
+                if mark in cell and _THOUSANDS.fullmatch(cell):
                     raise SpatialkeyError(
-                        f"line {line}, column {column}: {quoted(cell)} is ambiguous, as the column"
-                        " has both points and commas; write numbers without thousands separators"
+                        f"line {line}, column {column}: {quoted(cell)} is ambiguous beside the"
+                        " other numbers; write them without thousands separators"
                     )
+
+    def _has_decimals(self, mark: str) -> bool:
+        cells = (cell for column in self.columns.values() for cell in column if mark in cell)
+        return any(re.fullmatch(r"[+-]?\d*[.,]\d+", cell) for cell in cells)
 
 
 def read_table(text: str, required: Collection[str], aliases: Mapping[str, str]) -> Table:

@@ -37,6 +37,11 @@ class Skeleton:
         return np.flatnonzero(self.parents < 0)
 
     @cached_property
+    def to_root_axes(self) -> Floats:
+        """(roots, 3, 3): undoes each root's mount, as far as it can if that is scaled flat."""
+        return np.linalg.pinv(self.mounts[self.roots, :3, :3])
+
+    @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:
         return tuple(tuple(np.flatnonzero(self.parents == j).tolist()) for j in range(len(self)))
 
@@ -93,7 +98,7 @@ def moved(skeleton: Skeleton, pose: Pose, turn: Floats, shift: Floats) -> Pose:
     """
     roots = skeleton.roots
     axes, origins = skeleton.mounts[roots, :3, :3], skeleton.mounts[roots, :3, 3]
-    to_local = np.linalg.inv(axes)
+    to_local = skeleton.to_root_axes
     matrix = quaternions.to_matrix(turn)[..., None, :, :]
     rotations, translations = pose.rotations.copy(), pose.translations.copy()
     places = matrix @ (axes @ translations[..., roots, :, None] + origins[..., None])

@@ -16,13 +16,17 @@ _MAX_CONTAINERS, _MAX_VALUES = 5_000_000, 30_000_000
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
-def parse_json(text: str, make_object: Callable[[Pairs], Any] | None = None) -> dict[str, Any]:
+def parse_json(
+    text: str,
+    make_object: Callable[[Pairs], Any] | None = None,
+    make_float: Callable[[str], Any] | None = None,
+) -> dict[str, Any]:
     """The JSON object in `text`."""
     if not text.strip():
         raise SpatialkeyError("the file is empty")
     _check_size(text)
     try:
-        value = json.loads(text, object_pairs_hook=make_object)
+        value = json.loads(text, object_pairs_hook=make_object, parse_float=make_float)
     except json.JSONDecodeError as error:
         cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cause = "the JSON ends too early; is the file truncated?" if cut else error.msg.lower()

@@ -23,6 +23,7 @@ _TIMES = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
 _LENGTHS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001}
 _ANGLES = {"deg": 1.0, "degrees": 1.0, "°": 1.0, "rad": math.degrees(1), "radians": math.degrees(1)}
 _LARGEST = 1e100
+FARTHEST_TRAVEL = 1e7
 
 
 def read_path(path: Path, spaces: Sequence[str]) -> CursorPath:
@@ -85,7 +86,7 @@ def _travel(table: Table, times: Floats) -> Curve | None:
     for index, name in enumerate(_TRAVEL):
         if any(table.columns.get(name, ())):
             column = table.numbers(name, _ANGLES if name == "heading" else _LENGTHS, optional=True)
-            if far := np.flatnonzero(np.abs(column) > 1e7).tolist():
+            if far := np.flatnonzero(np.abs(column) > FARTHEST_TRAVEL).tolist():
                 raise SpatialkeyError(f"line {table.lines[far[0]]}: {name} is past ten million")
             filled = order[~np.isnan(column[order])]
             values[:, index] = np.interp(keys, times[filled], column[filled])

@@ -6,6 +6,7 @@ from pathlib import Path
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.base.files import is_under, local_name
 from spatialkey.control.layout import Layout
+from spatialkey.formats.path_file import FARTHEST_TRAVEL
 from spatialkey.formats.sound_file import fingerprint
 from spatialkey.formats.space_reader import SpaceReader, read_curve
 from spatialkey.formats.typed_json import Fields, expect, numbers
@@ -76,6 +77,8 @@ def read_take(item: object, reader: SpaceReader, current: Layout) -> Take:
                 cursors[space] = read_curve(rows, 3)
         with located("travel"):
             travel = read_curve(fields.raw("travel"), 4) if "travel" in fields else None
+            if travel and abs(travel.values).max() > FARTHEST_TRAVEL:
+                raise SpatialkeyError("it goes past ten million")
         with located("events"):
             events = [_event(event, reader) for event in fields.get("events", list, [])]
         with located("trim"):

@@ -21,6 +21,7 @@ T = TypeVar("T")
 _COMMENT = r"//[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/|\Z)"
 _NOT_JSON = re.compile(rf'"(?:[^"\\\n]|\\.)*+"?|({_COMMENT}|,(?=(?:\s|{_COMMENT})*+[\]}}])|\xa0)')
 _TITLE = re.compile(r'\A(?:[^{\["\n]*\n){1,20}(?=\s*\{)')
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _KINDS = {
     bool: "true or false",
     str: "text in quotes",
@@ -31,11 +32,11 @@ _MOST_CHECKED = 20
 
 
 def parse_typed(text: str) -> dict[str, Any]:
-    """A JSON object, allowing a title above it, comments and trailing commas."""
+    """A JSON object, allowing a title above it, a code fence, comments and trailing commas."""
     try:
         return parse_json(text, _without_repeats)
     except SpatialkeyError:
-        text = _TITLE.sub(_blanked, text)
+        text = _TITLE.sub(_blanked, _FENCE.sub(_blanked, text))
         text = _NOT_JSON.sub(lambda m: _blanked(m) if m.group(1) else m.group(), text)
     return parse_json(text, _without_repeats)
 

@@ -27,7 +27,7 @@ Places = NDArray[np.complexfloating[Any, Any]]
 
 FPS = 30
 BLEND = 10
-_LONGEST_SECONDS = 1800
+LONGEST_SECONDS = 1800
 # Frames over which travel and heading are smoothed, which leaves the hips' sway in the pose.
 _TRAVEL_SPREAD, _HEADING_SPREAD = 4, 7
 # In character sizes: a foot is down if it is this low, and moves less than this in a second.
@@ -154,8 +154,8 @@ def reel_of(character: Character, owner: Character, clip: str | None, name: str)
     if not owner.clips:
         raise SpatialkeyError("it has no clips")
     source = owner.clips[0] if clip is None else owner.clip(clip)
-    if source.duration > _LONGEST_SECONDS:
-        raise SpatialkeyError(f"the clip is longer than {_LONGEST_SECONDS // 60} minutes")
+    if source.duration > LONGEST_SECONDS:
+        raise SpatialkeyError(f"the clip is longer than {LONGEST_SECONDS // 60} minutes")
     frames = round(source.duration * FPS)
     times = np.linspace(0, source.duration, frames + 1)
     if frames > 3:  # Captures often open with one frame of T-pose.

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from spatialkey.base.bundled import locate
-from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.character.clip import Clip, Track
 from spatialkey.character.pose import CHANNELS
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.formats.transition_file import Motions
 from spatialkey.motion.take import Take
-from spatialkey.motion.transition_reel import FPS
+from spatialkey.motion.transition_reel import FPS, LONGEST_SECONDS
 from spatialkey.stage.opening import choose_take, is_layout
 from spatialkey.stage.playback import performed
 
@@ -28,7 +28,10 @@ def open_motions(name: str | os.PathLike[str]) -> Motions:
     takes, beside = project.takes, path.with_suffix(".csv")
     if not takes and not beside.is_file():
         raise SpatialkeyError(f"{path}: this layout has no takes, and there is no {beside.name}")
-    clips = tuple(map(_clip, takes or [choose_take(project, beside, None, None, path)]))
+    takes = takes or (choose_take(project, beside, None, None, path),)
+    clips = tuple(_clip(take) for take in takes if take.duration <= LONGEST_SECONDS)
+    if len(clips) < len(takes):
+        warn(f"{path}: takes over the limit of {LONGEST_SECONDS} s cannot be joined")
     character = project.layout.character
     return Motions(character, replace(character, clips=clips, path=path))
 

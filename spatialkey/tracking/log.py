@@ -44,7 +44,7 @@ def read_setup(path: Path) -> dict[str, Any]:
         setup = None
     if not isinstance(setup, dict) or setup.get("format") != FORMAT:
         raise SpatialkeyError("line 1: this is not a log that `live --log` wrote")
-    if setup.get("version") != VERSION:
+    if setup.get("version") not in (VERSION, str(VERSION)):
         raise SpatialkeyError("this log is from a newer spatialkey; upgrade to read it")
     return setup
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from spatialkey.base.arrays import Ints
 from spatialkey.base.errors import SpatialkeyError, located
 from spatialkey.base.files import is_under, read_bytes, require_ordinary
 from spatialkey.base.limits import at_most
@@ -72,15 +73,12 @@ class Reader:
                     raise SpatialkeyError(f"it is not {columns} x {rows}, as the manifest says")
                 if image.mode == "P" and not any((palette := image.getpalette() or [])[:3]):
                     indices = np.asarray(image).ravel()
-                    at_most(total + np.count_nonzero(indices), _MOST_LIT, "lit pixels in a volume")
-                    lit = np.flatnonzero(indices > 0)
+                    lit = _lit(indices, total)
                     table = np.array(palette, np.uint8).reshape(-1, 3)
                     colours.append(table.take(indices[lit], axis=0, mode="clip"))
                 else:
                     rgb = np.asarray(image.convert("RGB")).reshape(-1, 3)
-                    bright = rgb[:, 0] | rgb[:, 1] | rgb[:, 2]
-                    at_most(total + np.count_nonzero(bright), _MOST_LIT, "lit pixels in a volume")
-                    lit = np.flatnonzero(bright)
+                    lit = _lit(rgb[:, 0] | rgb[:, 1] | rgb[:, 2], total)
                     colours.append(rgb[lit])
             total += len(lit)
             cells.append((lit + index * rows * columns).astype(np.uint32))
@@ -102,8 +100,13 @@ class Reader:
             raise SpatialkeyError("it is packed by a method other than deflate")
         if entry.file_size > limit:
             raise SpatialkeyError(f"it is larger than the limit of {limit >> 20} MB")
-        with _reading("it is damaged"), self._archive.open(entry) as file:
-            return file.read(entry.file_size + 1)
+        with _reading("it is damaged"), self._archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+
+
+def _lit(pixels: Ints, earlier: int) -> Ints:
+    at_most(earlier + int(np.count_nonzero(bright := pixels > 0)), _MOST_LIT, "lit pixels")
+    return np.flatnonzero(bright)
 
 
 @contextmanager

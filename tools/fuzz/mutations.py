@@ -16,8 +16,8 @@ import tomli_w
 
 Mutation = Callable[[bytes, Random], bytes]
 
-_NUMBERS = (0, 1, -1, 2, 3, 0.5, -0.0, 255, 65536, 2**31, 2**64, 1e-7, 1e-40, 1e-320, 1e6, 9e8)
-_NUMBERS += (1e11, 1e14, 1e30, 1e99, -1e99, 1e308, float("inf"), float("nan"))
+_NUMBERS: tuple[float, ...] = (0, 1, -1, 2, 3, 0.5, -0.0, 255, 65536, 2**31, 2**64, 1e-7, 1e-40)
+_NUMBERS += (1e-320, 1e6, 9e8, 1e11, 1e14, 1e30, 1e99, -1e99, 1e308, float("inf"), float("nan"))
 _TEXTS = ("", " ", "x", "=1+1", "a\nb", "\0", "\ud800", "猫", "..", "a/b", "{}", "1,5", "w" * 5000)
 _SHAPES: tuple[Any, ...] = (None, True, False, [], {}, [[]], [{}], [0], [None], {"": 0}, 10**400)
 _WORDS = (b"", b"\n", b'"', b",", b"{", b"}", b"#", b"\xff", b"\0", b"9" * 400, b"1e999")
@@ -107,7 +107,7 @@ def _changed_text(old: str, tree: Any, random: Random) -> str:
         if isinstance(holder, list) or key in holder:
             if holder[key] == old:
                 holder[key] = new
-            if key == old:
+            if isinstance(holder, dict) and key == old:
                 holder[new] = holder.pop(key)
     return new
 

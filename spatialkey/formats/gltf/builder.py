@@ -117,13 +117,13 @@ def from_file(file: Container) -> Builder:
     return builder
 
 
-def _used_images(document: Json) -> list[object]:
+def _used_images(document: Json) -> set[object]:
     with reading("textures"):
-        return [
+        return {
             holder.get("source")
             for texture in document.get("textures", ())
             for holder in (texture, *texture.get("extensions", {}).values())
-        ]
+        }
 
 
 def _add_webp_fallbacks(builder: Builder, file: Container) -> None:

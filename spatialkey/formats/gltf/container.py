@@ -52,7 +52,7 @@ class Container:
     def __init__(self, data: bytes, path: Path) -> None:
         self.path = path
         text, self._binary = _chunks(data) if data[:4] == b"glTF" else (data, None)
-        self.json: Json = parse_json(decode_text(text))
+        self.json: Json = parse_json(decode_text(text), make_float=_whole_if_it_is)
         self._buffers: dict[int, bytes] = {}
         self._accessors: dict[int, Floats] = {}
         self._files: dict[Path, bytes] = {}
@@ -200,6 +200,11 @@ class Container:
             return np.ndarray((count, width), kind, data, start, (stride, kind.itemsize)).astype(
                 float
             )
+
+
+def _whole_if_it_is(text: str) -> float:
+    """glTF lets an index or a count be written as 1.0."""
+    return int(value) if (value := float(text)).is_integer() and abs(value) < LARGEST else value
 
 
 def _chunks(data: bytes) -> tuple[bytes, bytes | None]:
