@@ -1,46 +1,23 @@
 """Directing a cast by OSC. A message names members and transitions, and never a file."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from spatialkey.base.errors import SpatialkeyError, quoted
+from spatialkey.base.errors import SpatialkeyError
 from spatialkey.stage.cast import Cast
 from spatialkey.stage.cast_members import Joiner, Live
-from spatialkey.tracking.events import Malformed
-from spatialkey.tracking.network import Address, listen_on, parse_address
-from spatialkey.tracking.osc import address_part, messages
+from spatialkey.tracking.inbox import Inbox
+from spatialkey.tracking.osc import address_part
 
 VERBS = ("trigger", "steer", "cursor")
-_PORT = 9000
-_MOST_AT_ONCE = 256
 
 
-class Remote:
-    def __init__(self, address: str) -> None:
-        wanted = parse_address(address, _PORT, listening=True)
-        self._socket = listen_on(wanted)
-        self.address = Address(wanted.host, self._socket.getsockname()[1])
-
+class Remote(Inbox):
     def poll(self, cast: Cast, complain: Callable[[str], object]) -> None:
-        """Obey what has arrived. A bad message is reported, and the rest go on."""
-        for _ in range(_MOST_AT_ONCE):
-            try:
-                arrived = messages(self._socket.recv(65536))
-            except OSError:
-                return
-            except Malformed as error:
-                complain(f"OSC: {error}")
-                continue
-            for message in arrived:
-                try:
-                    _obey(cast, message.address, message.arguments())
-                except (SpatialkeyError, Malformed) as error:
-                    complain(f"OSC {quoted(message.address)}: {error}")
-
-    def close(self) -> None:
-        self._socket.close()
+        self.deliver(partial(_obey, cast), complain)
 
 
 def _obey(cast: Cast, address: str, values: list[Any]) -> None:

@@ -7,14 +7,15 @@ import warnings
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.motion.take import Take
 from spatialkey.render.export import DEFAULT_FPS, check_export, export_take
 from spatialkey.stage.playback import Progress
 
-# Writes a take to a path, and says in a few words what it wrote.
-Writer = Callable[[Take, Path, Progress], str]
+# Writes a take, of a layout or a scene, to a path, and says in a few words what it wrote.
+Writer = Callable[[Any, Path, Progress], str]
 
 
 class Export:
@@ -23,7 +24,7 @@ class Export:
         activity, fraction: how far it is.
     """
 
-    def __init__(self, take: Take, path: Path, write: Writer | None = None) -> None:
+    def __init__(self, take: Any, path: Path, write: Writer | None = None) -> None:
         if write is None:
             check_export(take, path)
         self.path, self.activity, self.fraction = path, "starting", 0.0
@@ -56,7 +57,7 @@ def _write(take: Take, path: Path, progress: Progress) -> str:
     return export_take(take, path, DEFAULT_FPS, progress)
 
 
-def _work(take: Take, path: Path, write: Writer, reports: Connection) -> None:
+def _work(take: Any, path: Path, write: Writer, reports: Connection) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that the scratch file is removed.
 
     def progress(activity: str, done: int, total: int) -> None:

@@ -28,6 +28,10 @@ _NAMES = {
     _K.ESCAPE: "Esc",
     _K.F1: "H",
     _K.SLASH: "H",
+    _K.LEFT: "Left",
+    _K.RIGHT: "Right",
+    _K.UP: "Up",
+    _K.DOWN: "Down",
 }
 
 _MOUSE = {
@@ -173,12 +177,13 @@ class Keyboard:
         modifier = next((name for key, name in _MODIFIERS.items() if int(key) == event.key), None)
         if modifier:
             (self._held.add if down else self._held.discard)(modifier)
-        elif down and not event.is_repeat:
-            plain = chr(event.key).upper() if 32 < event.key < 127 else ""
-            name = next((name for key, name in _NAMES.items() if int(key) == event.key), plain)
+            return True
+        plain = chr(event.key).upper() if 32 < event.key < 127 else ""
+        name = next((name for key, name in _NAMES.items() if int(key) == event.key), plain)
+        if down and not event.is_repeat:
             self._pressed("+".join([*sorted(self._held), name]))
-        elif not down and 32 < event.key < 127:
-            self._pressed(f"{chr(event.key).upper()} up")
+        elif name and not down:
+            self._pressed(f"{name} up")
         return True
 
 
