@@ -7,6 +7,7 @@ from spatialkey.base.names import file_names
 from spatialkey.formats.bvh_writer import check_bvh, write_bvh
 from spatialkey.formats.gltf.writer import write_glb
 from spatialkey.motion.transition import Repertoire
+from spatialkey.render.export import check_suffix
 from spatialkey.stage.cast import Cast
 from spatialkey.stage.playback import Progress, ignore_progress
 
@@ -22,8 +23,7 @@ def export_cast(
 ) -> str:
     """Perform and write, and say in a few words what was written."""
     suffix, members = path.suffix.lower(), list(cast.members.values())
-    if suffix not in SUFFIXES:
-        raise SpatialkeyError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
+    check_suffix(path, SUFFIXES)
     files = [path]
     if len(members) > 1 and suffix in (".glb", ".bvh"):
         names = file_names(member.name for member in members)

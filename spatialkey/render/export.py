@@ -16,10 +16,14 @@ SUFFIXES = (".glb", ".bvh", ".mp4", ".gif", ".csv")
 DEFAULT_FPS = 30.0
 
 
+def check_suffix(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise SpatialkeyError(f"{path}: the name must end in one of {', '.join(suffixes)}")
+
+
 def check_export(take: Take, path: Path) -> None:
     """Refuse what cannot work, before any time is spent."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise SpatialkeyError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
+    check_suffix(path)
     if path.resolve() == take.layout.character.file.resolve():
         raise SpatialkeyError(f"{path}: this is the character's own file; choose another name")
     if path.suffix.lower() == ".bvh":

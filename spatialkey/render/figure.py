@@ -12,9 +12,6 @@ from spatialkey.render import colours, textures
 from spatialkey.render.canvas import Canvas, LiveMesh, Pixels
 from spatialkey.render.floor import Floor
 
-_SHADOW_SLANT = np.array([0.28, 0.0, -0.42])  # Metres along the floor for each metre of height.
-_SHADOW_SHADE = 0.12
-_SHADOW_LIFT = 1.5e-3
 _GHOST_OPACITY = 0.42
 
 
@@ -62,9 +59,7 @@ class Figure:
         if view.eye[1] < self._floor.height:
             self._shadow.hide()
             return
-        flat = positions + np.outer(positions[:, 1] - self._floor.height, _SHADOW_SLANT)
-        flat[:, 1] = self._floor.height + _SHADOW_LIFT * self._character.size
-        self._shadow.update(flat, self._floor.colour(flat, _SHADOW_SHADE))
+        self._shadow.update(*self._floor.shadow(positions, self._character.size))
 
     def hide(self) -> None:
         for mesh in (self._shadow, self._ghost, *(piece for piece, _ in self._pieces)):
@@ -78,11 +73,11 @@ class Figure:
         positions, light = self._posed(pose, view)
         self._ghost.update(view.eye + 0.6 * (positions - view.eye), light * colours.GHOST)
 
-    def show_as_ghost(self, pose: Pose, view: View, colour: Floats) -> None:
-        """See-through and in one colour, where it stands."""
+    def show_as_ghost(self, pose: Pose, view: View, colour: Floats, behind: float = 0.0) -> None:
+        """See-through and in one colour. It is drawn so much farther along the same rays."""
         if self._pieces:
             positions, light = self._posed(pose, view)
-            self._ghost.update(positions, light * colour)
+            self._ghost.update(positions + behind * (positions - view.eye), light * colour)
 
     def _posed(self, pose: Pose, view: View) -> tuple[Floats, Floats]:
         mesh, world = self._character.mesh, self._character.skeleton.world(pose)

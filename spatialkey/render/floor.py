@@ -10,6 +10,9 @@ _TILES = 24
 _TILES_A_SIZE = 5
 _POOL = 1.15  # The light's radius, in character sizes.
 _CHECKER = 0.07
+_SHADOW_SLANT = np.array([0.28, 0.0, -0.42])  # Metres along the floor for each metre of height.
+_SHADOW_SHADE = 0.12
+_SHADOW_LIFT = 1.5e-3
 
 
 class Floor:
@@ -39,6 +42,12 @@ class Floor:
             shade = 1 + _CHECKER * (2 * (cells.sum(axis=-1) % 2) - 1)
             points = np.insert(corners - slid, 1, self.height, axis=1)
             self._mesh.update(points, self.colour(points, np.repeat(shade, 4)))
+
+    def shadow(self, positions: Floats, size: float) -> tuple[Floats, Floats]:
+        """The places and colours of the shadow of a figure of this size."""
+        flat = positions + np.outer(positions[:, 1] - self.height, _SHADOW_SLANT)
+        flat[:, 1] = self.height + _SHADOW_LIFT * size
+        return flat, self.colour(flat, _SHADOW_SHADE)
 
     def colour(self, points: Floats, shade: Floats | float) -> Floats:
         """(n, 3): the floor's colour under points, where its light is multiplied by `shade`."""

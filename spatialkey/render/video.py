@@ -25,6 +25,14 @@ _PITCH = np.radians(8)
 _FOLLOW_SECONDS = 0.6
 
 
+def video_size(path: Path, fps: float) -> tuple[int, int]:
+    """It warns of a frame rate that the format will not keep."""
+    suffix = path.suffix.lower()
+    if suffix == ".gif" and fps > _GIF_FPS:
+        warn(f"{path}: most players slow a GIF of more than {_GIF_FPS} frames a second")
+    return _SIZES[suffix]
+
+
 def write_video(
     path: Path,
     character: Character,
@@ -35,15 +43,9 @@ def write_video(
     others: Sequence[tuple[Character, Pose]] = (),
 ) -> None:
     """`others` share the stage, each with as many poses."""
-    suffix = path.suffix.lower()
-    if suffix == ".gif" and fps > _GIF_FPS:
-        warn(f"{path}: most players slow a GIF of more than {_GIF_FPS} frames a second")
-    view, shifts = _shot(
-        [(character, poses), *others],
-        fps,
-        View(pitch=_PITCH, width=_SIZES[suffix][0], height=_SIZES[suffix][1]),
-    )
-
+    width, height = video_size(path, fps)
+    view = View(pitch=_PITCH, width=width, height=height)
+    view, shifts = _shot([(character, poses), *others], fps, view)
     samples = sound and sound[0].excerpt(sound[1], round(len(shifts) / fps * RATE))
     with Camera(character, view.width, view.height, [each for each, _ in others]) as camera:
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from spatialkey.base.arrays import Floats, Ints
@@ -12,7 +13,7 @@ from spatialkey.control.weights import Weights
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.physics.planar_rig import PlanarRig
 from spatialkey.physics.scenery import Scenery
-from spatialkey.scene.actions import Machine, Program, Shared, Transport
+from spatialkey.scene.actions import Machine, Program, Shared, Transport, Wait
 
 SLOWEST = 80.0
 
@@ -131,6 +132,24 @@ class Scene(Shared):
     checkpoint_every: float = 0.0
     seed: int = 0
     demos: Mapping[str, Path] = field(default_factory=dict)
+
+    @cached_property
+    def awaited(self) -> frozenset[str]:
+        """The inputs that conditions ask about."""
+        machines = [machine for role in self.roles for machine in role.machines.values()]
+        states = [state for machine in machines for state in machine.states.values()]
+        buttons = [binding.does for binding in self.bindings if isinstance(binding.does, Button)]
+        programs = (
+            *(role.start for role in self.roles),
+            *(state.program for state in states),
+            *(button.press + button.release for button in buttons),
+        )
+        conditions = (
+            *(condition for machine in machines for condition in machine.when + machine.unless),
+            *(condition for state in states for condition, _ in state.exits),
+            *(each.until for program in programs for each in program if isinstance(each, Wait)),
+        )
+        return frozenset(condition.key for condition in conditions if condition.key)
 
     def bound(self, controls: str | None) -> list[Binding]:
         return [b for b in self.bindings if not b.controls or controls in b.controls]

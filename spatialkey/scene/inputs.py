@@ -11,8 +11,8 @@ MOUSE = "mouse"
 GRAB, PULL, DROP = "grab", "pull", "drop"
 # Does nothing, and so marks how long a recording lasts.
 END = "end"
-_KEYS = (*string.ascii_uppercase, *string.digits, "Space", "Left", "Right", "Up", "Down")
-_NAMES = {name.casefold(): name for name in (*_KEYS, MOUSE, GRAB, PULL, DROP, END)}
+KEYS = (*string.ascii_uppercase, *string.digits, "Space", "Left", "Right", "Up", "Down")
+_NAMES = {name.casefold(): name for name in (*KEYS, MOUSE, GRAB, PULL, DROP, END)}
 
 
 class Input(NamedTuple):
@@ -45,7 +45,7 @@ def input_name(text: str) -> str:
 
 
 def is_key(name: str) -> bool:
-    return name in _KEYS
+    return name in KEYS
 
 
 def by_step(timed: Iterable[tuple[int, Input]]) -> dict[int, list[Input]]:

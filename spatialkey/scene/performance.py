@@ -10,12 +10,10 @@ from spatialkey.scene import bindings
 from spatialkey.scene.actions import Transport
 from spatialkey.scene.description import Button, Scene
 from spatialkey.scene.inputs import Input, Inputs
+from spatialkey.scene.recording import RENEWAL, Recording
 from spatialkey.scene.reloading import carried_over
 from spatialkey.scene.simulation import Saved, Simulation
 
-# The simulation is saved and restored at every multiple of this many steps, whether or not anyone
-# looks back. So any step can be reached again exactly, and a checkpoint is only a step's number.
-_RENEWAL = 240
 _MOST_STEPS = round(MAX_SECONDS / STEP)
 
 
@@ -53,8 +51,11 @@ class Performance:
     def step(self) -> int:
         return self.simulation.situation.step
 
-    def send(self, sent: Input) -> None:
-        """It arrives at the next step, and takes over from a replay."""
+    def send(self, sent: Input) -> bool:
+        """It arrives at the next step, and takes over from a replay.
+
+        False if it is bound only to rewinding and the like, which happens at once.
+        """
         bound = self.scene.bound(self.simulation.situation.controls)
         uses = [binding.does for binding in bound if sent.name in binding.inputs]
         buttons = [use for use in uses if isinstance(use, Button) and use.transports]
@@ -62,9 +63,10 @@ class Performance:
             for action in button.press if bindings.is_down(sent.values) else button.release:
                 assert isinstance(action, Transport)
                 self.transport(action)
-        if len(buttons) < len(uses) or not uses:
+        if played := len(buttons) < len(uses) or not uses:
             self.replaying = False
             self._sent.append(sent)
+        return played
 
     def advance(self) -> None:
         """Make one step. If it diverges, go back to the last checkpoint, with a warning."""
@@ -81,7 +83,7 @@ class Performance:
         self.end = max(self.end, self.step)
         self.replaying &= self.step < self.end
         requests = self.simulation.requests
-        if self.step % _RENEWAL == 0 or self.step in self._saves:
+        if self.step % RENEWAL == 0 or self.step in self._saves:
             self._renew()
         if (every := round(self.scene.checkpoint_every / STEP)) and self.step % every == 0:
             self.checkpoint()
@@ -117,7 +119,7 @@ class Performance:
         saved = self._saves[max(each for each in self._saves if each <= step)]
         self.simulation.restore(saved.scene, saved)
         while self.step < step and self.simulation.advance(self.inputs.get(self.step, ())):
-            if self.step % _RENEWAL == 0:
+            if self.step % RENEWAL == 0:
                 self._renew()
         if saved.scene is not self.scene:
             self._adopt()
@@ -130,10 +132,9 @@ class Performance:
         self.scene = scene
         self._adopt()
 
-    def moments(self) -> Iterator[Simulation]:
-        """The take again, from step 0 to `end`. It is unaffected by what is played meanwhile."""
-        saves, end = dict(self._saves), self.end
-        return _moments(saves, {step: list(sent) for step, sent in self.inputs.items()}, end)
+    def recording(self) -> Recording:
+        """The take so far. It is unaffected by what is played later."""
+        return Recording(self.scene, dict(self._saves), dict(self.inputs), self.end)
 
     def play(self, inputs: Inputs, steps: int) -> Iterator[Simulation]:
         """Send the inputs as a performer would, yielding at the start and after each step."""
@@ -188,15 +189,3 @@ class Performance:
             f"the simulation diverged at {step * STEP:.2f} s,"
             f" and went back to its checkpoint at {self.step * STEP:.2f} s"
         )
-
-
-def _moments(saves: dict[int, Saved], inputs: Inputs, end: int) -> Iterator[Simulation]:
-    with Simulation(saves[0].scene, saves[0]) as simulation:
-        yield simulation
-        for step in range(1, end + 1):
-            if not simulation.advance(inputs.get(step - 1, ())):
-                return
-            if step % _RENEWAL == 0 or step in saves:
-                saved = saves.get(step) or simulation.save()
-                simulation.restore(saved.scene, saved)
-            yield simulation

@@ -24,13 +24,17 @@ def carried_over(saved: Saved, scene: Scene) -> Saved | None:
         friction=now.friction if scene.friction == old.friction else scene.friction,
         controls=now.controls if now.controls in scene.controls else (*scene.controls, None)[0],
     )
-    if _loose(old.scenery) != _loose(scene.scenery):
+    if not same_loose_things(old, scene):
         scenery, now = at_rest(scene.scenery), replace(now, tug=None)
         actors = tuple(
             replace(actor, grips={k: g for k, g in actor.grips.items() if g[1].body == FIXED})
             for actor in actors
         )
     return Saved(scene, now, actors, scenery)
+
+
+def same_loose_things(one: Scene, other: Scene) -> bool:
+    return one is other or _loose(one.scenery) == _loose(other.scenery)
 
 
 def _joints(role: Role) -> object:

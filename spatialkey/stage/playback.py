@@ -77,10 +77,14 @@ def scrubbed(take: Take, time: float) -> Playback:
 
 
 def frame_count(take: Take, fps: float) -> int:
+    return frames_in(take.duration, fps)
+
+
+def frames_in(duration: float, fps: float) -> int:
     """Frames are at 0, 1 / fps, 2 / fps... up to the first at or past the take's end."""
     if not 0 < fps <= MAX_FPS:
         raise SpatialkeyError(f"the frame rate must be above 0 and at most {MAX_FPS}, not {fps:g}")
-    count = math.ceil(take.duration * fps - 1e-3) + 1
+    count = math.ceil(duration * fps - 1e-3) + 1
     if count > MAX_FRAMES:
         raise SpatialkeyError(f"the take would have {count:,} frames; the limit is {MAX_FRAMES:,}")
     return count

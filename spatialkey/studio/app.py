@@ -39,6 +39,13 @@ def open_window() -> tuple[Any, Any, int]:
     return application, window, large_font
 
 
+def on_signals(stop: Callable[[], object]) -> None:
+    """Call it when the program is interrupted, is told to end, or loses its terminal."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: stop())
+
+
 def run_studio(document: Document, on_open: Callable[["Studio"], object] | None = None) -> None:
     """Show the window until it is closed."""
     application, window, large_font = open_window()
@@ -46,14 +53,12 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
 
     studio = Studio(window, document, large_font)
 
-    def interrupted(*_: object) -> None:
+    def interrupted() -> None:
         studio.later(studio.files.rescue)
         studio.later(studio.files.cancel_export)
         studio.later(studio.leave)
 
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), interrupted)
+    on_signals(interrupted)
     # Posing needs this in the middle of a drag, where its import would be a long stall.
     studio.later(threading.Thread(target=_warm_up, daemon=True).start)
     if on_open:

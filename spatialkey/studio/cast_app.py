@@ -1,6 +1,5 @@
 """Starting the cast's window."""
 
-import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -11,7 +10,7 @@ from spatialkey.base.names import unused_name
 from spatialkey.formats.cast_file import Role
 from spatialkey.formats.transition_file import save_repertoire
 from spatialkey.stage.cast_remote import Remote
-from spatialkey.studio.app import open_window
+from spatialkey.studio.app import on_signals, open_window
 from spatialkey.studio.cast_session import CastSession
 
 if TYPE_CHECKING:
@@ -30,13 +29,11 @@ def run_cast(
 
         shown = CastWindow(window, session)
 
-        def interrupted(*_: object) -> None:
+        def interrupted() -> None:
             shown.later(lambda: _rescue(session))
             shown.later(shown.leave)
 
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            if hasattr(signal, name):
-                signal.signal(getattr(signal, name), interrupted)
+        on_signals(interrupted)
         if session.remote:
             print(f"ready: listening for OSC on {session.remote.address}", file=sys.stderr)
         if on_open:

@@ -5,15 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from open3d.visualization import gui
-
 from spatialkey.base.errors import one_line
 from spatialkey.formats.character_file import SUFFIXES
 from spatialkey.studio.cast_panel import cast_panel
 from spatialkey.studio.cast_session import CastSession
 from spatialkey.studio.cast_viewport import CastViewport
 from spatialkey.studio.file_chooser import FileChooser
-from spatialkey.studio.form import MUTED, PANEL, Action
+from spatialkey.studio.form import Action
 from spatialkey.studio.shell import HEARTBEAT, Shell
 
 _POINTER = (
@@ -130,17 +128,7 @@ class CastWindow(Shell):
 
     def _help(self) -> Any:
         rows = (*_POINTER, *((key, does) for key, (does, _) in self._keys.items() if does))
-        grid = gui.VGrid(2, round(0.2 * self._em))
-        for key, does in rows:
-            grid.add_child(self.form.text(f"{key}    "))
-            grid.add_child(self.form.text(does, MUTED))
-        overlay = self.form.column(self.form.section("Keys", grid), margin=0.9)
-        overlay.background_color, overlay.visible = PANEL, False
-        return overlay
+        return self._help_list(rows)
 
     def _lay_out(self, context: Any) -> None:
-        whole = self.window.content_rect
-        width, height = self._divide(self.viewport.widget, self._panel, self._status)
-        size = self.help.calc_preferred_size(context, gui.Widget.Constraints())
-        left, top = max(width - size.width, 0) // 2, max(height - size.height, 0) // 2
-        self.help.frame = gui.Rect(whole.x + left, whole.y + top, size.width, size.height)
+        self._centre_help(context, *self._divide(self.viewport.widget, self._panel, self._status))

@@ -4,7 +4,7 @@ import time
 import traceback
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -110,6 +110,23 @@ class Shell(ABC):
         bar = self.form.column(label, margin=0.4)
         bar.background_color = PANEL
         return bar
+
+    def _help_list(self, rows: Iterable[tuple[str, str]]) -> Any:
+        """A hidden overlay of keys, and what they do."""
+        grid = gui.VGrid(2, round(0.2 * self._em))
+        for key, does in rows:
+            grid.add_child(self.form.text(f"{key}    "))
+            grid.add_child(self.form.text(does, MUTED))
+        overlay = self.form.column(self.form.section("Keys", grid), margin=0.9)
+        overlay.background_color, overlay.visible = PANEL, False
+        return overlay
+
+    def _centre_help(self, context: Any, width: int, height: int) -> None:
+        """Over a picture of this size."""
+        whole = self.window.content_rect
+        size = self.help.calc_preferred_size(context, gui.Widget.Constraints())
+        left, top = max(width - size.width, 0) // 2, max(height - size.height, 0) // 2
+        self.help.frame = gui.Rect(whole.x + left, whole.y + top, size.width, size.height)
 
     def _close_unless_escaped(self) -> None:
         """The toolkit asks to close at every Esc, just before it reports the key."""

@@ -39,9 +39,10 @@ def load_scene(name: str | os.PathLike[str]) -> Scene:
     return parse_scene(text, path)
 
 
-def parse_scene(text: str, path: Path) -> Scene:
+def parse_scene(text: str, path: Path, friction: float | None = None) -> Scene:
     """`path` is where the text is taken to be, for errors and for the files that it names."""
-    return _Reader(Source(path, text)).scene()
+    scene = _Reader(Source(path, text)).scene()
+    return scene if friction is None else replace(scene, friction=friction)
 
 
 class _Reader:
