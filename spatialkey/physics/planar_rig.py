@@ -23,6 +23,7 @@ Points = NDArray[np.complexfloating]
 MAX_LINKS = 64
 _FACING_RIGHT = quaternions.from_rotvec([0, np.pi / 2, 0])
 _DISCS_A_SEGMENT = 16
+_ENDLESS = 1e4  # Radians between limits that count as none.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,7 @@ class PlanarRig:
         self.inertias = self.masses * gyrations
         self.tips: Points = np.array([complex(*link.shape[-1, :2]) for link in self.links])
         self.low, self.high = np.array([link.limits for link in self.links]).T
+        self._wheels = 1 + np.flatnonzero((self.high - self.low)[1:] > _ENDLESS)
         levers = self.masses * (self.centres - self.pivots)
         np.add.at(levers, self.parents[1:], (self.masses @ self.above * self._bones)[1:])
         self.levers: Points = levers / self.masses.sum()
@@ -92,6 +94,14 @@ class PlanarRig:
     def turns(self, angles: Floats) -> Points:
         """(links,): each link's rotation from its stance, as a unit number."""
         return np.exp(1j * (self.above @ angles))
+
+    def nearest(self, angles: Floats, to: Floats) -> Floats:
+        """The same (links,) angles, give or take whole turns of joints that have no limits."""
+        if not (wheels := self._wheels).size:
+            return angles
+        angles = angles.copy()
+        angles[wheels] += 2 * np.pi * np.round((to - angles)[wheels] / (2 * np.pi))
+        return angles
 
     def places(self, turns: Points) -> Points:
         """(links,): the pivots, from the base's."""

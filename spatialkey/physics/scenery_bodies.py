@@ -1,5 +1,6 @@
 """Scenery in a PyBullet world."""
 
+from collections.abc import Iterator
 from itertools import pairwise, product
 
 import numpy as np
@@ -11,6 +12,7 @@ from spatialkey.physics.world import World
 
 _UNTURNED = (0, 0, 0, 1)
 _HULL_MARGIN = 0.001  # PyBullet grows every hull by this.
+_BURIED = 0.5  # Metres.
 _PROP_FRICTION, _ROLLING = 0.6, 0.002
 # Newton metres for each rad/s at each knot, for each kilogram of the rope.
 _ROPE_DAMPING = 0.004
@@ -24,10 +26,9 @@ class SceneryBodies:
         self.props = [self._prop(*pair) for pair in zip(scenery.props, state.props, strict=True)]
         self._ropes = [self._rope(*pair) for pair in zip(scenery.ropes, state.ropes, strict=True)]
         self._ground = [
-            (self._slab(ends, terrain.width), terrain.friction)
+            (self._slab(top, terrain.width), terrain.friction)
             for terrain in scenery.terrain
-            for ends in pairwise(terrain.top.tolist())
-            if ends[0][0] < ends[1][0]
+            for top in _convex_tops(terrain.top)
         ]
 
     def set_friction(self, coefficient: float) -> None:
@@ -109,11 +110,35 @@ class SceneryBodies:
         call("resetJointStatesMultiDof", body, links, *state[..., None].tolist())
         return body
 
-    def _slab(self, ends: tuple[list[float], list[float]], width: float) -> int:
-        outline = [(x, height - _HULL_MARGIN) for x, y in ends for height in (y, -0.5)]
+    def _slab(self, top: Floats, width: float) -> int:
+        bottom = min(top[:, 1].min(), 0) - 0.5
+        outline = [*(top - (0, _HULL_MARGIN)).tolist(), (top[0, 0], bottom), (top[-1, 0], bottom)]
         corners = [(x, y, z) for (x, y), z in product(outline, (-width / 2, width / 2))]
         shape = self._world.call(
             "createCollisionShape", self._world.bullet.GEOM_MESH, vertices=corners
         )
         body: int = self._world.call("createMultiBody", 0, shape, useMaximalCoordinates=True)
         return body
+
+
+def _convex_tops(line: Floats) -> Iterator[Floats]:
+    """The line in convex pieces, each carried on under its neighbours.
+
+    What slides over a corner that lies in the surface trips on it, so the corners are buried.
+    """
+    runs, rises = np.diff(line, axis=0).T
+    slopes, upright = rises / np.where(runs > 0, runs, 1), runs == 0
+    joints = (np.diff(slopes) > 1e-9) | upright[1:] | upright[:-1]
+    for first, last in pairwise([0, *(np.flatnonzero(joints) + 1), len(runs)]):
+        if not upright[first]:
+            before = _carried_on(line[first::-1], slopes[first])
+            after = _carried_on(line[last:], slopes[last - 1])
+            yield np.vstack([before, line[first + 1 : last], after])
+
+
+def _carried_on(line: Floats, slope: float) -> Floats:
+    """A point at this slope from the line's first, as far on as stays beneath the line."""
+    across, up = (line - line[0]).T
+    covered = np.logical_and.accumulate(up >= slope * across - 1e-9)
+    reach = np.clip(across[covered][-1], -_BURIED, _BURIED)
+    return line[0] + reach * np.array([1, slope])

@@ -228,4 +228,8 @@ class Mind:
             dice = random.Random(self._seed)
             values = self.role.angles[channels] + values * [dice.uniform(-1, 1) for _ in values]
             self._seed = dice.getrandbits(64)
+        elif rig := self.role.rig:
+            goals = (now := self.targets.now()).copy()
+            goals[channels] = values
+            values = rig.nearest(goals, now)[channels]
         self.targets.move(channels, values, ticket, aim.over)

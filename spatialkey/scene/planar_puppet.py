@@ -19,7 +19,7 @@ from spatialkey.scene.puppet import Drive
 _LIMP_STIFFNESS, _LIMP_DAMPING, _RECOVERY = 0.002, 0.03, 0.6
 # In `supported`, a string holds the base upright: its frequency in rad/s, and damping ratio.
 _STRING_FREQUENCY, _STRING_DAMPING_RATIO = 14.0, 0.9
-_IK_PASSES, _IK_DAMPING, _IK_STRIDE = 3, 0.08, 0.25
+_IK_PASSES, _IK_DAMPING, _IK_STRIDE, _IK_LEAD = 3, 0.08, 0.25, 0.5
 
 
 class PlanarPuppet:
@@ -70,6 +70,7 @@ class PlanarPuppet:
             damping = self._gains[1] * drive.damping * max(self._tone, _LIMP_DAMPING)
             stiffness[0], damping[0] = self._gains[:, 0] * (mode == "supported")
             self._body.tune(stiffness, damping)
+        angles = self._rig.nearest(angles, self.angles())
         self._angles = np.minimum(np.maximum(angles, self._rig.low), self._rig.high)
         self._angles[0] = math.tau * round(self._body.state[0, BASE] / math.tau)
         self._body.aim(self._angles, drive.balance)
@@ -109,7 +110,8 @@ class PlanarPuppet:
             self._body.state[0, :BASE],
             self._body.state[0, BASE:].copy(),
         )
-        trial[chain] = angles[chain]
+        # A limb that has hung limp may be far from its targets.
+        trial[chain] += np.clip((rig.nearest(angles, trial) - trial)[chain], -_IK_LEAD, _IK_LEAD)
         for _ in range(_IK_PASSES):
             pivots, tip = self._pivots(trial, link)
             miss, moves = complex(goal[0] - x, goal[1] - y) - tip, 1j * (tip - pivots[chain])

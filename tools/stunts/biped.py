@@ -11,6 +11,7 @@ from .trace import Trace
 
 _HEIGHT = SIGNALS.index("height")
 _RUNNING_SPEED, _RUNNING_AIR, _RUN_SECONDS = 3.6, 0.3, 6.0
+_RUN_UP, _JUMP_LENGTH = 3.0, 2.0
 _STANDING_HEIGHT = 0.95
 
 
@@ -33,13 +34,16 @@ def _run(trace: Trace, _: str) -> float:
 
 
 def _jump(trace: Trace, _: str) -> float:
-    """It flies far, and lands feet first."""
-    flight = max(trace.flights(), key=lambda each: each.stop - each.start)
-    landed = min(flight.stop, len(trace.x) - 1)
-    tilt = max(abs(trace.pitch[landed] - 10) - 20, 0) / 20
-    crash = float(trace.fallen("*_foot")[landed]) + float(trace.down("head").any()) / 2
-    aloft = (flight.stop - flight.start) * STEP
-    return float(trace.x[flight.start] - trace.x[landed] - aloft + tilt + crash)
+    """It flies far, lands with its feet ahead, and stays on them."""
+    run_up = round(_RUN_UP / STEP)
+    flights = (each for each in trace.flights() if each.stop > run_up)
+    flight = max(flights, key=lambda each: each.stop - each.start, default=slice(0, 1))
+    landed = flight.stop - 1
+    length = min(trace.x[landed] - trace.x[flight.start], _JUMP_LENGTH)
+    behind = max(trace.ahead[landed] + 0.3, 0)
+    crash = trace.fallen("*_foot")[landed:].mean() + trace.down("head").any() / 2
+    unrest = abs(trace.speed[-1]) / 3 + min(abs(trace.ahead[-1] - 0.05), 0.5)
+    return float(2 * (_JUMP_LENGTH - length) + behind + crash + unrest)
 
 
 def _rise(trace: Trace, _: str) -> float:
@@ -57,7 +61,7 @@ def _rise(trace: Trace, _: str) -> float:
 
 STUNTS = {
     "run": Stunt("biped", ("run",), ("[machines.run]",), _run, _toppled),
-    "jump": Stunt("biped", ("jump",), ("[machines.jump]",), _jump),
+    "jump": Stunt("biped", ("jump",), ("[machines.jump]",), _jump, seconds=4.8),
     "back": Stunt("biped", ("stand",), ('[machines."rise from the back"]',), _rise, pitch=90),
     "front": Stunt("biped", ("stand",), ('[machines."rise from the front"]',), _rise, pitch=-90),
 }

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from spatialkey.base.arrays import Bools, Floats
 from spatialkey.physics.body import STEP
 
 from .search import Stunt
@@ -31,6 +32,18 @@ def _hop(
     return float(_landing(trace, turn) + style + (0.3 if turn else 3) * miss)
 
 
+def _crashed(_: Floats, touching: Bools) -> bool:
+    return bool(touching[1:].any())
+
+
+def _somersault(trace: Trace, demo: str) -> float:
+    """Until it lands on its base, all that counts is how far it turns in the air."""
+    landed = max(trace.flights(), key=lambda f: f.stop - f.start, default=slice(0, 1)).stop - 1
+    if trace.fallen("base").any() or abs(trace.pitch[-1] - 360) > 90:
+        return 4 + abs(trace.pitch[landed] - 355) / 60 - trace.height.max()
+    return _hop(trace, demo, travel=-0.3, air=0.65, turn=360)
+
+
 def _stunt(demo: str, scene: str = "lamp", **goal: float) -> Stunt:
     return Stunt(scene, (demo,), (), partial(_hop, **goal))
 
@@ -40,5 +53,6 @@ STUNTS = {
     "medium": _stunt("medium", travel=0.45, air=0.33),
     "large": _stunt("large", travel=0.9, air=0.5),
     "backward": _stunt("backward", travel=-0.3, air=0.28),
-    "somersault": _stunt("somersault", travel=0, air=0.6, turn=360),
+    "poses": _stunt("poses", travel=0.4, air=0.33),
+    "somersault": Stunt("lamp", ("somersault",), (), _somersault, _crashed),
 }

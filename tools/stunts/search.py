@@ -21,6 +21,7 @@ from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.files import write_atomically
 from spatialkey.formats.scene.inputs import parse_inputs
 from spatialkey.formats.scene.reader import load_scene, parse_scene
+from spatialkey.physics.body import STEP
 from spatialkey.scene.performance import Performance
 
 from .trace import Trace, traced
@@ -50,6 +51,7 @@ class Stunt:
         cost: given a trace and the name of its demo.
         lost: whether to stop playing, given the signals and the links that touch.
         pitch: degrees. The character starts so, in place of standing.
+        seconds: how much of each demo to play, at most.
     """
 
     scene: str
@@ -58,6 +60,7 @@ class Stunt:
     cost: Callable[[Trace, str], float]
     lost: Callable[[Floats, Bools], bool] | None = None
     pitch: float = 0.0
+    seconds: float = 60.0
 
 
 class Blanks:
@@ -164,10 +167,11 @@ class Search:
                     scene, roles=(replace(scene.roles[0], turn=np.radians(stunt.pitch)),)
                 )
             for demo in stunt.demos:
-                inputs = parse_inputs(scene.demos[demo].read_text() if stunt.tuned else text)
+                inputs, end = parse_inputs(scene.demos[demo].read_text() if stunt.tuned else text)
                 performance.restart(scene)
+                moments = performance.play(inputs, min(end, round(stunt.seconds / STEP)))
                 with warnings.catch_warnings(action="error"):
-                    total += stunt.cost(traced(performance.play(*inputs), stunt.lost), demo)
+                    total += stunt.cost(traced(moments, stunt.lost), demo)
         except (SpatialkeyError, UserWarning):
             if self.tries == 1:
                 raise

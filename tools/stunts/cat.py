@@ -1,0 +1,47 @@
+"""What makes each of the cat's stunts good."""
+
+import numpy as np
+
+from spatialkey.base.arrays import Bools, Floats
+from spatialkey.scene.actions import SIGNALS
+
+from .search import Stunt
+from .trace import Trace
+
+PAWS = ("*_lower_arm", "*_foot")
+_PITCH = SIGNALS.index("pitch")
+_TROT_SPEED, _BOUND_SPEED, _BOUND_AIR = 0.65, 1.7, 0.35
+
+
+def _toppled(signals: Floats, _: Bools) -> bool:
+    return bool(abs(signals[_PITCH]) > 1)
+
+
+def _stumbles(trace: Trace) -> float:
+    fallen = trace.fallen(*PAWS)
+    return float(10 * fallen.mean() + fallen.any() / 3 + 5 * (abs(trace.pitch[-1]) > 55))
+
+
+def _trot(trace: Trace, _: str) -> float:
+    """It is quick and level, and diagonal paws are down together."""
+    apart = (trace.down("left_lower_arm") != trace.down("right_foot")).mean()
+    slow = max(_TROT_SPEED - trace.speed.mean(), 0)
+    rocking = np.sqrt(np.square(trace.pitch).mean()) / 10 + trace.rise.std()
+    return float(_stumbles(trace) + 3 * slow + apart + rocking)
+
+
+def _bound(trace: Trace, _: str) -> float:
+    """It is quick, flies in even strides, and lands on its forepaws and hind paws in turn."""
+    late = slice(len(trace.x) // 3, None)
+    air = sum(flight.stop - flight.start for flight in trace.flights()) / len(trace.x)
+    together = (trace.down(PAWS[0]) & trace.down(PAWS[1]))[late].mean()
+    together /= max(trace.down(PAWS[0])[late].mean(), 0.01)
+    pace = abs(trace.speed[late].mean() - _BOUND_SPEED) + 2 * trace.speed[late].std()
+    rearing = max(np.abs(trace.pitch).max() - 28, 0) / 30
+    return float(_stumbles(trace) + pace + 3 * max(_BOUND_AIR - air, 0) + together + rearing)
+
+
+STUNTS = {
+    "trot": Stunt("cat", ("trot",), ("trail =",), _trot, _toppled),
+    "bound": Stunt("cat", ("bound",), ("[machines.bound]",), _bound, _toppled, seconds=3.0),
+}
