@@ -185,7 +185,6 @@ UNFOLDS = "unfolds past the limit"
 CAST = {
     "format": "spatialkey-cast",
     "version": 1,
-    "long take": (long_take, "limit of 1800 s"),
     "members": [{"name": "a", "layout": "face"}] * 999,
 }
 # Each case, and words of the message that it must get.
@@ -220,6 +219,7 @@ CASES = {
     "spaces": (layout(spaces=[space(1)] * 65), "64 spaces"),
     "takes": (layout(takes=[{}] * 1001), '1,000 in "takes"'),
     "poses": (many_poses, UNFOLDS),
+    "long take": (long_take, "limit of 1800 s"),
     "members": (text(sk.load_cast, json.dumps(CAST)), '32 in "members"'),
     "rows": (path(lambda: "time,x,y\n" + "0,0,0\n" * 5_000_001), "5,000,000 rows"),
     "cells": (path(lambda: "time,x,y" + "," * 900 + "\n0,0,0" * 10**6), "cells"),

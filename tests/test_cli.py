@@ -73,7 +73,7 @@ def test_each_space_has_its_own_cursor(cli):
     [
         ("info gone.glb", "gone.glb: no such file"),
         ("info .", "folder"),
-        ("info dancr", "the bundled names are: dancer"),
+        ("info dancr", "the bundled names are: biped, cat"),
         ("inf dancer", 'no command "inf"; did you mean "info"'),
         ("sample arm.gltf --clip slid", 'arm.gltf: no clip "slid"; did you mean "slide"'),
         ("sample arm.gltf --time nan", "not a finite number"),

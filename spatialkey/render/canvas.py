@@ -136,7 +136,7 @@ class LiveMesh:
         if not self._canvas.smooth:
             _DISPLAY.take((tints * (_LEVELS - 1) + 0.5).astype(np.int32), out=tints, mode="clip")
         if self._opacity is not None:
-            tints *= _DIMMING
+            tints *= _DIMMING / self._opacity  # The shader multiplies by that twice.
         variant = self._canvas.smooth or self._texture is None
         if variant not in self._names:
             self._names[variant] = self._add(positions, tints)

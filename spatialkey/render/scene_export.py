@@ -76,7 +76,7 @@ def _write(frames: SceneFrames, path: Path, progress: Progress) -> str:
 
 
 def _files(scene: Scene, path: Path) -> list[Path]:
-    """The first character has the name that was asked for; the others and the scenery add theirs."""
+    """The first character has the name that was asked for. The others add their own to it."""
     names = file_names([*(role.name for role in scene.roles[1:]), "scenery"])
     return [path, *(path.with_stem(f"{path.stem}-{name}") for name in names)]
 

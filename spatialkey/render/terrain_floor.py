@@ -19,7 +19,7 @@ class TerrainFloor(Floor):
         self._terrain = terrain
 
     def shadow(self, positions: Floats, size: float) -> tuple[Floats, Floats]:
-        """What is above one piece of terrain, and smaller than it, has its shadow straight below."""
+        """A figure that is over terrain, and narrower, has its shadow straight below."""
         low, high = positions.min(axis=0), positions.max(axis=0)
         x, _, z = (low + high) / 2
         for terrain in self._terrain:

@@ -10,9 +10,10 @@ from spatialkey.physics.spots import FIXED, Joint, Spot, frame, spot_at
 from spatialkey.physics.world import World
 
 # The pull for each kilogram grows by this many newtons a metre, up to the most.
-_STIFFNESS, _MOST = 30.0, 25.0
-# The joint's far end is kept this near, which limits the speed that it gives to a light link.
-_LEAD = 0.06
+_STIFFNESS, _MOST = 150.0, 25.0
+# The joint's far end lies this share of the way to the goal, and at most so many metres along it.
+# That sets the speed which it gives, so nothing overshoots and no light link is flung.
+_SHARE, _LEAD = 0.12, 0.06
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +28,17 @@ class Tug:
         """For the next step."""
         gap = self.goal - (place := self.spot.place(world))
         distance = float(lengths(gap))
-        end = Spot(FIXED, -1, place + unit(gap) * min(distance, _LEAD))
+        end = Spot(FIXED, -1, place + unit(gap) * min(_SHARE * distance, _LEAD))
         return Joint(world, self.spot, end, self.mass * min(_STIFFNESS * distance, _MOST))
 
 
 def nearest_tug(world: World, links: Iterable[tuple[int, int, float]], place: Floats) -> Tug:
     """`links` are bodies and their links, each with the body's mass."""
-    body, link, mass = min(
-        links, key=lambda each: float(np.linalg.norm(frame(world, *each[:2])[0] - place))
-    )
+
+    def distance(each: tuple[int, int, float]) -> float:
+        """To the link's bounds, and among those that hold the place, to its middle."""
+        outside = place - np.clip(place, *world.call("getAABB", *each[:2]))
+        return float(lengths(outside) + lengths(frame(world, *each[:2])[0] - place) / 10)
+
+    body, link, mass = min(links, key=distance)
     return Tug(spot_at(world, body, link, place), mass, place)

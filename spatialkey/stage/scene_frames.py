@@ -48,8 +48,8 @@ def filmed(
     progress: Progress = ignore_progress,
 ) -> SceneFrames:
     """Frames fall between steps. Where the moments go back, the frames after that are dropped."""
+    frames_in(steps * STEP, fps)  # Which refuses too many.
     scenery, stride = figure_of(scene.scenery), 1 / (fps * STEP)
-    frames_in(steps * STEP, fps)
     frames: list[tuple[list[Pose], Floats]] = []
     earlier: list[Pose] = []
     for done, simulation in enumerate(moments):

@@ -137,7 +137,7 @@ class CastViewport(Picture):
             pose = placed(
                 character, pose, right * (side * _APART if session.apart else _BEHIND * 1j), 0.0
             )
-            ghost.show_as_ghost(pose, view, 1.6 * hue)
+            ghost.show_as_ghost(pose, view, hue)
             captions.append(self._label(member, pose, reel.name, hue))
         return captions
 

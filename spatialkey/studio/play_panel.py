@@ -1,5 +1,6 @@
 """The panel of a scene's window: the take, and the scene's keys."""
 
+import textwrap
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -20,7 +21,7 @@ _HELD, _PLAIN, _MISTAKE = (
     gui.Color(1, 0.72, 0.4),
 )
 _CHOOSE = "Watch one..."
-_MOST_ROWS = 60
+_MOST_ROWS, _LINE = 60, 33
 
 
 def play_panel(
@@ -152,7 +153,7 @@ def _key_map(form: Form, session: PlaySession) -> Any:
             label = own.text(f"{_title(inputs)}   ")
             light(own, label, inputs)
             grid.add_child(label)
-            grid.add_child(own.text(shortened(says, 80), MUTED))
+            grid.add_child(own.text(textwrap.fill(shortened(says, 120), _LINE), MUTED))
         proxy.set_widget(grid)
 
     form.watch(lambda: key_rows(session.bound), build)

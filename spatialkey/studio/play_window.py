@@ -19,6 +19,7 @@ _POINTER = (
     ("Right-drag", "Orbit; with Shift, pan"),
     ("Wheel", "Zoom"),
 )
+_SPELLED = {".": "Full stop", ",": "Comma", "-": "Minus", "=": "Equals", "Delete": "Backspace"}
 
 
 class PlayWindow(Shell):
@@ -33,7 +34,7 @@ class PlayWindow(Shell):
             "Enter": ("Pause", "Pause, or go on", session.toggle_running),
             "Space": ("", "", session.toggle_running),
             ".": ("Checkpoint", "Take a checkpoint", self._checkpoint),
-            "Delete": ("Rewind", "Rewind (or Backspace)", partial(session.go, "rewind")),
+            "Delete": ("Rewind", "Rewind", partial(session.go, "rewind")),
             "Ctrl+Z": ("", "", partial(session.go, "rewind")),
             ",": ("Replay", "Replay", partial(session.go, "replay")),
             "Home": ("Restart", "Restart", partial(session.go, "reset")),
@@ -47,10 +48,13 @@ class PlayWindow(Shell):
             "Ctrl+Q": ("", "Quit", self._close_requested),
             "H": ("Help", "Show or hide this help", self._toggle_help),
         }
-        buttons = {title: (key, action) for key, (title, _, action) in self._keys.items()}
+        buttons = {
+            title: (_SPELLED.get(key, key), action)
+            for key, (title, _, action) in self._keys.items()
+        }
         self._panel = play_panel(self.form, session, buttons, files.play_demo)
         self._status = self._status_bar(self._hint)
-        rows = ((key, does) for key, (_, does, _) in self._keys.items() if does)
+        rows = ((_SPELLED.get(key, key), does) for key, (_, does, _) in self._keys.items() if does)
         self.help = self._help_list([*_POINTER, *rows])
         self.form.watch(
             lambda: f"{one_line(session.scene.title)} - spatialkey",

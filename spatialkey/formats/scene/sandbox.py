@@ -1,7 +1,10 @@
 """A scene for any character: its layout on the mouse, props to knock over, and keys for physics."""
 
 import json
+import math
 from collections.abc import Iterator
+
+import numpy as np
 
 from spatialkey.control.layout import Layout
 from spatialkey.formats.scene.reader import FORMAT, VERSION
@@ -10,7 +13,8 @@ from spatialkey.physics.parts import usual_parts
 _PART_KEYS = {"tail": "T", "arms": "A", "legs": "L", "upper body": "U", "hair": "R"}
 _PUSHES = {"Left": (-1, 0, 0), "Right": (1, 0, 0), "Up": (0, 0, -1), "Down": (0, 0, 1)}
 _NEWTONS, _KILOGRAMS = 1500.0, 0.4  # Of a push and of a prop, for a character of 1.7 m.
-_BOX, _BOXES, _BESIDE = 0.13, 6, 0.36  # In character sizes.
+_BOX, _CLEARANCE = 0.15, 0.04  # In character sizes.
+_MOST_TRIED = 30
 
 
 def toml_string(text: str) -> str:
@@ -32,20 +36,28 @@ def sandbox_text(title: str, name: str, layout: Layout, *, saved: bool) -> str:
 
 
 def _props(layout: Layout) -> Iterator[str]:
+    """A tower on each side, clear of the first pose and in the way of the widest; and a ball."""
     character = layout.character
-    size, (low, high) = character.size, character.bounds(character.stance)
-    side, mass = max(round(_BOX * size, 3), 0.01), _KILOGRAMS * (size / 1.7) ** 3
-    mass, middle = min(max(mass, 1e-3), 1e4), (low + high) / 2
-    z = middle[2] + 0.04 * size
-    left, right = min(low[0] - side, -_BESIDE * size), max(high[0] + side, _BESIDE * size)
-    count = max(min(_BOXES, round(0.8 * (high[1] - low[1]) / side)), 2)
-    for x, colour in ((left, "#e0a050"), (right, "#58b0d8")):
-        places = ", ".join(f"[{x:.3f}, {(n + 0.5) * side:.4f}, {z:.3f}]" for n in range(count))
+    size, first = character.size, character.vertices(layout.pose({}))
+    cursors = [{space.name: place} for space in layout.spaces for place in space.positions]
+    tried = cursors[:: len(cursors) // _MOST_TRIED + 1]
+    posed = (character.vertices(layout.pose(each)) for each in [{}, *tried])
+    widest = np.array([points[[points[:, 0].argmin(), points[:, 0].argmax()]] for points in posed])
+    side = min(max(round(_BOX * size, 3), 0.01), 100)
+    mass = min(max(_KILOGRAMS * (size / 1.7) ** 3, 1e-3), 1e4)
+    for end, (sign, colour) in enumerate(((-1, "#e0a050"), (1, "#58b0d8"))):
+        x, y, z = widest[(sign * widest[:, end, 0]).argmax(), end]
+        clear = (sign * first[:, 0]).max() + _CLEARANCE * size
+        x = sign * (max(clear, sign * x - side) + side / 2)
+        count = max(math.ceil((y - character.floor) / side + 0.3), 3)
+        places = ", ".join(
+            f"[{x:.3f}, {(n + 0.5) * side:.4f}, {z:.3f}]" for n in range(min(count, 8))
+        )
         yield (
             f"[[props]]\nbox = [{side}, {side}, {side}]\nmass = {mass:.3g}\n"
             f'colour = "{colour}"\nat = [{places}]'
         )
-    place = f"[{middle[0] + 0.15 * size:.3f}, {side / 2}, {high[2] + side:.3f}]"
+    place = f"[{0.15 * size:.3f}, {side / 2}, {first[:, 2].max() + side:.3f}]"
     yield f'[[props]]\nball = {side}\nmass = {mass:.3g}\ncolour = "#e8496b"\nat = {place}'
 
 
