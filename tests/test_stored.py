@@ -21,8 +21,11 @@ from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.formats.layout_writer import save_project
 from spatialkey.formats.path_file import read_path
+from spatialkey.formats.scene.inputs import read_inputs
+from spatialkey.formats.scene.reader import load_scene
 from spatialkey.formats.sound_file import load_sound
 from spatialkey.formats.transition_file import load_repertoire
+from spatialkey.scene.performance import Performance
 from spatialkey.stage.live_replay import replay
 from spatialkey.stage.live_setup import Piece
 from spatialkey.stage.playback import performed
@@ -247,3 +250,37 @@ def test_a_later_version_asks_for_an_upgrade(name, read, tmp_path):
     (tmp_path / name).write_text(text.replace("version = 1", "version = 2\nnovelty = 1"), "utf-8")
     with pytest.raises(sk.SpatialkeyError, match=f"{name}: .*upgrade to read it"):
         read(tmp_path / name)
+
+
+def test_a_scene_and_its_inputs():
+    scene, stored = load_scene(STORED / "scene.toml"), literal("scene.toml")
+    same(scene, stored, "title", "about", "gravity", "friction", "seed", "checkpoint_every")
+    walker, partner = scene.roles
+    assert walker.rig.masses.tolist() == [30, 6, 4, 6, 4]
+    assert np.degrees([walker.turn, partner.turn, *walker.angles[1:3]]) == pytest.approx(
+        [-2, 30, 5, -10]
+    )
+    assert (partner.place.tolist(), partner.mass) == ([-1, 0, 0.5], 50)
+    assert {name: list(m.states) for name, m in walker.machines.items()} == {
+        "step": ["lift", "swap"],
+        "fall": ["limp"],
+    }
+    scenery = scene.scenery
+    assert scenery.terrain[0].top.tolist() == stored["terrain"][0]["top"]
+    assert [prop.size.tolist() for prop in scenery.props] == [[0.2, 0.3, 0.4]] * 2 + [[0.2] * 3]
+    assert scenery.bars[0].places.tolist() == stored["bars"][0]["at"]
+    same(scenery.ropes[0], stored["ropes"][0], "length", "mass")
+    assert [b.inputs[0] for b in scene.bindings] == [
+        np.ravel(b["input"])[0] for b in stored["bind"]
+    ]
+
+    inputs, end = read_inputs(scene.demos["forward"])
+    assert (end, sum(map(len, inputs.values()))) == (9, 12)
+    with Performance(scene) as performance:
+        *_, last = performance.play(inputs, end)
+        now = last.situation
+        assert (now.gravity, now.friction, now.controls) == (9, 0.7, "poses")
+        assert (now.latest["mouse"], last.actors[1].mind.drive.mode.mode) == (
+            (0.6, -0.3),
+            "ragdoll",
+        )

@@ -15,8 +15,11 @@ from spatialkey.base.bundled import bundled
 from spatialkey.control.starter import starter_layout
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout_reader import load_project
+from spatialkey.formats.scene.reader import load_scene
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.render.export import export_take
+from spatialkey.render.scene_export import export_played
+from spatialkey.stage.playback import ignore_progress
 from tests.conftest import MODELS, MORE, MOTIONS, ROOT, corpus_character
 from tests.models import arm, bvh
 from tests.test_export import tour
@@ -62,6 +65,12 @@ def test_bundled_characters_odd_names_and_short_takes(tmp_path):
         path = CursorPath({take.layout.space_names[0]: still})
         takes.append(replace(take, name='<b>"猫"/\n', path=path))
     assert new_errors(takes, tmp_path) == {}
+
+
+def test_a_scene_with_every_kind_of_scenery(tmp_path):
+    scene = load_scene(ROOT / "tests" / "stored" / "1" / "scene.toml")
+    export_played(scene, {}, 24, tmp_path / "a.glb", 30, ignore_progress)
+    assert list(errors_in(*tmp_path.iterdir()).values()) == [set()] * 3
 
 
 def test_the_corpus(tmp_path):

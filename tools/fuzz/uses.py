@@ -20,15 +20,21 @@ from spatialkey.formats.gltf.writer import write_glb
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.formats.layout_writer import save_project
 from spatialkey.formats.path_file import read_path, write_path
+from spatialkey.formats.scene.inputs import read_inputs, write_inputs
+from spatialkey.formats.scene.reader import load_scene
 from spatialkey.formats.sound_file import load_sound
 from spatialkey.formats.transition_file import load_repertoire, save_repertoire
 from spatialkey.motion.take import Project, Take
+from spatialkey.scene.description import Scene
+from spatialkey.scene.inputs import Inputs
+from spatialkey.scene.performance import Performance
 from spatialkey.stage.cast import Cast
 from spatialkey.stage.cast_remote import Remote
 from spatialkey.stage.live_replay import replay
 from spatialkey.stage.live_rig import LiveRig
 from spatialkey.stage.live_setup import Piece, Setup
 from spatialkey.stage.playback import Playback
+from spatialkey.stage.scene_frames import filmed
 from spatialkey.stage.transition_takes import open_motions
 from spatialkey.tracking import osc
 from spatialkey.tracking.calibration import fit, summary
@@ -62,6 +68,7 @@ def reads_back(read: Any, *arguments: object) -> Any:
 
 _project = cache(load_project)
 _motions = cache(open_motions)
+_scene = cache(load_scene)
 
 
 def _plain(beside: Path) -> Project:
@@ -202,3 +209,21 @@ def volumes(file: Path) -> None:
         json.dumps(read.manifest, allow_nan=False)
         for number in (0, -1):
             finite(*read.points(number), read.slice(number, 0))
+
+
+def _play_scene(read: Scene, inputs: Inputs, file: Path) -> None:
+    with Performance(read) as performance:
+        frames = filmed(read, performance.play(inputs, 9), 9, 30)
+        write_inputs(out := file.with_name("out.csv"), performance.inputs, performance.end)
+    finite(*frames.poses, frames.centres)
+    if frames.scenery:
+        finite(frames.scenery.character.vertices(frames.at(0)[-1]))
+    reads_back(read_inputs, out)
+
+
+def scene(file: Path) -> None:
+    _play_scene(load_scene(file), read_inputs(file.with_name("inputs.csv"))[0], file)
+
+
+def scene_inputs(file: Path) -> None:
+    _play_scene(_scene(file.with_name("scene.toml")), read_inputs(file)[0], file)
