@@ -116,9 +116,12 @@ class Mind:
         for feedback in self._feedback.values():
             angles[feedback.channels[self.side]] += feedback.gains @ senses.signals(self.side)
         self.drive.balance = None
-        if self._upright and senses.touching.any() and self.drive.mode.mode != "ragdoll":
+        if self._upright and self.role.rig and self.drive.mode.mode != "ragdoll":
             hold = self._upright[1]
-            self.drive.balance = Balance(hold.hips[self.side], hold.others[self.side], hold.lean)
+            hips = hold.hips[self.side]
+            # A hip whose leg has nothing to push on would only fling it.
+            if (senses.touching @ self.role.rig.above)[hips].any():
+                self.drive.balance = Balance(hips, hold.others[self.side], hold.lean)
         return angles
 
     def _watch(self, lane: str, place: Place, senses: Senses) -> None:

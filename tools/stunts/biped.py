@@ -46,6 +46,13 @@ def _jump(trace: Trace, _: str) -> float:
     return float(2 * (_JUMP_LENGTH - length) + behind + crash + unrest)
 
 
+def _brake(trace: Trace, _: str) -> float:
+    """It is soon slow, and never stoops."""
+    late = slice(round(2.5 / STEP), None)
+    stoop = np.abs(trace.pitch[late]).max() / 30 + 5 * max(0.87 - trace.height[late].min(), 0)
+    return float(np.abs(trace.speed[late]).mean() + stoop + 3 * (trace.height[-1] < 0.7))
+
+
 def _rise(trace: Trace, _: str) -> float:
     """It ends up standing, and never flings itself."""
     late = slice(-150, None)
@@ -61,6 +68,7 @@ def _rise(trace: Trace, _: str) -> float:
 
 STUNTS = {
     "run": Stunt("biped", ("run",), ("[machines.run]",), _run, _toppled),
+    "brake": Stunt("biped", ("brake",), ("[machines.brake]",), _brake, _toppled, seconds=5.2),
     "jump": Stunt("biped", ("jump",), ("[machines.jump]",), _jump, seconds=4.8),
     "back": Stunt("biped", ("stand",), ('[machines."rise from the back"]',), _rise, pitch=90),
     "front": Stunt("biped", ("stand",), ('[machines."rise from the front"]',), _rise, pitch=-90),

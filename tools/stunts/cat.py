@@ -3,6 +3,7 @@
 import numpy as np
 
 from spatialkey.base.arrays import Bools, Floats
+from spatialkey.physics.body import STEP
 from spatialkey.scene.actions import SIGNALS
 
 from .search import Stunt
@@ -10,7 +11,7 @@ from .trace import Trace
 
 PAWS = ("*_lower_arm", "*_foot")
 _PITCH = SIGNALS.index("pitch")
-_TROT_SPEED, _BOUND_SPEED, _BOUND_AIR = 0.65, 1.7, 0.35
+_TROT_SPEED, _BOUND_SPEED, _BOUND_AIR = 0.6, 1.6, 0.35
 
 
 def _toppled(signals: Floats, _: Bools) -> bool:
@@ -32,8 +33,10 @@ def _trot(trace: Trace, _: str) -> float:
 
 def _bound(trace: Trace, _: str) -> float:
     """It is quick, flies in even strides, and lands on its forepaws and hind paws in turn."""
-    late = slice(len(trace.x) // 3, None)
-    air = sum(flight.stop - flight.start for flight in trace.flights()) / len(trace.x)
+    if trace.seconds < 3:
+        return 10 - trace.seconds
+    late = slice(round(1 / STEP), round(3 / STEP))  # At speed, before the demo halts.
+    air = sum(flight.stop - flight.start for flight in trace.flights()) / (late.stop - late.start)
     together = (trace.down(PAWS[0]) & trace.down(PAWS[1]))[late].mean()
     together /= max(trace.down(PAWS[0])[late].mean(), 0.01)
     pace = abs(trace.speed[late].mean() - _BOUND_SPEED) + 2 * trace.speed[late].std()
@@ -42,6 +45,8 @@ def _bound(trace: Trace, _: str) -> float:
 
 
 STUNTS = {
-    "trot": Stunt("cat", ("trot",), ("trail =",), _trot, _toppled),
-    "bound": Stunt("cat", ("bound",), ("[machines.bound]",), _bound, _toppled, seconds=3.0),
+    "trot": Stunt("cat", ("trot",), ("trail =",), _trot, _toppled, caution=0.2),
+    "bound": Stunt(
+        "cat", ("bound",), ("[machines.bound]",), _bound, _toppled, seconds=3.6, timed=False
+    ),
 }

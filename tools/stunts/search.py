@@ -52,6 +52,8 @@ class Stunt:
         lost: whether to stop playing, given the signals and the links that touch.
         pitch: degrees. The character starts so, in place of standing.
         seconds: how much of each demo to play, at most.
+        timed: whether times are tuned too.
+        caution: the cost of moving every number one stride from where it was.
     """
 
     scene: str
@@ -61,13 +63,15 @@ class Stunt:
     lost: Callable[[Floats, Bools], bool] | None = None
     pitch: float = 0.0
     seconds: float = 60.0
+    timed: bool = True
+    caution: float = 0.0
 
 
 class Blanks:
     """The tunable numbers of a file."""
 
-    def __init__(self, path: Path, tuned: tuple[str, ...]) -> None:
-        self._tuned, self.text = tuned, path.read_text()
+    def __init__(self, path: Path, tuned: tuple[str, ...], timed: bool = True) -> None:
+        self._tuned, self._timed, self.text = tuned, timed, path.read_text()
         found = self._find(self.text)
         self.first = np.array([float(self.text[span]) for span, _ in found])
         self.strides = np.array([stride for _, stride in found])
@@ -97,7 +101,7 @@ class Blanks:
                     kind = token.group(1) + (token.group(2) or "") if token.group(1) else kind
                     if token.group(3):
                         found.append((slice(*token.span()), _STRIDES.get(kind, _DEGREES)))
-        return found
+        return [(span, stride) for span, stride in found if self._timed or stride != _SECONDS]
 
 
 class Search:
@@ -105,7 +109,7 @@ class Search:
         self._stunt, self._weathers = stunt, WEATHERS[:weathers]
         self._scene = load_scene(scene_path := locate(stunt.scene, "scenes"))
         self.path = scene_path if stunt.tuned else self._scene.demos[stunt.demos[0]]
-        self._blanks = Blanks(self.path, stunt.tuned)
+        self._blanks = Blanks(self.path, stunt.tuned, stunt.timed)
         self._performance = Performance(self._scene)
         self._leaders: list[float] = []
         self._offsets: Floats = np.zeros(len(self._blanks.first))
@@ -116,8 +120,9 @@ class Search:
         """The worst in any weather. One that is already out of the running is not played on."""
         self.tries += 1
         worst, text = -np.inf, self._blanks.filled(self._blanks.text, offsets)
+        strayed = self._stunt.caution * float(np.square(offsets).mean())
         for weather in self._weathers:
-            worst = max(worst, self._cost_in(text, *weather))
+            worst = max(worst, strayed + self._cost_in(text, *weather))
             if len(self._leaders) == _POPULATION and worst > -self._leaders[0]:
                 return worst
         full = len(self._leaders) == _POPULATION
