@@ -70,6 +70,6 @@ STUNTS = {
     "run": Stunt("biped", ("run",), ("[machines.run]",), _run, _toppled),
     "brake": Stunt("biped", ("brake",), ("[machines.brake]",), _brake, _toppled, seconds=5.2),
     "jump": Stunt("biped", ("jump",), ("[machines.jump]",), _jump, seconds=4.8),
-    "back": Stunt("biped", ("stand",), ('[machines."rise from the back"]',), _rise, pitch=90),
+    "back": Stunt("biped", ("stand",), ('[machines."rise from the back"."push',), _rise, pitch=90),
     "front": Stunt("biped", ("stand",), ('[machines."rise from the front"]',), _rise, pitch=-90),
 }

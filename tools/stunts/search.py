@@ -27,7 +27,10 @@ from spatialkey.scene.performance import Performance
 from .trace import Trace, traced
 
 # A number that may be tuned, or the key or the bracket that tells what kind of number follows.
-_TOKEN = re.compile(r"#.*|\"[^\"\n]*\"(?! =)|([\w*\"]+) = (\[)?|(-?\d+\.\d+)")
+# Comments, strings and the conditions under which a machine may run are passed over.
+_TOKEN = re.compile(
+    r"(?m)^(?:when|unless) = .*|#.*|\"[^\"\n]*\"(?! =)|([\w*\"]+) = (\[)?|(-?\d+\.\d+)"
+)
 # How far each kind is tried at first. All others are degrees.
 _STRIDES = {
     **dict.fromkeys(("over", "wait", "after"), 0.03),
