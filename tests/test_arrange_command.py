@@ -77,3 +77,15 @@ def test_other_commands_do_not_pay_for_scikit_learn_or_open3d():
         "assert not {'sklearn', 'open3d'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_even_gives_every_target_room_beside_the_character(tmp_path, capsys):
+    assert main(["arrange", "dancer-walk", "--even", "-o", str(tmp_path / "even.json")]) == 0
+    layout = sk.load_layout(tmp_path / "even.json")
+    places = positions(json.loads((tmp_path / "even.json").read_text()))
+    assert f"{len(places)} are now" in capsys.readouterr().out
+    gaps = np.linalg.norm(places[:, None] - places, axis=2) + np.diag(np.full(len(places), np.inf))
+    np.testing.assert_allclose(gaps.min(axis=1), gaps.min(), rtol=1e-3)
+    body = layout.character.vertices(layout.pose())
+    assert places[:, 0].min() > body[:, 0].max()
+    assert places[:, 1].min() > body[:, 1].min()

@@ -11,7 +11,8 @@ from scipy.spatial.distance import cdist
 
 import spatialkey as sk
 from spatialkey.cli.main import main
-from spatialkey.motion.embed_frames import aligned, frames_of
+from spatialkey.formats.character_file import load_character
+from spatialkey.motion.embed_frames import aligned, clips_among, frames_of
 from spatialkey.motion.embed_places import Interpolant
 from spatialkey.motion.embed_poses import PoseFit
 from spatialkey.motion.embedding import embed
@@ -155,3 +156,16 @@ def test_bad_input_gets_one_line_and_loses_nothing(words, cause, tmp_path, monke
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert (tmp_path / "l.json").read_text() == "mine"
+
+
+def test_clips_of_other_humanoids_are_retargeted_and_others_refused(tmp_path, capsys):
+    dancer, sources = load_character("dancer"), [corpus_character("jumping-jacks.bvh")]
+    ((name, motion),) = clips_among(dancer, sources, []).items()
+    times = np.linspace(0, motion.duration, 40)
+    ours = dancer.joint_positions(motion.sample(times))[:, dancer.joint_index("left_hand"), 1]
+    theirs = joints(sources[0], times)[:, sources[0].joint_index("LeftWrist"), 1]
+    assert name == "jumping-jacks"
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.99
+    words = [stick(tmp_path / "a.bvh", [0, 30]), "--character", "dancer"]
+    assert main(["embed", *words, "-o", str(tmp_path / "l.json")]) == 2
+    assert "cannot be retargeted" in capsys.readouterr().err

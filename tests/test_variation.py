@@ -148,3 +148,24 @@ def test_locomotion_on_an_embedded_walk_covers_the_captured_distance(document):
     captured = character.joint_positions(character.clips[0].sample([0, 4.0]))[:, 0]
     distances = np.linalg.norm([walked[1] - walked[0], captured[1] - captured[0]], axis=1)
     assert distances[0] == pytest.approx(distances[1], rel=0.1)
+
+
+def test_variations_and_curves_go_along_with_moved_targets(document):
+    motions, space = varied(document), document.space
+    turn = Rotation.from_euler("yz", [50, 20], degrees=True)
+    curve, before, arm = motions.curve, motions.pose, document.character.joint_index("LeftArm")
+
+    def move(places):
+        moved = document.space.with_positions(dict(zip(space.names, places, strict=True)))
+        document.edit("move", document.layout.with_space(moved))
+
+    move(2 * turn.apply(space.positions.copy()) + 1)
+    np.testing.assert_allclose(motions.curve.values, 2 * turn.apply(curve.values.copy()) + 1)
+    assert degrees(before, motions.pose).max() < 0.1
+
+    move(space.positions + np.random.default_rng(0).normal(0, 0.03, space.positions.shape))
+    varied_frame = motions.pose
+    motions.pick("walk", TIME)
+    assert degrees(motions.pose, varied_frame)[arm] == pytest.approx(50, abs=1)
+    move(space.positions)
+    np.testing.assert_allclose(document.space.variations[0].places, space.variations[0].places)

@@ -12,7 +12,7 @@ from spatialkey.base.errors import SpatialkeyError, located, one_line, quoted
 from spatialkey.base.numbers import parse_number
 from spatialkey.cli import options
 
-_ARRANGING = ("view", "clusters", "flatten", "from_poses", "space", "name")
+_ARRANGING = ("view", "clusters", "flatten", "from_poses", "even", "space", "name")
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +38,11 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "--from-poses",
         action="store_true",
         help="ignore where the targets are, and put similar poses close together",
+    )
+    parser.add_argument(
+        "--even",
+        action="store_true",
+        help="space the targets evenly beside the character, with room for their names",
     )
     parser.add_argument(
         "--space", action="append", metavar="NAME", help="a space to arrange (default: all)"
@@ -70,6 +75,7 @@ def run(arguments: argparse.Namespace) -> None:
                 clusters=arguments.clusters,
                 flatten=arguments.flatten,
                 from_poses=arguments.from_poses,
+                even=arguments.even,
                 spaces=arguments.space,
                 name=arguments.name,
             )

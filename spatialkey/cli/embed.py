@@ -14,7 +14,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "motions",
         nargs="+",
         metavar="MOTION",
-        help="a BVH, glTF or FBX file; or several, of one skeleton",
+        help="a BVH, glTF or FBX file; or several, of one skeleton or of humanoids",
     )
     options.add_output(parser, "LAYOUT", "the layout file to write; it holds each clip as a take")
     parser.add_argument(
@@ -27,7 +27,9 @@ def describe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--targets", type=int, default=12, metavar="N", help="for each clip (default: 12)"
     )
-    parser.add_argument("--dimensions", type=int, choices=(2, 3), default=3, help="default: 3")
+    parser.add_argument(
+        "--dimensions", type=int, choices=(2, 3), default=3, help="2 for a mouse (default: 3)"
+    )
     parser.add_argument("--path-out", metavar="PATH.csv", help="write the first clip's cursor path")
     parser.add_argument(
         "--trail", metavar="JOINT", help="place frames along this joint's trail (default: by PCA)"
@@ -36,6 +38,9 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "--styles",
         action="store_true",
         help="align the clips and stack them along Z (default: clusters)",
+    )
+    parser.add_argument(
+        "--character", metavar="CHARACTER", help="who plays them (default: the first MOTION)"
     )
     options.add_units(parser)
 
@@ -49,12 +54,14 @@ def run(arguments: argparse.Namespace) -> None:
     from spatialkey.motion.embed_frames import body_height, clips_among
     from spatialkey.motion.embedding import embed, plain_error
     from spatialkey.motion.take import Project
+    from spatialkey.stage.opening import open_character
 
     output, path_out = Path(arguments.output), arguments.path_out and Path(arguments.path_out)
     if path_out and (path_out.suffix.lower() in SUFFIXES or path_out.resolve() == output.resolve()):
         raise SpatialkeyError(f"{path_out}: the cursor path needs a .csv file of its own")
     sources = [load_character(m, arguments.unit_scale, arguments.up) for m in arguments.motions]
-    character, motions = sources[0], clips_among(sources, arguments.clip)
+    character = open_character(arguments.character) if arguments.character else sources[0]
+    motions = clips_among(character, sources, arguments.clip)
     shape = arguments.targets, arguments.dimensions
     with located(character.path), progress_bars() as progress:
         made = embed(

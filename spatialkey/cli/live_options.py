@@ -96,25 +96,14 @@ def hands(words: Sequence[str], profile: "Profile", spaces: Sequence[str]) -> di
 
 def documents(arguments: argparse.Namespace) -> "list[Document]":
     """The show's layouts, sharing one character."""
-    from dataclasses import replace
-
-    from spatialkey.base.names import unused_name
     from spatialkey.stage.document import Document
-    from spatialkey.stage.opening import require_targets
+    from spatialkey.stage.show import admitted
 
     opened: list[Document] = []
     for name in (arguments.layout, *arguments.also):
         document = Document.open(name, arguments.unit_scale, arguments.up)
         with located(name):
-            require_targets(document.project)
-            if opened:
-                ours, theirs = opened[0].character, document.character
-                if len({(c.file, c.unit_scale, c.up) for c in (ours, theirs)}) > 1:
-                    raise SpatialkeyError(f"a show has one character, and that is {ours.file.name}")
-                project = replace(document.project, layout=replace(document.layout, character=ours))
-                document = Document(project, document.path, document.title)
-        document.title = unused_name(document.title, [other.title for other in opened])
-        opened.append(document)
+            opened.append(admitted(document, opened))
     return opened
 
 

@@ -26,6 +26,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from spatialkey.cli.progress import progress_bars
     from spatialkey.formats.transition_file import gather, save_repertoire
     from spatialkey.motion.graph import Graph
     from spatialkey.stage.transition_takes import open_motions
@@ -42,7 +43,8 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if output.resolve() in (reel.file.resolve() for reel in repertoire.reels):
         raise SpatialkeyError(f"{output}: this is one of the motions; choose another name")
-    graph = Graph(repertoire.reels)
+    with progress_bars() as progress:
+        graph = Graph(repertoire.reels, progress)
     save_repertoire(output, repertoire)
     for reel, start in zip(repertoire.reels, graph.starts, strict=False):
         share = graph.alive[start : start + reel.last + 1].mean()

@@ -16,6 +16,7 @@ from spatialkey.character.standing import standing
 from spatialkey.control.arrangements import arrangement_names, current_arrangement, require_new_name
 from spatialkey.control.clusters import Count, cluster_labels, spread
 from spatialkey.control.flatten import facing, flattened, spacing
+from spatialkey.control.lattice import honeycombs
 from spatialkey.control.layout import Layout
 from spatialkey.control.placement import place_by_likeness
 from spatialkey.control.reach import reachable
@@ -26,6 +27,7 @@ from spatialkey.control.view import VIEWS, screen_axes
 _GAP, _MARGIN = 0.6, 1.25
 # The spacing of targets that are all in one place, as a share of the character's size.
 _DEFAULT_SPACING = 0.25
+_EVEN_SIZE = 1.5  # The longer side of evenly spaced targets, in character sizes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,7 @@ def arrange(
     clusters: Count | None = None,
     flatten: bool = False,
     from_poses: bool = False,
+    even: bool = False,
     spaces: Sequence[str] | None = None,
     cursor: Floats | None = None,
     name: str | None = None,
@@ -75,6 +78,7 @@ def arrange(
             moves as one rigid body.
         flatten: put every target on the plane, and part those that hide each other.
         from_poses: start from the likeness of the poses, not from where the targets are.
+        even: then space them evenly beside the character, each group or cluster as a patch.
         spaces: the names of those to arrange; by default, all.
         cursor: (3,), whose depth the targets move to; by default they keep their centroid's.
         name: one that is not taken; by default, the view's.
@@ -85,7 +89,7 @@ def arrange(
         raise SpatialkeyError(f'clusters is "auto" or a count from 1, not {quoted(clusters)}')
     if name is None:
         stem = next((key for key, known in VIEWS.items() if view @ known > 0.9999), "arranged")
-        name = unused_name(stem, arrangement_names(layout))
+        name = unused_name("even" if even else stem, arrangement_names(layout))
     require_new_name(layout, name)
     asked = layout.space_names if spaces is None else [layout.space(s).name for s in spaces]
     chosen = [space for space in layout.spaces if space.name in asked and space.targets]
@@ -103,10 +107,14 @@ def arrange(
     labels = {space.name: np.zeros(0, dtype=int) for space in map(layout.space, asked)}
     placed = {}
     for space in chosen:
+        grouped = even and any(target.group for target in space.targets)
+        count = clusters or ("auto" if grouped else None)
         placed[space.name], labels[space.name] = _arranged(
-            layout, space, starts[space.name], clusters, flatten, point @ axes[2]
+            layout, space, starts[space.name], count, flatten, point @ axes[2]
         )
-    placed = _side_by_side(placed, before, from_poses, layout.character.size)
+    if even and placed:
+        placed = _evenly(layout, placed, labels, axes, point @ axes[2])
+    placed = _side_by_side(placed, before, from_poses and not even, layout.character.size)
 
     moved = [
         s.with_positions(dict(zip(s.names, placed[s.name] @ axes, strict=True))) for s in chosen
@@ -167,6 +175,26 @@ def _arranged(
     for some in members:
         points[some, 2] += depth - points[some, 2].mean()
     return points, labels
+
+
+def _evenly(
+    layout: Layout, placed: dict[str, Floats], labels: dict[str, Ints], axes: Floats, depth: float
+) -> dict[str, Floats]:
+    """On one plane, to the right of the character and clear of the floor."""
+    members = [(name, labels[name] == n) for name in placed for n in np.unique(labels[name])]
+    patches = honeycombs([placed[name][some, :2] for name, some in members])
+    low, high = np.vstack(patches).min(axis=0), np.vstack(patches).max(axis=0)
+    character, size = layout.character, layout.character.size or 1.0
+    body = character.vertices(standing(character)) @ axes.T if len(character.mesh) else axes * 0
+    step = min(_EVEN_SIZE * size / max(*(high - low), 1), _DEFAULT_SPACING * size)
+    middle = (body.min(axis=0) + body.max(axis=0)) / 2
+    left = max(body[:, 0].max(), middle[0] + 0.4 * size) + 0.1 * size
+    above_floor = body[:, 1].min() + 0.1 * size
+    corner = np.array([left, max(middle[1] - step * (high - low)[1] / 2, above_floor)])
+    spread_out = {name: np.full_like(points, depth) for name, points in placed.items()}
+    for (name, some), patch in zip(members, patches, strict=True):
+        spread_out[name][some, :2] = corner + step * (patch - low)
+    return spread_out
 
 
 def _by_likeness(layout: Layout, space: Space, axes: Floats) -> Floats:

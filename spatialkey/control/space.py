@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -145,10 +145,28 @@ class Space:
         return self.with_targets(target if t.name == target.name else t for t in self.targets)
 
     def with_positions(self, positions: Mapping[str, Floats]) -> "Space":
-        return self.with_targets(
+        """The space with targets moved. Variations go along."""
+        space = self.with_targets(
             replace(t, position=positions[t.name]) if t.name in positions else t
             for t in self.targets
         )
+        if self.variations:
+            # From before the first of a run of moves, so that a drag does not wear curves down.
+            start: Space = vars(self).get("_unmoved", self)
+            move = partial(start.carried_to, space)
+            space = space.with_variations(v.carried(move) for v in start.variations)
+            vars(space)["_unmoved"] = start
+        return space
+
+    def carried_to(self, moved: "Space", points: Floats) -> Floats:
+        """(n, 3) points, as they lie among the same targets at other places."""
+        if np.array_equal(self.positions, moved.positions):
+            return points
+        middle, shifts = self.positions.mean(axis=0), moved.positions - self.positions
+        # The weights level off outside the targets, so what is linear is carried apart from them.
+        slope = np.linalg.lstsq(self.positions - middle, shifts - shifts.mean(axis=0), 1e-3)[0]
+        rest = shifts - (self.positions - middle) @ slope
+        return points + (points - middle) @ slope + self.weights.many(points) @ rest
 
     def coincidences(self) -> list[str]:
         """A warning for each set of targets that share a place."""

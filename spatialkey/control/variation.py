@@ -6,8 +6,8 @@ blend, and that amount of the edit is added to the pose after it. So the second 
 original motion plus a displacement map, whatever the blend holds at its own place.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -72,6 +72,10 @@ class Variation:
     def sidestep(self) -> Floats:
         """(3,): from the edited frame's place on the original curve to the target."""
         return self.position - self._original_at(np.array([self.time]))[0]
+
+    def carried(self, move: Callable[[Floats], Floats]) -> "Variation":
+        """With its curve and its target wherever `move` takes (n, 3) points."""
+        return replace(self, places=move(self.places), position=move(self.position[None])[0])
 
     def bump(self, times: Floats) -> Floats:
         """How much of the edit is played at those times. It has no corners."""

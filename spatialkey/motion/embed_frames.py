@@ -16,7 +16,9 @@ from spatialkey.base.errors import SpatialkeyError, quoted, unknown
 from spatialkey.base.names import unique_names
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
+from spatialkey.character.clip import Clip
 from spatialkey.character.pose import Pose
+from spatialkey.character.retarget import BorrowedClip, Retargeter
 from spatialkey.character.skeleton import moved
 
 RATE = 30
@@ -57,34 +59,44 @@ class Frames:
         return np.hstack([flat, self.poses.morphs * _MORPH_SHARE])
 
 
-def clips_among(sources: Sequence[Character], names: Sequence[str]) -> dict[str, Motion]:
-    """The clips of those names, or else the first of each file. All must suit the first file."""
-    ours = sources[0].skeleton
-    for source in sources:
-        theirs, cause = source.skeleton, None
-        if not source.clips:
-            raise SpatialkeyError(f"{source.path}: it has no clips, so there is nothing to embed")
-        if odd := sorted(set(ours.names) ^ set(theirs.names)):
-            cause = f"only one has joint {quoted(odd[0])}"
-        elif ours.names != theirs.names or (ours.parents != theirs.parents).any():
-            cause = "their joints are connected or ordered differently"
-        elif not np.allclose(ours.mounts, theirs.mounts, atol=1e-4):
-            cause = "their axes differ"
-        elif source.morph_names != sources[0].morph_names:
-            cause = "their morphs differ"
-        if cause:
-            raise SpatialkeyError(
-                f"{source.path}: its skeleton is not that of {sources[0].path}: {cause};"
-                " carry the clip over with `spatialkey retarget` first"
-            )
-    every = [clip for source in sources for clip in source.clips]
-    if missing := [name for name in names if all(clip.name != name for clip in every)]:
+def clips_for(character: Character, source: Character) -> list[tuple[str, Clip | BorrowedClip]]:
+    """A file's clips by name, retargeted if its skeleton is not the character's."""
+    if not source.clips:
+        raise SpatialkeyError(f"{source.path}: it has no clips, so there is nothing to embed")
+    if (cause := _difference(character, source)) is None:
+        return [(clip.name, clip) for clip in source.clips]
+    try:
+        retargeter = Retargeter(source, character)
+    except SpatialkeyError as error:
         raise SpatialkeyError(
-            f"{sources[0].path}: {unknown('clip', missing[0], (c.name for c in every))}"
-        )
-    chosen = [clip for name in dict.fromkeys(names) for clip in every if clip.name == name]
-    chosen = chosen or [source.clips[0] for source in sources]
-    return dict(zip(unique_names(clip.name for clip in chosen), chosen, strict=True))
+            f"{source.path}: its skeleton is not that of {character.path}: {cause};"
+            f" and it cannot be retargeted: {error}"
+        ) from None
+    return [(clip.name, BorrowedClip(clip, retargeter)) for clip in source.clips]
+
+
+def _difference(character: Character, source: Character) -> str | None:
+    ours, theirs = character.skeleton, source.skeleton
+    if odd := sorted(set(ours.names) ^ set(theirs.names)):
+        return f"only one has joint {quoted(odd[0])}"
+    if ours.names != theirs.names or (ours.parents != theirs.parents).any():
+        return "their joints are connected or ordered differently"
+    if not np.allclose(ours.mounts, theirs.mounts, atol=1e-4):
+        return "their axes differ"
+    return "their morphs differ" if source.morph_names != character.morph_names else None
+
+
+def clips_among(
+    character: Character, sources: Sequence[Character], names: Sequence[str]
+) -> dict[str, Motion]:
+    """The clips of those names, or else the first of each file."""
+    offered = [clips_for(character, source) for source in sources]
+    every = [pair for clips in offered for pair in clips]
+    if missing := [name for name in names if name not in dict(every)]:
+        raise SpatialkeyError(f"{sources[0].path}: {unknown('clip', missing[0], dict(every))}")
+    chosen = [pair for name in dict.fromkeys(names) for pair in every if pair[0] == name]
+    titles, motions = zip(*chosen or [clips[0] for clips in offered], strict=True)
+    return dict(zip(unique_names(titles), motions, strict=True))
 
 
 def body_height(character: Character) -> float:

@@ -78,7 +78,7 @@ def embed(
         )
     shift: Floats = np.zeros(3)
     if joint is None or len(clips) > 1:
-        scale, shift = _before(character, fitted, flat=dimensions == 2)
+        scale, shift = _before(character, fitted, flat=dimensions == 2, wide=len(clips) > 2)
 
     ends = np.cumsum([len(clip.times) for clip in clips])
     names, times = list(motions), np.concatenate([clip.times for clip in clips])
@@ -155,12 +155,19 @@ def _check(
         raise SpatialkeyError(f"{seconds:.0f} seconds of motion; the limit is {MOST_SECONDS}")
 
 
-def _before(character: Character, fitted: Fitted, *, flat: bool) -> tuple[float, Floats]:
+def _before(
+    character: Character, fitted: Fitted, *, flat: bool, wide: bool
+) -> tuple[float, Floats]:
     """The scale and shift that put a layout beside the character, at about its size."""
     points, size = np.vstack([fitted.places, fitted.cursors]), character.size or 1.0
     low, high = points.min(axis=0), points.max(axis=0)
-    scale = 0.9 * size / max(float(np.max((high - low) * [0.8, 1, 1])), 1e-9)
-    middle = [0.4 * size + scale * (high[0] - low[0]) / 2, character.floor + 0.55 * size, 0]
+    room = [0.5, 0.9, 0.9] if wide else [0.8, 1, 1]
+    scale = 0.9 * size / max(float(np.max((high - low) * room)), 1e-9)
+    middle = [
+        (0.55 if wide else 0.4) * size + scale * (high[0] - low[0]) / 2,
+        character.floor + 0.55 * size,
+        0,
+    ]
     return scale, (middle - scale * (low + high) / 2) * [1, 1, not flat]
 
 

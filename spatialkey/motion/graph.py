@@ -3,7 +3,7 @@
 It is walked a blend's length at a time. At each such stride the character plays on, or joins.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
@@ -20,6 +20,8 @@ _ALIKE, _BEST_SHARE = 0.11, 0.04
 _FOR_EACH_CLIP, _MOST_JOINS = 3, 12
 _BLOCK = 512
 _WALKING = 0.08  # Character sizes a second.
+
+Progress = Callable[[str, int, int], None]
 
 
 def _aloft(reel: Reel) -> Floats:
@@ -39,7 +41,7 @@ class Graph:
         pace: a usual speed of travel in metres a second; 0 if the clips stay on the spot.
     """
 
-    def __init__(self, reels: Sequence[Reel]) -> None:
+    def __init__(self, reels: Sequence[Reel], progress: Progress = lambda *_: None) -> None:
         self.reels = tuple(reels)
         self.starts = np.cumsum([0, *(reel.last + 1 for reel in reels)])
         self._likeness = np.vstack([reel.likeness for reel in reels]).astype(np.float32)
@@ -49,7 +51,7 @@ class Graph:
         self.turns: Floats = turns.real
         self.aloft: Floats = np.concatenate([_aloft(reel) for reel in reels])
         self._playable: Bools = np.array([frame <= latest(reel) for reel, frame in frames])
-        self.options, self.costs = self._joins()
+        self.options, self.costs = self._joins(progress)
         self.alive = self._connected()
         self.costs[~self.alive[self.after[self.options]]] = np.inf
         speeds = np.abs(self.shifts[self.alive]) * FPS / BLEND
@@ -80,9 +82,9 @@ class Graph:
         if not self.pace:
             raise SpatialkeyError("these clips stay on the spot, so there is nothing to steer")
 
-    def _joins(self) -> tuple[Ints, Floats]:
+    def _joins(self, progress: Progress) -> tuple[Ints, Floats]:
         count = len(self.after)
-        found = [self._nearest(reel) for reel in self.reels]
+        found = [self._nearest(reel, progress) for reel in self.reels]
         options, costs = np.hstack([f[0] for f in found]), np.hstack([f[1] for f in found])
         costs[~self._playable] = np.inf
         for rows in np.split(costs, self.starts[1:-1]):
@@ -100,7 +102,7 @@ class Graph:
             ),
         )
 
-    def _nearest(self, reel: Reel) -> tuple[Ints, Floats]:
+    def _nearest(self, reel: Reel, progress: Progress) -> tuple[Ints, Floats]:
         """For every frame, the few most alike in one clip, each from another moment of it."""
         nodes = self.node(reel, 0) + np.arange(latest(reel) + 1)
         theirs, count = self._likeness[nodes], len(self.after)
@@ -116,6 +118,8 @@ class Graph:
                 options[rows, column] = nodes[best]
                 costs[rows, column] = np.sqrt(np.maximum(gaps[each, best], 0))
                 gaps[each[:, None], np.clip(best[:, None] + beside, 0, len(nodes) - 1)] = np.inf
+            done = int(nodes[0] + (reel.last + 1) * (rows[-1] + 1) // count)
+            progress("building the motion graph", done, count)
         return options, costs
 
     def _connected(self) -> Bools:

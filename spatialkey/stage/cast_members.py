@@ -1,5 +1,6 @@
 """The kinds of performer that share a stage: one that joins clips, a recorded one, a live one."""
 
+import threading
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +22,7 @@ from spatialkey.stage.opening import require_targets
 from spatialkey.stage.performer import Performer
 from spatialkey.stage.playback import Playback
 
+_QUICK_FRAMES = 4000
 _FARTHEST = 1e4  # Metres.
 _CURSOR_HALF_LIFE = 0.03
 _LOOSELY = 0.1  # Steering asks for a direction, and not for a line.
@@ -64,7 +66,11 @@ class Member:
 
 
 class Joiner(Member):
-    """Plays clips, and changes between them when it is triggered or steered."""
+    """Plays clips, and changes between them when it is triggered or steered.
+
+    Attributes:
+        built: the share of the motion graph that is done, while it is built in the background.
+    """
 
     def __init__(self, role: Role, repertoire: Repertoire) -> None:
         super().__init__(role)
@@ -72,6 +78,7 @@ class Joiner(Member):
         self.pose = self.player.pose
         self.pilot: Pilot | None = None
         self.velocity: complex | None = None
+        self.built: float | None = None
         for reel in repertoire.reels:  # So that nothing is worked out in mid-performance.
             loop_of(reel)
         self._cues = sorted(role.cues, key=lambda cue: cue[0])
@@ -89,14 +96,37 @@ class Joiner(Member):
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.player.repertoire.reels)
+        return Graph(self.player.repertoire.reels, self._report)
+
+    def build_graph_soon(self) -> None:
+        """For a window: a graph that would hold it up is built beside it."""
+        frames = sum(reel.last for reel in self.player.repertoire.reels)
+        if frames > _QUICK_FRAMES and "graph" not in vars(self):
+            self.built = 0.0
+            threading.Thread(target=self._build, daemon=True).start()
+
+    def _build(self) -> None:
+        try:
+            self.graph  # noqa: B018
+        finally:
+            self.built = None
+
+    def _report(self, _: str, done: int, total: int) -> None:
+        if self.built is not None:
+            self.built = done / total
 
     @property
     def doing(self) -> str:
         player = self.player
+        if self.built is not None:
+            return f"building the motion graph, {self.built:.0%}"
         if player.waiting:
             return f"{player.now.reel.name}, then {player.waiting.name}"
         return player.now.reel.name
+
+    def require_graph(self) -> None:
+        if self.built is not None:
+            raise SpatialkeyError("the motion graph is still being built")
 
     def trigger(self, name: str) -> None:
         self.player.trigger(name)
@@ -111,6 +141,7 @@ class Joiner(Member):
     def follow(self, points: Floats) -> None:
         """Travel from here through (n, 2) points x, z, and stay at the last."""
         _within_reach(points)
+        self.require_graph()
         self._take_route(points, self.graph.pace)
         self.velocity = None
 
@@ -123,6 +154,7 @@ class Joiner(Member):
         self._play_until(end)
 
     def _take_route(self, points: Floats, speed: float) -> None:
+        self.require_graph()
         self.graph.require_travel()
         route = Route(np.append(self.player.place, points[:, 1] + 1j * points[:, 0]), speed)
         self.player.waiting = None

@@ -10,6 +10,7 @@ from spatialkey.base.bundled import bundled_name, locate
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.names import unused_name
 from spatialkey.character.character import Character, Up
+from spatialkey.character.clip import Clip
 from spatialkey.character.pose import Pose
 from spatialkey.character.retarget import BorrowedClip
 from spatialkey.control.editing import checked_name
@@ -30,7 +31,7 @@ class State:
         selection: names of targets in that space.
         draft: the pose being edited, and `draft_is_new` until a target holds it.
         clusters: the last arranging's cluster for each target, by space and name.
-        clips: other humanoids' clips, to grab frames from. They are not saved.
+        clips: other files' clips, to embed or grab frames from. They are not saved.
     """
 
     project: Project
@@ -39,7 +40,7 @@ class State:
     draft: Pose | None = None
     draft_is_new: bool = False
     clusters: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
-    clips: Mapping[str, BorrowedClip] = field(default_factory=dict)
+    clips: Mapping[str, Clip | BorrowedClip] = field(default_factory=dict)
 
 
 class Document:

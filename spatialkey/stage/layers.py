@@ -127,6 +127,11 @@ class Layers:
             "delete layer", replace(take, layers=tuple(e for e in take.layers if e.name != name))
         )
 
+    def delete_selected(self) -> None:
+        if (layer := self.layer) is None:
+            raise SpatialkeyError("there is no layer yet")
+        self.delete(layer.name)
+
     def set_physics(self, **dials: Any) -> None:
         """Change how the body follows, for the whole take."""
         take = self._require()

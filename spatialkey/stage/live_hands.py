@@ -74,6 +74,12 @@ class LiveHands:
         for space, manipulator in self._manipulators.items():
             manipulator.reset(self._metres_to(space))
 
+    def refit(self) -> None:
+        """For another layout: each swept reach now covers that one's targets."""
+        for space in self._calibration.boxes if self._calibration else ():
+            if space in self._manipulators:
+                self._manipulators[space].reset(self._metres_to(space))
+
     def drives(self, device: str) -> bool:
         return device in self._devices.pinned
 
@@ -178,7 +184,9 @@ class LiveHands:
         if (calibration := self._calibration) is None:
             return np.eye(4)
         metres_to_tracker = affine(np.linalg.inv(self._devices.profile.to_metres))
-        return calibration.spaces.get(space, calibration.matrix) @ metres_to_tracker
+        here = space in self._layout.space_names
+        targets = self._layout.space(space).positions if here else np.zeros((0, 3))
+        return calibration.onto(space, targets) @ metres_to_tracker
 
 
 def _rest(space: Space) -> Floats:

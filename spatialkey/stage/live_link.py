@@ -32,6 +32,7 @@ class LiveLink:
 
     def __init__(self, documents: Sequence[Document], setup: Setup) -> None:
         self.documents, self.setup = list(documents), setup
+        self.titles = [document.title for document in documents]
         self.inbox = deque[Message]()
         self.sent = 0
         self.description, self.ended = "", False

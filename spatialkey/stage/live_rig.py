@@ -54,9 +54,9 @@ class LiveRig:
         say: Callable[[str], None],
         finished: Callable[[Take], None],
     ) -> None:
-        self.pieces, self.piece, self._say = list(pieces), 0, say
+        self.pieces, self.piece, self._say = list(pieces), setup.piece, say
         self.steps = self.presses = 0
-        self._document = _Handing(pieces[0].project, finished)
+        self._document = _Handing(pieces[setup.piece].project, finished)
         self.stage = Stage(self._document)
         self.devices = Devices(setup.profile)
         self.hands = LiveHands(self.devices, self._document.layout, say)
@@ -163,6 +163,7 @@ class LiveRig:
         if choices[name] != self.piece:
             self.piece = choices[name]
             self.set_project(self.pieces[self.piece].project)
+            self.hands.refit()
             self._say(f"the layout is now {titles[self.piece]}")
 
     def _press(self, event: Button) -> None:

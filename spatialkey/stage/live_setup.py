@@ -26,6 +26,7 @@ class Setup:
         hands: the device for each space. With none, devices take the spaces as they turn up.
         record: where takes go; later ones get numbers.
         duration: seconds after which the performance ends.
+        piece: which of the show's layouts it starts with.
     """
 
     profile: Profile
@@ -40,3 +41,4 @@ class Setup:
     log: Path | None = None
     duration: float | None = None
     send_volumes: Feed | None = None
+    piece: int = 0

@@ -77,6 +77,9 @@ class LiveStage(Stage):
         self.recorder = self.playback = None
         return self._taken
 
+    def close(self) -> None:
+        """The loop goes on, and so does its recording."""
+
     def _ask(self, *message: object) -> None:
         """Send, and wait the few steps that it takes to be done."""
         self._pass_on()

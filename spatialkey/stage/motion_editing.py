@@ -12,6 +12,7 @@ from spatialkey.character import ik
 from spatialkey.character.picking import Grip
 from spatialkey.character.pose import Pose
 from spatialkey.control.constraint import touching
+from spatialkey.control.space import Space
 from spatialkey.control.variation import BullsEye, Variation
 from spatialkey.motion.embedding import Embedding
 from spatialkey.motion.path import CursorPath, Curve
@@ -33,6 +34,7 @@ class Motions:
         self._document, self._layers = document, layers
         self.time = 0.0
         self._flat: dict[Take, CursorPath] = {}
+        self._carried: tuple[Space | None, dict[Take, Curve]] = (None, {})
         self._travelled: tuple[object, Floats] = (None, np.zeros(4))
 
     @property
@@ -41,12 +43,31 @@ class Motions:
         return (shown := self._layers.take) and self._document.project.take(shown.name)
 
     def curve_of(self, take: Take | None) -> Curve | None:
+        """In the chosen space. It follows targets that have moved since the take was made."""
         if take is None:
             return None
         if take not in self._flat:
             kept = {t: path for t, path in self._flat.items() if t in self._document.project.takes}
             self._flat = kept | {take: replace(take, trim=None).flattened()}
-        return self._flat[take].cursors.get(self._document.state.space)
+        space = self._document.space
+        curve = self._flat[take].cursors.get(space.name)
+        if curve is None or (theirs := self.same_targets(take)) is None:
+            return curve
+        if self._carried[0] is not space:
+            self._carried = space, {}
+        if take not in (known := self._carried[1]):
+            known[take] = Curve(curve.times, theirs.carried_to(space, curve.values))
+        return known[take]
+
+    def same_targets(self, take: Take) -> Space | None:
+        """The take's own copy of the chosen space, unless that has other targets."""
+        ours = self._document.space
+        for space in take.layout.spaces:
+            if space.name == ours.name and (
+                space.names == ours.names or np.array_equal(space.positions, ours.positions)
+            ):
+                return space
+        return None
 
     @property
     def curve(self) -> Curve | None:

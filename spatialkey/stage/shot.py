@@ -51,6 +51,7 @@ class Shot:
         range: the seconds that loop, and that a recording punches in over.
         speed: seconds of the take for each second of the clock.
         count_in: seconds of the clock, during which the earlier layers lead up to a recording.
+        on_layer: is given each layer as its recording ends.
         rehearsing: whether the chosen space's cursor is being tried over the take.
     """
 
@@ -68,6 +69,7 @@ class Shot:
         self.range: tuple[float, float] | None = None
         self.loop = self.rehearsing = self.running = False
         self.recording: Recording | None = None
+        self.on_layer: Callable[[Layer], object] = lambda layer: None
         self._then = clock()
         self._blank: tuple[object, Take] | None = None
         self._live: tuple[object, Layout] | None = None
@@ -167,6 +169,7 @@ class Shot:
             return None
         self._layers.put("punch in" if recording.punch else "record layer", take)
         self._layers.selected, self.playhead = take.layers[-1].name, recording.start
+        self.on_layer(take.layers[-1])
         return take.layers[-1]
 
     def recorded(self) -> Take | None:

@@ -86,7 +86,7 @@ class Stage:
                 cursors = self.cursors
             else:
                 cursors = {name: path[step] for name, path in places.items()}
-                self._performer.step(cursors)
+                self._performer.advance(cursors)
                 if self.recorder:
                     self.recorder.add(cursors)
             for name in places.keys() & cursors.keys():
@@ -149,7 +149,7 @@ class Stage:
 
     def _play_step(self, playback: Playback) -> None:
         if not playback.finished:
-            playback.step()
+            playback.advance()
         elif self.loop and playback.time:
             playback.performer.close()
             self.playback = Playback(playback.take)

@@ -3,39 +3,40 @@
 import importlib
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spatialkey.base.quiet import silenced
 from spatialkey.render.system import load_open3d
 from spatialkey.stage.document import Document
+from spatialkey.stage.memory import recent_files
+from spatialkey.studio.desktop import LETTERS, fonts_for, window_size
 
 if TYPE_CHECKING:
     from spatialkey.studio.window import Studio
 
-_SIZE = (1280, 760)
-# Latin with accents, Greek, Cyrillic and punctuation: all that the toolkit's own font has.
-_LETTERS = [
-    *range(0x100, 0x250),
-    *range(0x370, 0x530),
-    *range(0x1E00, 0x1F00),
-    *range(0x2010, 0x2030),
-]
 
+def open_window(names: Iterable[str] = ()) -> tuple[Any, Any, int]:
+    """The application, an empty window, and the large font.
 
-def open_window() -> tuple[Any, Any, int]:
-    """The application, an empty window, and the large font."""
+    Letters cannot be added later, so it is given those of `names` and of the files nearby.
+    """
+    with suppress(OSError):
+        names = [*names, str(Path.cwd()), *(file.name for file in islice(Path().iterdir(), 2000))]
     gui = load_open3d(offscreen=False).visualization.gui
     application = gui.Application.instance
     with silenced():
         application.initialize()
         font = gui.FontDescription()
-        font.add_typeface_for_code_points(
-            f"{application.resource_path}/Roboto-Medium.ttf", _LETTERS
-        )
+        font.add_typeface_for_code_points(f"{application.resource_path}/Roboto-Medium.ttf", LETTERS)
+        for file, letters in fonts_for(names).items():
+            font.add_typeface_for_code_points(file, letters)
         application.set_font(gui.Application.DEFAULT_FONT_ID, font)
         large_font = application.add_font(gui.FontDescription(point_size=26))
-        window = application.create_window("spatialkey", *_SIZE)
+        window = application.create_window("spatialkey", *window_size())
     return application, window, large_font
 
 
@@ -48,7 +49,7 @@ def on_signals(stop: Callable[[], object]) -> None:
 
 def run_studio(document: Document, on_open: Callable[["Studio"], object] | None = None) -> None:
     """Show the window until it is closed."""
-    application, window, large_font = open_window()
+    application, window, large_font = open_window(_names(document))
     from spatialkey.studio.window import Studio
 
     studio = Studio(window, document, large_font)
@@ -67,6 +68,15 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
     studio.session.live.disconnect()
     studio.session.dome.close()
     studio.session.close()
+
+
+def _names(document: Document) -> Iterator[str]:
+    character, project = document.character, document.project
+    yield from (str(character.file), str(document.path), *map(str, recent_files()))
+    yield from (*character.joint_names, *character.morph_names, *project.take_names)
+    yield from (clip.name for clip in character.clips)
+    for space in document.layout.spaces:
+        yield from (space.name, *space.names, *(target.group or "" for target in space.targets))
 
 
 def _warm_up() -> None:

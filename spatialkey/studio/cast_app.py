@@ -24,13 +24,19 @@ def run_cast(
 ) -> None:
     """Show the window until it is closed."""
     with closing(CastSession(roles, None if listen is None else Remote(listen))) as session:
-        application, window, _ = open_window()
+        application, window, _ = open_window(
+            [
+                *session.cast.members,
+                *(n for e in session.editors.values() for n in e.repertoire.names),
+            ]
+        )
         from spatialkey.studio.cast_window import CastWindow
 
         shown = CastWindow(window, session)
 
         def interrupted() -> None:
             shown.later(lambda: _rescue(session))
+            shown.later(shown.export.cancel)
             shown.later(shown.leave)
 
         on_signals(interrupted)

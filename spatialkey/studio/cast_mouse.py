@@ -46,9 +46,9 @@ class CastMouse:
         event, session = self.queue.pop(0), self._session
         pixel, following = event.pointer.pixel, self.queue[0].kind if self.queue else None
         if event.kind == "wheel" and self._over_bars(pixel):
-            self._bars.zoom(1.25**-event.notches)
+            self._bars.zoom(1.25**event.notches)
         elif event.kind == "wheel":
-            session.view, session.tracking = session.view.zoomed(1.12**-event.notches), False
+            session.view, session.tracking = session.view.zoomed(1.12**event.notches), False
         elif event.kind == "down":
             # The toolkit asks where the pointer is when it handles a press, which may be too late.
             if following != "move" or not self._pixel.any():

@@ -10,7 +10,7 @@ from spatialkey.motion.transition import Transition
 from spatialkey.stage.cast_members import Joiner, Live
 from spatialkey.studio.captions import shortened
 from spatialkey.studio.cast_session import CastSession
-from spatialkey.studio.form import MUTED, PANEL, Action, Form
+from spatialkey.studio.form import ALERT, MUTED, Action, Form, side_panel
 
 _ANY = "(any clip)"
 _NOTHING = Transition("", None, "")
@@ -22,35 +22,62 @@ def cast_panel(form: Form, session: CastSession, actions: dict[str, Action]) -> 
     def editing() -> bool:
         return session.editing
 
+    def retrace(title: str, key: str, label: str) -> Any:
+        def possible() -> object:
+            return session.editing and getattr(session.editor.history, label)
+
+        return form.button(title, actions[title], key, enabled=possible)
+
+    def mode(title: str, on: bool, tip: str) -> Any:
+        button = form.button(
+            title,
+            partial(session.set_editing, on),
+            tip,
+            lit=lambda: editing() == on,
+            enabled=lambda: session.editors or not on,
+        )
+        button.horizontal_padding_em, button.vertical_padding_em = 1.4, 0.25
+        return button
+
     top = form.row(
-        form.button("Play", partial(session.set_editing, False), "E", lit=lambda: not editing()),
         form.button(
-            "Edit",
-            partial(session.set_editing, True),
-            "E",
-            lit=editing,
-            enabled=lambda: session.editors,
+            "Save",
+            actions["Save"],
+            "Save the transitions (Ctrl+S)",
+            enabled=lambda: session.unsaved,
         ),
+        retrace("Undo", "Ctrl+Z", "undo_label"),
+        retrace("Redo", "Ctrl+Shift+Z", "redo_label"),
+        form.button("Help", actions["Help"], "The keys and the mouse (H)"),
         None,
-        form.button("Save", actions["Save"], "Ctrl+S", enabled=lambda: session.unsaved),
-        form.button("Help", actions["Help"], "H"),
+    )
+    modes = form.row(
+        mode("Perform", False, "Trigger transitions, and steer (E)"),
+        mode("Edit", True, "Change a transition (E)"),
+        None,
     )
     transport = form.row(
-        form.button("Pause", session.toggle_running, "Space", lit=lambda: not session.running),
-        form.button("Restart", session.restart, "Home"),
+        form.button(
+            "Record",
+            actions["Record"],
+            "Start or stop recording (R)",
+            lit=lambda: session.recording,
+            light=ALERT,
+        ),
+        form.button(
+            "Pause",
+            session.toggle_running,
+            "Pause, or go on (Space)",
+            lit=lambda: not session.running,
+        ),
+        form.button("Restart", session.restart, "Go to the start (Home)"),
+        form.button(
+            "Export...",
+            actions["Export..."],
+            "Write the take to a file (Ctrl+E)",
+            enabled=lambda: session.take,
+        ),
         None,
-        form.button(
-            "Undo",
-            actions["Undo"],
-            "Ctrl+Z",
-            enabled=lambda: session.editing and session.editor.history.undo_label,
-        ),
-        form.button(
-            "Redo",
-            actions["Redo"],
-            "Ctrl+Shift+Z",
-            enabled=lambda: session.editing and session.editor.history.redo_label,
-        ),
     )
     names = list(session.cast.members)
     who = form.choice("Member", lambda: names, lambda: session.chosen, session.choose, "N")
@@ -59,8 +86,7 @@ def cast_panel(form: Form, session: CastSession, actions: dict[str, Action]) -> 
     pages.add_child(_edit_page(form, session, actions))
     form.watch(lambda: int(editing()), partial(setattr, pages, "selected_index"))
     members = [form.grid(("Member", who))] if len(names) > 1 else []
-    panel = form.column(top, transport, *members, pages, margin=0.6)
-    panel.background_color = PANEL
+    panel = side_panel(form.em, form.column(top, modes, transport, *members, pages))
     return panel
 
 

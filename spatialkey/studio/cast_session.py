@@ -13,6 +13,7 @@ from spatialkey.motion.transition import Repertoire
 from spatialkey.motion.transition_reel import FPS, in_space
 from spatialkey.stage.cast import Cast
 from spatialkey.stage.cast_members import Joiner, Live, Member
+from spatialkey.stage.cast_recording import LONGEST, CastRecording
 from spatialkey.stage.cast_remote import Remote
 from spatialkey.stage.transition_editor import Editor
 
@@ -28,6 +29,7 @@ class CastSession:
     Attributes:
         playhead: the editor's frame, counted from the start of the blend.
         tracking: whether the camera keeps everyone in the picture.
+        take: the latest recording, which grows while `recording`.
         sketch: the floor path that is being drawn.
     """
 
@@ -46,6 +48,9 @@ class CastSession:
         self.view = View(pitch=np.radians(16))
         self.sketch: list[Floats] = []
         self.space: str | None = None
+        self.take: CastRecording | None = None
+        self.recording = False
+        self._build_graphs()
         self._held: set[str] = set()
         self._played = [editor.repertoire for editor in self.editors.values()]
 
@@ -81,13 +86,19 @@ class CastSession:
         self.let_go()
         if on and self.chosen not in self.editors:
             self.chosen = self.cast.find(Joiner).name
-        self.editing = on
+        self.editing, self.recording = on, self.recording and not on
         self.running = self.tracking = True
         if not on and self._played != [editor.repertoire for editor in self.editors.values()]:
             self.restart()
 
     def toggle_running(self) -> None:
         self.running = not self.running
+
+    def toggle_recording(self) -> None:
+        if not self.recording:
+            self.set_editing(False)
+            self.take = CastRecording(self.cast)
+        self.recording = not self.recording
 
     def restart(self) -> None:
         """Everyone back to the start, with the transitions as they are now."""
@@ -99,6 +110,7 @@ class CastSession:
             roles.append(role)
         old, self.cast = self.cast, Cast(roles)
         old.close()
+        self._build_graphs()
         self._played = [editor.repertoire for editor in self.editors.values()]
         self.playhead = self.editor.preview.first if self.previewing else 0
 
@@ -117,6 +129,9 @@ class CastSession:
                 if transition.key == key and name == self.chosen:
                     self.editor.select(transition.name)
 
+    def has_key(self, key: str) -> bool:
+        return any(t.key == key for e in self.editors.values() for t in e.repertoire.transitions)
+
     def let_go(self) -> None:
         if self._held and isinstance(self.member, Joiner):
             self._held.clear()
@@ -131,6 +146,9 @@ class CastSession:
             self.playhead = max(self.playhead + dt * FPS * self.running, preview.first)
             if self.playhead > preview.last:
                 self.playhead = preview.first if self.running else preview.last
+        elif self.running and self.recording and self.take:
+            self.take.step(self.cast, dt)
+            self.recording = self.take.duration < LONGEST
         elif self.running and not self.editing:
             self.cast.step(dt)
         if self.tracking and not self.dragging:
@@ -174,8 +192,14 @@ class CastSession:
         if self.remote:
             self.remote.close()
 
+    def _build_graphs(self) -> None:
+        for member in self.cast.members.values():
+            if isinstance(member, Joiner):
+                member.build_graph_soon()
+
     def _steer(self, member: Joiner) -> None:
         """Up the picture is away from the eye."""
+        member.require_graph()
         right, away = np.sum([(0, 0), *(STEERING[key] for key in self._held)], axis=0)
         x, _, z = self.view.axes[0]
         member.steer(member.graph.pace * unit(right * np.array([x, z]) + away * np.array([z, -x])))

@@ -7,7 +7,7 @@ from typing import Any
 from open3d.visualization import gui
 
 from spatialkey.base.errors import one_line
-from spatialkey.studio.form import LIT, Action, Form
+from spatialkey.studio.form import LIT, PANEL, Action, Form
 
 
 class Dialogs:
@@ -46,6 +46,9 @@ class Dialogs:
         body.preferred_width = width * form.em
         dialog = gui.Dialog("spatialkey")
         dialog.add_child(body)
+        dialog.background_color = PANEL
+        # The toolkit scrolls a dialog that is taller than this.
+        form.steady = lambda: dialog.frame.height < 0.8 * self._window.size.height - 1
         self.close()
         self.form, self.confirm = form, list(actions.values())[-1]
         self._window.show_dialog(dialog)

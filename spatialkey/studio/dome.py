@@ -95,7 +95,7 @@ class Dome:
         if not self.shown:
             check_style(self._session.document.character, self.style)
         self.shown = not self.shown
-        self._session.look()
+        self._session.camera.look()
 
     def choose_display(self, name: str) -> None:
         if self.address:
@@ -103,7 +103,7 @@ class Dome:
         self.name = name
         if self.format not in self.formats:
             self.format = next(iter(self.formats))
-        self._session.look()
+        self._session.camera.look()
 
     def open_profile(self, path: Path) -> None:
         display = load_display(path)
@@ -118,7 +118,7 @@ class Dome:
 
     def set_marked(self, marked: bool) -> None:
         self.marked = marked
-        self._session.look()
+        self._session.camera.look()
 
     def send_to(self, text: str) -> None:
         """An empty text stops the stream."""

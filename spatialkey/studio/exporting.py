@@ -5,6 +5,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.motion.take import Take
 from spatialkey.render.export import DEFAULT_FPS, check_export, export_take
+from spatialkey.stage.handover import write_sound_beside
 from spatialkey.stage.playback import Progress
 
 # Writes a take, of a layout or a scene, to a path, and says in a few words what it wrote.
@@ -24,13 +26,16 @@ class Export:
         activity, fraction: how far it is.
     """
 
-    def __init__(self, take: Any, path: Path, write: Writer | None = None) -> None:
+    def __init__(
+        self, take: Any, path: Path, write: Writer | None = None, fps: float = DEFAULT_FPS
+    ) -> None:
         if write is None:
             check_export(take, path)
         self.path, self.activity, self.fraction = path, "starting", 0.0
         context = multiprocessing.get_context("spawn")
         self._reports, theirs = context.Pipe(duplex=False)
-        self._process = context.Process(target=_work, args=(take, path, write or _write, theirs))
+        write = write or partial(_write, fps)
+        self._process = context.Process(target=_work, args=(take, path, write, theirs))
         self._process.start()
         theirs.close()
 
@@ -53,8 +58,9 @@ class Export:
         self._process.join()
 
 
-def _write(take: Take, path: Path, progress: Progress) -> str:
-    return export_take(take, path, DEFAULT_FPS, progress)
+def _write(fps: float, take: Take, path: Path, progress: Progress) -> str:
+    summary, sound = export_take(take, path, fps, progress), write_sound_beside(take, path)
+    return f"{summary}; {sound.name} starts at the first frame" if sound else summary
 
 
 def _work(take: Any, path: Path, write: Writer, reports: Connection) -> None:

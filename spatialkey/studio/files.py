@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from spatialkey.base.errors import SpatialkeyError, quoted
-from spatialkey.base.names import unused_name
+from spatialkey.base.bundled import bundled
+from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.base.names import unique_names, unused_name
 from spatialkey.control import editing
 from spatialkey.control.space import Target
 from spatialkey.formats import character_file
@@ -17,20 +18,24 @@ from spatialkey.motion.take import Project
 from spatialkey.render import export
 from spatialkey.stage.autosave import Autosave, Leftover, leftovers
 from spatialkey.stage.document import Document
+from spatialkey.stage.memory import note_recent, recall, recent_files, remember
 from spatialkey.studio.captions import shortened
 from spatialkey.studio.dialogs import Dialogs
 from spatialkey.studio.exporting import Export
-from spatialkey.studio.file_chooser import FileChooser
-from spatialkey.studio.form import Action
+from spatialkey.studio.file_chooser import FileChooser, Options, choose_output
+from spatialkey.studio.form import MUTED, Action, Form
+from spatialkey.studio.launcher import Command, Launcher, command_for
 from spatialkey.studio.session import Session
 
 _AUTOSAVE_SECONDS = 3.0
+_RATES = ("12", "24", "25", "30", "48", "50", "60", "120")
 
 
 class Files:
     """
     Attributes:
         format: the key of `FORMATS` that Export suggests.
+        rate: its frames a second.
         job: the export that is running.
     """
 
@@ -47,7 +52,9 @@ class Files:
     ) -> None:
         self._dialogs, self._current, self._adopt = dialogs, current, adopt
         self.format = next(iter(self.FORMATS))
+        self.rate = rate if (rate := recall("export").get("rate")) in _RATES else "30"
         self.job: Export | None = None
+        self.launcher = Launcher()
         self._folder = Path.cwd()
         self._autosave = Autosave()
         self._kept: object = None
@@ -60,6 +67,7 @@ class Files:
 
     def tick(self) -> None:
         self._keep_work()
+        self.launcher.tick()
         if (job := self.job) is not None:
             self.job = None
             if (summary := job.poll()) is None:
@@ -68,13 +76,34 @@ class Files:
                 self._current().say(f"Exported {job.path}: {summary}.")
 
     def open(self) -> None:
-        suffixes = (".json", *character_file.SUFFIXES)
-        self.choose_input("Open a layout or a character", suffixes, self._open)
+        recent = recent_files()
+        names = unique_names(path.name for path in recent)
+        scenes = {f"{name} (a scene)": file for name, file in bundled("scenes").items()}
+        self.choose_input(
+            "Open a layout, a character or a scene",
+            (".json", ".toml", *character_file.SUFFIXES),
+            self.open_file,
+            shortcuts={
+                "Recent": dict(zip(names, recent, strict=True)),
+                "Bundled": bundled("layouts") | scenes,
+            },
+        )
 
-    def _open(self, path: Path) -> None:
+    def open_file(self, path: Path) -> None:
+        with located(path):
+            command = command_for(path)
+        if command:
+            self.launch(path.name, command)
+            return
         document = Document.open(path)
-        self._folder = path.parent
-        self._unless_unsaved(partial(self._adopt, document))
+        if path not in bundled("layouts").values():
+            self._folder = path.parent
+            note_recent(path)
+        self._unless_any_unsaved(partial(self._adopt, document))
+
+    def launch(self, title: str, *commands: Command) -> None:
+        self.launcher.start(*commands)
+        self._current().say(f"Opening {title} in a window of its own...")
 
     def save(self, then: Action | None = None) -> None:
         if (path := self._current().document.path) is None:
@@ -90,6 +119,7 @@ class Files:
         session = self._current()
         session.stop()
         session.document.save(path)
+        note_recent(path)
         session.say(f"Saved {path}.")
         if then:
             then()
@@ -105,9 +135,27 @@ class Files:
         )
 
         def start(path: Path) -> None:
-            self.job = Export(take, path)
+            self.job = Export(take, path, fps=float(self.rate))
+            remember("export", {"rate": self.rate})
 
-        self.choose_output(f"Export {shortened(take.name)}", name, export.SUFFIXES, start)
+        title = f"Export {shortened(take.name)}"
+        self.choose_output(title, name, export.SUFFIXES, start, self._export_options)
+
+    def _export_options(self, form: Form, chooser: FileChooser) -> list[tuple[str, Any]]:
+        def set_format(title: str) -> None:
+            self.format = title
+            chooser.set_suffix(self.FORMATS[title])
+
+        formats = form.choice("Format", lambda: list(self.FORMATS), lambda: self.format, set_format)
+        rates = form.choice(
+            "Frame rate",
+            lambda: [f"{rate} fps" for rate in _RATES],
+            lambda: f"{self.rate} fps",
+            lambda title: setattr(self, "rate", title.split()[0]),
+            "Match the scene that it goes into. Blender's starts at 24.",
+        )
+        advice = form.text("Set this rate before importing, and pick the take's action.", MUTED)
+        return [("Format", formats), ("Frame rate", rates), ("In Blender", advice)]
 
     def cancel_export(self) -> None:
         if self.job:
@@ -130,7 +178,7 @@ class Files:
             answers = {"Wait": None, "Cancel the export": cancel_and_close}
             self._dialogs.ask(f"{self.job.path.name} is still being exported.", answers)
         else:
-            self._unless_unsaved(finish)
+            self._unless_any_unsaved(finish)
 
     def discard_autosave(self) -> None:
         self._autosave.discard()
@@ -160,7 +208,22 @@ class Files:
         leftover.discard()
         self._current().say("Recovered. Save it to keep it.")
 
-    def _unless_unsaved(self, proceed: Action) -> None:
+    def _unless_any_unsaved(self, proceed: Action) -> None:
+        """A show has several layouts, and any of them may have changes."""
+        live = self._current().live
+        others = [d for d in live.documents if d is not self._current().document and d.modified]
+
+        def go_on() -> None:
+            if not others:
+                proceed()
+                return
+            live.disconnect()
+            self._adopt(others.pop(0))
+            self.unless_unsaved(go_on)
+
+        self.unless_unsaved(go_on)
+
+    def unless_unsaved(self, proceed: Action) -> None:
         session = self._current()
         session.stop()
         if not self.unsaved:
@@ -182,9 +245,10 @@ class Files:
         return path.parent if path else self._folder
 
     def choose_input(
-        self, title: str, suffixes: tuple[str, ...], read: Callable[[Path], object]
+        self, title: str, suffixes: tuple[str, ...], read: Callable[[Path], object], **more: Any
     ) -> None:
-        FileChooser(self._dialogs, title, self._start(), suffixes, "Open", read)
+        """`more` is for the `FileChooser`."""
+        FileChooser(self._dialogs, title, self._start(), suffixes, "Open", read, **more)
 
     def choose_output(
         self,
@@ -192,21 +256,14 @@ class Files:
         name: str,
         suffixes: tuple[str, ...],
         write: Callable[[Path], object],
+        options: Options | None = None,
     ) -> None:
-        suffix = Path(name).suffix
-
         def chosen(path: Path) -> None:
-            path = path if path.suffix.lower() in suffixes else path.with_name(path.name + suffix)
             self._folder = path.parent
-            if path.exists() and path != self._current().document.path:
-                self._dialogs.ask(
-                    f"{path.name} already exists.",
-                    {"Cancel": None, "Replace it": partial(write, path)},
-                )
-            else:
-                write(path)
+            write(path)
 
-        FileChooser(self._dialogs, title, self._start() / name, (suffix,), title.split()[0], chosen)
+        own = self._current().document.path
+        choose_output(self._dialogs, title, self._start() / name, suffixes, chosen, options, own)
 
     def _keep_work(self) -> None:
         session, now = self._current(), time.monotonic()

@@ -1,6 +1,6 @@
 """Widgets that show the document's state and call its methods, so panels only declare them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ from open3d.visualization import gui
 
 from spatialkey.base.errors import one_line
 from spatialkey.studio.captions import shortened
+from spatialkey.studio.clicks import on_click
 
 Action = Callable[[], object]
 Test = Callable[[], object]
@@ -18,6 +19,7 @@ ALERT = gui.Color(0.78, 0.16, 0.2)
 MUTED = gui.Color(0.62, 0.66, 0.74)
 _BUTTON = gui.Color(0.25, 0.28, 0.36)
 LIT = gui.Color(0.1, 0.52, 0.3)
+TICKS = ("[  ]  ", "[x]  ")
 _HEADING = gui.Color(0.42, 0.86, 0.58)
 
 
@@ -28,11 +30,13 @@ class Form:
 
     Attributes:
         named: the widgets that can be operated, by what they are labelled.
+        steady: whether it is all shown and unscrolled, so that quick clicks can be caught.
     """
 
     def __init__(self, em: int, later: Callable[[Action], None]) -> None:
         self.em, self.later = em, later
         self.named: dict[str, Any] = {}
+        self.steady: Callable[[], bool] = lambda: False
         self._watches: list[list[Any]] = []
 
     def watch(self, read: Callable[[], Any], write: Callable[[Any], object]) -> None:
@@ -91,7 +95,11 @@ class Form:
         button = gui.Button(title)
         button.horizontal_padding_em, button.vertical_padding_em = 0.45, 0.15
         button.background_color = _BUTTON
-        button.set_on_clicked(lambda: self.later(action))
+        on_click(
+            button,
+            lambda: self.later(action),
+            lambda: self.steady() and bool(not enabled or enabled()),
+        )
         if lit:
             colour = partial(setattr, button, "background_color")
             self.watch(lambda: bool(lit()), lambda on: colour(light if on else _BUTTON))
@@ -102,6 +110,32 @@ class Form:
         box.set_on_checked(lambda on: self.later(partial(write, on)))
         self.watch(lambda: bool(read()), partial(setattr, box, "checked"))
         return self._finish(title, box, tip, None)
+
+    def ticks(
+        self,
+        name: str,
+        options: Sequence[str],
+        ticked: Callable[[], Collection[str]],
+        write: Callable[[str, bool], object],
+    ) -> Any:
+        """A list that scrolls, in which a click ticks a row or clears it."""
+        listed = gui.ListView()
+        listed.set_max_visible_items(12)
+
+        def toggle(row: int) -> None:
+            listed.selected_index = -1
+            if 0 <= row < len(options):
+                write(options[row], options[row] not in ticked())
+
+        def rows() -> list[str]:
+            on = ticked()
+            return [TICKS[option in on] + shortened(option, 48) for option in options]
+
+        listed.set_on_selection_changed(
+            lambda *_: self.later(partial(toggle, listed.selected_index))
+        )
+        self.watch(rows, listed.set_items)
+        return self._finish(name, listed, "", None)
 
     def slider(
         self,
@@ -147,7 +181,7 @@ class Form:
             items, current = state
             box.clear_items()
             for item in items or ("none yet",):
-                box.add_item(shortened(item, 30).replace("##", "# #") + "   ")
+                box.add_item(shortened(item, 24).replace("##", "# #") + "   ")
             box.selected_index = items.index(current) if current in items else 0
 
         def chosen(index: int) -> None:
@@ -157,6 +191,26 @@ class Form:
         box.set_on_selection_changed(lambda _, index: self.later(partial(chosen, index)))
         self.watch(lambda: (tuple(options()), read()), show)
         return self._finish(name, box, tip, enabled)
+
+    def setting(
+        self,
+        title: str,
+        owner: object,
+        field: str,
+        values: Mapping[str, object],
+        tip: str = "",
+        *,
+        enabled: Test | None = None,
+    ) -> tuple[str, Any]:
+        """A row for `grid`, which sets an attribute to one of these values."""
+
+        def shown() -> str | None:
+            return next((k for k, value in values.items() if value == getattr(owner, field)), None)
+
+        def choose(key: str) -> None:
+            setattr(owner, field, values[key])
+
+        return title, self.choice(title, lambda: list(values), shown, choose, tip, enabled=enabled)
 
     def entry(
         self,
@@ -180,6 +234,15 @@ class Form:
             self.watch(lambda: bool(enabled()), partial(setattr, widget, "enabled"))
         self.named[name] = widget
         return widget
+
+
+def side_panel(em: int, content: Any) -> Any:
+    """It scrolls if the window is too short."""
+    edge = round(0.7 * em)
+    # The scroll bar lies over the right margin.
+    panel = gui.ScrollableVert(0, gui.Margins(edge, edge, round(1.2 * em), edge))
+    panel.background_color = PANEL
+    return _filled(panel, (content,))
 
 
 def _filled(layout: Any, children: Sequence[Any]) -> Any:

@@ -1,6 +1,6 @@
 """The keys, and the help that lists them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,8 @@ _NAMES = {
     _K.BACKSPACE: "Delete",
     _K.ENTER: "Enter",
     _K.HOME: "Home",
+    _K.PAGE_UP: "Page Up",
+    _K.PAGE_DOWN: "Page Down",
     _K.ESCAPE: "Esc",
     _K.F1: "H",
     _K.SLASH: "H",
@@ -34,6 +36,11 @@ _NAMES = {
     _K.DOWN: "Down",
 }
 
+VIEW_MOUSE = (
+    ("Right-drag", "Orbit (or Alt+drag)"),
+    ("Middle-drag", "Pan (or Shift+right-drag)"),
+    ("Wheel", "Zoom"),
+)
 _MOUSE = {
     "Perform": (
         ("Drag", "Move the cursor"),
@@ -65,18 +72,14 @@ _MOUSE = {
         ("Drag a curve", "Pick a frame"),
         ("Drag the body", "Pose the variation"),
     ),
-    "View": (
-        ("Right-drag", "Orbit (or Alt+drag)"),
-        ("Middle-drag", "Pan (or Shift+right-drag)"),
-        ("Wheel", "Zoom"),
-    ),
+    "View": VIEW_MOUSE,
     "Everywhere": (("1 to 6", "Choose the mode"),),
 }
 
 
 @dataclass(frozen=True)
 class Binding:
-    """A key of the Pose, Layout or Motion section works in that mode alone."""
+    """A key of the Pose, Layout, Shot or Motion section works in that mode alone."""
 
     section: str
     key: str
@@ -100,13 +103,17 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("M", "Mirror the pose", session.posing.mirror),
         ],
         "Layout": [
-            ("G", "Arrange for this view", session.arrange),
+            ("G", "Arrange for this view", session.arranger.start),
+            ("Shift+G", "Spread out evenly", lambda: session.arranger.start(even=True)),
             ("Ctrl+A", "Select all", lambda: targets.select(session.document.space.names)),
             ("D", "Duplicate", lambda: targets.duplicate(session.view.axes)),
             ("M", "Add mirror images", lambda: targets.mirror(session.view.axes)),
             ("Delete", "Delete", targets.delete),
         ],
-        "Shot": [("Home", "Go to the start", lambda: session.shot.seek(0))],
+        "Shot": [
+            ("Home", "Go to the start", lambda: session.shot.seek(0)),
+            ("Delete", "Delete the layer", session.layers.delete_selected),
+        ],
         "Live": [
             ("C", "Clutch, while held", lambda: live.key("clutch", True)),
             ("C up", "", lambda: live.key("clutch", False)),
@@ -114,14 +121,16 @@ def bindings(session: Session, files: Files, toggle_help: Action, close: Action)
             ("B up", "", lambda: live.key("grab", False)),
             ("T", "Drop a target at the hand", lambda: live.key("drop", True)),
             ("P", "Panic, or resume", live.toggle_panic),
+            ("Page Down", "Next layout of the show", lambda: live.step_through_show(1)),
+            ("Page Up", "", lambda: live.step_through_show(-1)),
         ],
         "Motion": [
             ("A", "Add a variation here", session.motion.add_variation),
             ("Delete", "Delete the variation", session.motion.motions.delete_variation),
         ],
         "View": [
-            ("F", "Frame everything", session.look),
-            ("0", "Look from the front", lambda: session.look(FRONT)),
+            ("F", "Frame everything", session.camera.look),
+            ("0", "Look from the front", lambda: session.camera.look(FRONT)),
             ("V", "Show it in a volumetric display", session.dome.toggle),
         ],
         "Everywhere": [
@@ -150,7 +159,7 @@ def find(bound: list[Binding], key: str, mode: str) -> Action | None:
     usable = (
         b
         for b in bound
-        if b.section not in ("Pose", "Layout", "Motion") or b.section == mode.title()
+        if b.section not in ("Pose", "Layout", "Shot", "Motion") or b.section == mode.title()
     )
     return next((binding.action for binding in usable if binding.key == key), None)
 
@@ -188,21 +197,25 @@ class Keyboard:
 
 
 def help_overlay(form: Form, bound: list[Binding]) -> Any:
-    def section(title: str) -> Any:
-        grid = gui.VGrid(2, round(0.2 * form.em))
-        for key, does in (
-            *_MOUSE[title],
-            *((b.key, b.does) for b in bound if b.section == title and b.does),
-        ):
+    def rows(title: str) -> list[tuple[str, str]]:
+        return [*_MOUSE[title], *((b.key, b.does) for b in bound if b.section == title and b.does)]
+
+    columns = (("Perform", "Shot", "Live"), ("Pose", "Layout"), ("Motion", "View", "Everywhere"))
+    return help_sheet(form, *({title: rows(title) for title in titles} for titles in columns))
+
+
+def help_sheet(form: Form, *columns: Mapping[str, Sequence[tuple[str, str]]]) -> Any:
+    """Each column has titles, and under each the keys and what they do. It starts hidden."""
+
+    def section(title: str, rows: Sequence[tuple[str, str]]) -> Any:
+        grid = gui.VGrid(2, 0)
+        for key, does in rows:
             grid.add_child(form.text(f"{key}    "))
             grid.add_child(form.text(does, MUTED))
         return form.section(title, grid)
 
-    columns = (("Perform", "Shot", "Live"), ("Pose", "Layout"), ("Motion", "View", "Everywhere"))
-    overlay = form.column(
-        form.row(*(form.column(*map(section, titles), margin=0.4) for titles in columns)),
-        margin=0.5,
-    )
+    parts = (form.column(*(section(*pair) for pair in c.items()), margin=0.4) for c in columns)
+    overlay = form.column(form.row(*parts), margin=0.3)
     overlay.background_color = gui.Color(PANEL.red, PANEL.green, PANEL.blue, 0.96)
     overlay.visible = False
     return overlay

@@ -39,6 +39,15 @@ def name_entry(form: Form, session: Session) -> Any:
     return form.entry("Target name", name, session.targets.rename, enabled=single)
 
 
+def spread_button(form: Form, session: Session) -> Any:
+    return form.button(
+        "Spread out",
+        partial(session.arranger.start, even=True),
+        "Space the targets evenly beside the character, with room for their names (Shift+G)",
+        enabled=lambda: not session.arranger.busy,
+    )
+
+
 def _targets(form: Form, session: Session) -> Any:
     targets = session.targets
 
@@ -86,17 +95,17 @@ def _arranging(form: Form, session: Session) -> Any:
         return document.layout.arrangement
 
     def idle() -> bool:
-        return not session.arranging
+        return not session.arranger.busy
 
     clusters = form.choice(
         "Clusters",
         lambda: list(_CLUSTERS),
-        lambda: str(session.clusters or "none"),
-        lambda key: setattr(session, "clusters", _CLUSTERS[key]),
+        lambda: str(session.arranger.clusters or "none"),
+        lambda key: setattr(session.arranger, "clusters", _CLUSTERS[key]),
         "Turn each cluster to the view on its own. Named groups come first.",
     )
     views = (
-        form.button(name.title(), partial(session.look, np.array(along)))
+        form.button(name.title(), partial(session.camera.look, np.array(along)))
         for name, along in VIEWS.items()
     )
     return form.section(
@@ -104,20 +113,24 @@ def _arranging(form: Form, session: Session) -> Any:
         form.grid(("View", form.row(*views, None)), ("Clusters", clusters)),
         form.check(
             "Flatten, to reach every target",
-            lambda: session.flatten,
-            partial(setattr, session, "flatten"),
+            lambda: session.arranger.flatten,
+            partial(setattr, session.arranger, "flatten"),
             "Also put every target on the cursor's plane, and ease hidden ones apart",
         ),
         form.row(
             form.button(
-                "Arrange", session.arrange, "Turn the targets to face this view (G)", enabled=idle
+                "Arrange",
+                session.arranger.start,
+                "Turn the targets to face this view (G)",
+                enabled=idle,
             ),
             form.button(
                 "From poses",
-                partial(session.arrange, from_poses=True),
+                partial(session.arranger.start, from_poses=True),
                 "Start afresh, with similar poses close together",
                 enabled=idle,
             ),
+            spread_button(form, session),
             None,
         ),
         form.grid(
@@ -127,7 +140,7 @@ def _arranging(form: Form, session: Session) -> Any:
                     "Arrangement",
                     names,
                     current,
-                    session.switch_arrangement,
+                    session.arranger.switch,
                     "Every arrangement is kept, with its view",
                 ),
             ),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spatialkey.base.errors import SpatialkeyError, quoted
+from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.control.layout import Layout
 from spatialkey.stage.document import Document
 from spatialkey.stage.live_hands import HandReport
@@ -12,6 +12,7 @@ from spatialkey.stage.live_link import LiveLink
 from spatialkey.stage.live_process import Snapshot
 from spatialkey.stage.live_setup import Setup
 from spatialkey.stage.live_stage import LiveStage
+from spatialkey.stage.show import admitted
 from spatialkey.stage.stage import Stage
 from spatialkey.studio.live_guides import LiveGuides
 from spatialkey.tracking.calibration import Calibration
@@ -32,6 +33,9 @@ class Live:
         address: where to listen, or for VRPN where to connect.
         hands: the devices that were chosen for spaces. With none, the first to turn up are taken.
         streams: where "VMC" and "OSC" go.
+        documents: the show's layouts.
+        last_bound: the device that each space had when it was last connected.
+        page: the part of the panel that is shown.
         wanted: the document that the show has switched to, for the window to take up.
         over: whether a performance that the command line started has run its time.
     """
@@ -51,8 +55,10 @@ class Live:
         self.streams: dict[str, Address | None] = {"VMC": None, "OSC": None}
         self.wanted: Document | None = None
         self.over = False
+        self.page = "Set up"
+        self.last_bound: dict[str, str] = {}
         self._opened: list[Layout] = []
-        self._take_profile(load_profile("osc"))
+        self.take_profile(load_profile("osc"))
 
     def join(self, session: "Session") -> None:
         self.session = session
@@ -85,7 +91,7 @@ class Live:
 
     def choose_profile(self, name: str | Path) -> None:
         profile = load_profile(name)
-        self._reconnecting(lambda: self._take_profile(profile))
+        self._reconnecting(lambda: self.take_profile(profile))
 
     def set_address(self, text: str) -> None:
         if (address := parse_address(text, self.profile.port)) != self.address:
@@ -106,15 +112,15 @@ class Live:
             self.button,
             self.streams["VMC"],
             self.streams["OSC"],
+            piece=self.documents.index(session.document),
         )
-        others = [document for document in self.documents if document is not session.document]
-        self.link = LiveLink([session.document, *others], setup)
+        self.link = LiveLink(self.documents, setup)
         self.join(session)
 
     def attach(self, link: LiveLink) -> None:
         """Take over a loop that the command line has started."""
         setup = link.setup
-        self._take_profile(setup.profile)
+        self.take_profile(setup.profile)
         given = setup.connect if setup.profile.protocol == "vrpn" else link.listening
         self.address, self.hands, self.button = (
             given or self.address,
@@ -123,11 +129,12 @@ class Live:
         )
         self.calibration, self.calibration_note = setup.calibration, "From a file."
         self.streams = {"VMC": setup.send_vmc, "OSC": setup.send_osc}
-        self.link, self.documents = link, link.documents
+        self.link, self.documents = link, list(link.documents)
         self._opened = [document.layout for document in link.documents]
         self.join(self.session)
         if setup.send_volumes:
             self.session.dome.take_up(setup.send_volumes)
+        self.page = "Show"
         self.session.set_mode("live")
 
     def disconnect(self) -> None:
@@ -155,6 +162,7 @@ class Live:
                 session.add_target(values[1])
             elif kind == "snapshot":
                 self.guides.feed(values[0])
+        self.last_bound |= self.bound()
         if stage.snapshot and link.documents[stage.snapshot.piece] is not session.document:
             self.wanted = link.documents[stage.snapshot.piece]
         if link.ended:
@@ -162,6 +170,38 @@ class Live:
             self.over = link.problem is None and link.setup.duration is not None
             if link.problem:
                 raise SpatialkeyError(link.problem)
+
+    # The show
+
+    def add_layout(self, name: str | Path) -> None:
+        document = Document.open(name)
+        with located(name):
+            if document.path and any(
+                other.path and other.path.resolve() == document.path.resolve()
+                for other in self.documents
+            ):
+                raise SpatialkeyError("it is in the show already")
+            added = admitted(document, self.documents)
+        self._reconnecting(lambda: self.documents.append(added))
+
+    def remove_layout(self) -> None:
+        """Take the open layout out of the show, and go to the first."""
+        document = self.session.document
+        if self.link or len(self.documents) == 1:
+            raise SpatialkeyError("disconnect first; and a show keeps at least one layout")
+        self.documents.remove(document)
+        self.wanted = self.documents[0]
+
+    def switch(self, index: int) -> None:
+        if self.link:
+            self.do("command", "layout", self.link.titles[index])
+        elif self.documents[index] is not self.session.document:
+            self.wanted = self.documents[index]
+
+    def step_through_show(self, by: int) -> None:
+        if len(self.documents) == 1:
+            raise SpatialkeyError("the show has one layout; add another on the Live page")
+        self.switch((self.documents.index(self.session.document) + by) % len(self.documents))
 
     # Hands
 
@@ -179,7 +219,9 @@ class Live:
         self.do("bind", hands)
 
     def choose_device(self, space: str, device: str | None) -> None:
-        others = {s: d for s, d in self.bound().items() if s != space and d != device}
+        here = self.session.document.layout.space_names
+        bound = self.bound().items()
+        others = {s: d for s, d in bound if s != space and (d != device or s not in here)}
         self.bind(others | ({space: device} if device else {}))
 
     def set_button(self, action: str) -> None:
@@ -227,9 +269,10 @@ class Live:
         if not self.link:
             raise SpatialkeyError("connect a tracker first, on the Live page")
 
-    def _take_profile(self, profile: Profile) -> None:
+    def take_profile(self, profile: Profile) -> None:
         self.profile, self.address = profile, Address(LOOPBACK, profile.port)
         self.hands, self.button = dict(profile.hands), profile.button
+        self.last_bound = {}
         self.calibration = None  # It was for another tracker's numbers.
 
     def _reconnecting(self, change: Callable[[], None]) -> None:

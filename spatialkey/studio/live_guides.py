@@ -60,7 +60,8 @@ class LiveGuides:
     def _binding(self) -> Iterator[Guide]:
         live = self._live
         yield (binding := Binding(live.profile, live.session.document.layout.space_names))
-        live.bind(binding.hands)
+        here = live.session.document.layout.space_names
+        live.bind({s: d for s, d in live.chosen().items() if s not in here} | binding.hands)
         live.session.say(", ".join(f"{d} drives {s}" for s, d in binding.hands.items()) + ".")
 
     def _touching(self) -> Iterator[Guide]:

@@ -24,12 +24,33 @@ _ADDRESS_TIP = (
 
 def live_page(form: Form, session: Session, files: Files) -> Any:
     live = session.live
-    return form.column(
-        _tracker(form, live, files),
-        _hands(form, live, files),
-        _calibration(form, live, files),
-        _output(form, session),
+
+    def page(title: str, tip: str) -> Any:
+        return form.button(
+            title, partial(setattr, live, "page", title), tip, lit=lambda: live.page == title
+        )
+
+    def state() -> str:
+        if not (snapshot := live.snapshot):
+            return "Starting..." if live.link else "Not connected"
+        count = len(snapshot.readings)
+        return f"{count} device{'s' * (count > 1)}" if count else "Nothing heard yet"
+
+    connect = form.button("Connect", live.toggle_connection, lit=lambda: live.link)
+    form.watch(lambda: "Disconnect" if live.link else "Connect", partial(setattr, connect, "text"))
+    top = form.section(
+        "Live",
+        form.row(connect, form.text(state, MUTED), None),
+        form.row(
+            page("Set up", "The tracker, its hands and its calibration. They are remembered."),
+            page("Show", "Recording, layouts to switch among, and streams"),
+            None,
+        ),
     )
+    if live.page == "Show":
+        return form.column(top, _show(form, session, files), _streams(form, live))
+    profile = _tracker(form, live, files)
+    return form.column(top, profile, _hands(form, live, files), _calibration(form, live, files))
 
 
 def _tracker(form: Form, live: Live, files: Files) -> Any:
@@ -41,12 +62,6 @@ def _tracker(form: Form, live: Live, files: Files) -> Any:
         elif name != live.profile.name:
             live.choose_profile(name)
 
-    def state() -> str:
-        if not (snapshot := live.snapshot):
-            return "Starting..." if live.link else "Not connected"
-        count = len(snapshot.readings)
-        return f"{count} device{'s' * (count > 1)}" if count else "Nothing heard yet"
-
     def options() -> list[str]:
         return [*dict.fromkeys([*names, live.profile.name]), _FROM_FILE]
 
@@ -54,13 +69,7 @@ def _tracker(form: Form, live: Live, files: Files) -> Any:
     form.watch(lambda: live.profile.description, partial(setattr, profile, "tooltip"))
     address = form.entry("Address", lambda: str(live.address), live.set_address)
     address.tooltip = _ADDRESS_TIP
-    connect = form.button("Connect", live.toggle_connection, lit=lambda: live.link)
-    form.watch(lambda: "Disconnect" if live.link else "Connect", partial(setattr, connect, "text"))
-    return form.section(
-        "Tracker",
-        form.grid(("Profile", profile), ("Address", address)),
-        form.row(connect, form.text(state, MUTED), None),
-    )
+    return form.grid(("Profile", profile), ("Address", address))
 
 
 def _hands(form: Form, live: Live, files: Files) -> Any:
@@ -103,7 +112,7 @@ def _hands(form: Form, live: Live, files: Files) -> Any:
                 "Move each hand in turn",
                 enabled=lambda: live.link,
             ),
-            form.button("Save profile...", save, "With these hands, for next time"),
+            form.button("Save profile...", save, "With these hands, for the command line"),
             None,
         ),
     )
@@ -116,7 +125,9 @@ def _calibration(form: Form, live: Live, files: Files) -> Any:
             live.session.say(f"Saved {path}.")
 
     def note() -> str:
-        return live.calibration_note if live.calibration else "None: the room is the stage."
+        return (
+            live.calibration_note if live.calibration else "None yet. Sweep reach is the quickest."
+        )
 
     load = partial(files.choose_input, "Open a calibration", (".json",), live.load_calibration)
     save = partial(
@@ -150,12 +161,24 @@ def _calibration(form: Form, live: Live, files: Files) -> Any:
     )
 
 
-def _output(form: Form, session: Session) -> Any:
-    live = session.live
-
+def _streams(form: Form, live: Live) -> Any:
     def stream(kind: str, example: str) -> tuple[str, Any]:
         write = partial(live.set_stream, kind)
         return f"{kind} to", form.entry(kind, lambda: str(live.streams[kind] or ""), write, example)
+
+    return form.section(
+        "Streams", form.grid(stream("VMC", "off (try 127.0.0.1:39539)"), stream("OSC", "off"))
+    )
+
+
+def _show(form: Form, session: Session, files: Files) -> Any:
+    live = session.live
+
+    def titles() -> list[str]:
+        return [f"{number}  {each.title}" for number, each in enumerate(live.documents, 1)]
+
+    def current() -> str | None:
+        return dict(zip(live.documents, titles(), strict=True)).get(session.document)
 
     def recorded() -> str:
         return f"{session.stage.recorder.time:.0f} s" if session.stage.recorder else ""
@@ -176,10 +199,30 @@ def _output(form: Form, session: Session) -> Any:
         lit=lambda: session.stage.recorder,
         light=ALERT,
     )
-    return form.section(
-        "Output",
-        form.grid(stream("VMC", "off (try 127.0.0.1:39539)"), stream("OSC", "off")),
-        form.row(record, form.text(recorded, MUTED), None, panic),
+    layout = form.choice(
+        "Layouts",
+        titles,
+        current,
+        lambda title: live.switch(titles().index(title)),
+        "The layout that is performed (Page Up, Page Down)",
+    )
+    add = form.button(
+        "Add...",
+        partial(files.choose_input, "Add to the show", (".json",), live.add_layout, several=True),
+        "Other layouts of this character, to switch to",
+    )
+    remove = form.button(
+        "Remove",
+        partial(files.unless_unsaved, live.remove_layout),
+        "Take this layout out of the show. Disconnect first.",
+        enabled=lambda: len(live.documents) > 1 and not live.link,
+    )
+    export = form.button(
+        "Export...", files.export, "Write the take to a file (Ctrl+E)", enabled=lambda: session.take
+    )
+    return form.column(
+        form.section("Takes", form.row(record, export, form.text(recorded, MUTED), None, panic)),
+        form.section("Layouts", layout, form.row(add, remove, None)),
     )
 
 

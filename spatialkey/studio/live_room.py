@@ -69,12 +69,14 @@ def _hand(
     view, hue = session.view, _HUES.get(hand.state, colours.SELECTED)
     pixel = view.project(place)
     inside = pixel.clip(3 * _MARGIN, np.array([view.width, view.height]) - 3 * _MARGIN)
+    name = hand.device or ""
     if (pixel != inside).any() or view.depth(place) < view.distance / 10:
         # Out of the picture, it waits at the edge, with a spoke that points the way.
         way = unit(pixel - inside)
         spoke = view.unproject(inside + np.outer((1, 2), way) * _HAND_RADIUS, view.distance)
         strokes.line(spoke, hue, 3, layer=4)
         place = view.unproject(inside, view.distance)
+        name += "" if session.live.calibration else ": calibrate"
     else:
         _plumb_line(strokes, session, place, hue)
     strokes.ring(place, _HAND_RADIUS, hue, 2.5, layer=4)
@@ -83,7 +85,7 @@ def _hand(
         strokes.line(np.array([place, tied]), 0.5 * hue, 1.5, layer=2)
     if hand.part is not None:
         strokes.ring(hand.part, 6, hue, 2.5, layer=2)
-    return Caption(hand.device or "", inside - np.array([0, _HAND_RADIUS + _MARGIN]), hue, 1.25)
+    return Caption(name, inside - np.array([0, _HAND_RADIUS + _MARGIN]), hue, 1.25)
 
 
 def _plumb_line(strokes: Strokes, session: Session, place: Floats, hue: Floats) -> None:

@@ -13,6 +13,23 @@ from spatialkey.studio.tool import cube_size
 _SLIDE_HALF_LIFE = 0.11
 _IDLE_BRIGHTNESS, _OTHER_SPACE = 0.26, 0.45
 _OFF_PLANE = 1.5  # Half-sides from the cursor's plane, past which a target shows a stalk to it.
+_CROWD = 24
+_TITLE_RISE = 54  # Pixels.
+
+
+def under_titles(space: Space) -> tuple[list[str], dict[str, list[int]]]:
+    """The names to show, and the targets of each group whose names all start with its own."""
+    names, titles = list(space.names), dict[str, list[int]]()
+    for index, target in enumerate(space.targets):
+        if target.group:
+            titles.setdefault(target.group, []).append(index)
+    titles = {
+        t: some for t, some in titles.items() if all(names[i].startswith(f"{t} ") for i in some)
+    }
+    for title, members in titles.items():
+        for index in members:
+            names[index] = names[index][len(title) + 1 :]
+    return names, titles
 
 
 class Markers:
@@ -84,11 +101,16 @@ class Markers:
         text = (0.45 if chosen else 0.2) + 0.55 * glow[:, None]
         text = text * (0.55 + 0.45 * hues)
         ranks = 4 * hovered + 2 * selected + chosen + weights.round(1)
-        captions = [
-            Caption(name, below[i], text[i], ranks[i])
-            for i, name in enumerate(space.names)
-            if depths[i] > 0
-        ]
+        named = depths > 0
+        if len(places) > _CROWD:  # Only those that the cursor could reach are named.
+            away = np.abs(off_plane)
+            near = away <= max(np.median(away), _OFF_PLANE * half)
+            named &= near | hovered | selected | (weights > 0.2)
+        names, titles = under_titles(space)
+        captions = [Caption(names[i], below[i], text[i], ranks[i]) for i in np.flatnonzero(named)]
+        for title, members in titles.items():
+            above = np.array([below[members, 0].mean(), below[members, 1].min() - _TITLE_RISE])
+            captions.append(Caption(title, above, hues[members[0]], 5))
         if len(session.shown.layout.spaces) > 1:
             top = np.array([below[:, 0].mean(), below[:, 1].min() - 0.1 * view.height])
             captions.append(

@@ -1,18 +1,24 @@
 """The Motion mode's choices, and the embedding that runs while the window stays live."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
-from spatialkey.base.errors import SpatialkeyError, quoted
+from spatialkey.base.errors import SpatialkeyError, one_line, quoted
+from spatialkey.base.names import unused_name
 from spatialkey.base.quaternions import IDENTITY
 from spatialkey.character.anatomy import anatomy_of
+from spatialkey.character.clip import Clip
 from spatialkey.character.pose import Pose
+from spatialkey.character.retarget import BorrowedClip
 from spatialkey.character.skeleton import moved
 from spatialkey.control.constraint import TOUCHING, touchers
-from spatialkey.motion.embed_frames import body_height
+from spatialkey.formats.character_file import load_character
+from spatialkey.motion.embed_frames import Motion, body_height, clips_for
 from spatialkey.motion.embedding import DEFAULT_TARGETS, Embedding, embed
 from spatialkey.stage.motion_editing import Motions
 
@@ -23,22 +29,21 @@ if TYPE_CHECKING:
 class MotionDesk:
     """
     Attributes:
-        clip, second, targets, dimensions, trail, styles: the choices for the next embedding.
+        chosen, targets, dimensions, trail, styles: the choices for the next embedding.
         free: whether the cursor has been taken off the curve.
         progress: what the embedding is doing, while it runs.
     """
 
     def __init__(self, session: "Session") -> None:
         self._session, self.motions = session, Motions(session.document, session.layers)
-        self.clip: str | None = None
-        self.second: str | None = None
+        self.chosen: list[str] | None = None
         self.trail: str | None = None
         self.targets, self.dimensions, self.styles = DEFAULT_TARGETS, 3, False
         self.touchers = touchers(session.document.character)
         self.free, self.progress = False, ""
         self._toucher = next(iter(self.touchers), None)
         self._job: Future[Embedding] | None = None
-        self._closed = False
+        self._closed, self._started = False, 0.0
         self._gap: tuple[object, float | None] = (None, None)
 
     @property
@@ -94,14 +99,42 @@ class MotionDesk:
             else f"Out of reach by {100 * gap:.1f} cm."
         )
 
+    @property
+    def clips(self) -> dict[str, Motion]:
+        """Those to embed: at first, the character's first."""
+        offered = self._session.posing.clips
+        names = list(offered)[:1] if self.chosen is None else self.chosen
+        return {name: clip for name, clip in offered.items() if name in names}
+
+    @property
+    def status(self) -> str:
+        if self.progress:
+            return f"{self.progress.capitalize()}, {monotonic() - self._started:.0f} s"
+        if len(clips := self.clips) == 1:
+            return f"{one_line(next(iter(clips)))[:24]}: {self.targets} targets"
+        return f"{len(clips)} clips: {len(clips) * self.targets} targets" if clips else "No clips."
+
+    def choose(self, clip: str, on: bool) -> None:
+        self.chosen = [name for name in self.clips if name != clip] + [clip] * on
+
+    def add_clips(self, path: Path) -> None:
+        """Offer a file's clips, retargeted if need be, and choose its first."""
+        document, offered = self._session.document, self._session.posing.clips
+        source, added = load_character(path), dict[str, Clip | BorrowedClip]()
+        if source.file.resolve() != document.character.file.resolve():
+            for name, clip in clips_for(document.character, source):
+                added[unused_name(name, [*offered, *added])] = clip
+            if self.chosen is None and len(offered) > 1:  # Nobody asked for a library's first.
+                self.chosen = []
+            document.edit("add clips", clips={**document.state.clips, **added})
+        self.choose(next(iter(added or offered), ""), True)
+
     def start_embedding(self) -> None:
-        clips = self._session.posing.clips
         if self._job:
             return
-        if not clips:
-            raise SpatialkeyError("this character has no clips; open a motion, or borrow its clips")
-        names = [self.clip if self.clip in clips else next(iter(clips)), self.second]
-        chosen = {name: clips[name] for name in names if name in clips}
+        if not (chosen := self.clips):
+            raise SpatialkeyError("there is no clip to embed; add a file, or choose a clip")
+        self._started = monotonic()
         pool, self.progress = ThreadPoolExecutor(1), "starting"
         self._job = pool.submit(
             embed,
@@ -133,7 +166,10 @@ class MotionDesk:
             self.free = False
             session.start_afresh()
             error = 100 * max(made.errors) / body_height(session.document.character)
-            session.say(f"Embedded, with a mean joint error of {error:.2f}% of body height.")
+            session.say(
+                f"Embedded, with a mean joint error of {error:.2f}% of body height."
+                " Press Spread out, then Perform, to play it with the mouse."
+            )
         if self.on_a_frame and (curve := self.motions.curve):
             place, hand = curve.at(self.motions.time), session.stage.hand()
             if (place != hand.goal).any():

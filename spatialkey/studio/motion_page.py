@@ -3,75 +3,70 @@
 from functools import partial
 from typing import Any
 
+from spatialkey.formats.character_file import SUFFIXES
 from spatialkey.motion.embed_frames import RATE
+from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.files import Files
 from spatialkey.studio.form import MUTED, Form
+from spatialkey.studio.layout_page import spread_button
 from spatialkey.studio.session import Session
 
-_BY_PCA, _NO_CLIP = "likeness (PCA)", "nothing"
-_TARGETS = ("4", "6", "8", "12", "16", "24", "32", "48")
+_BY_PCA = "likeness (PCA)"
+_TARGETS = {str(count): count for count in (4, 6, 8, 10, 12, 16, 20, 24, 32, 48)}
+_DIMENSIONS = {"3, for trackers": 3, "2, for the mouse": 2}
 _SHORTEST, _LONGEST = 0.1, 3.0  # Seconds of fade.
 
 
-def motion_page(form: Form, session: Session) -> Any:
-    walking = form.check(
-        "Locomotion",
-        lambda: session.document.layout.locomotion,
-        session.motion.motions.set_locomotion,
-        "The planted foot carries the character as you perform",
-    )
+def motion_page(form: Form, session: Session, files: Files, dialogs: Dialogs) -> Any:
     return form.column(
-        _embedding(form, session), _curve(form, session), _variation(form, session), walking
+        _embedding(form, session, files, dialogs), _curve(form, session), _variation(form, session)
     )
 
 
-def _embedding(form: Form, session: Session) -> Any:
-    desk, clips = session.motion, list(session.posing.clips)
-    if not clips:
-        return form.section(
-            "Embed",
-            form.text(
-                "There are no clips. Open a motion,\nor borrow its clips in Pose mode.", MUTED
-            ),
-        )
-
-    def setting(title: str, field: str, values: dict[str, object], tip: str) -> tuple[str, Any]:
-        def shown() -> str | None:
-            return next((k for k, value in values.items() if value == getattr(desk, field)), None)
-
-        return title, form.choice(
-            title, lambda: list(values), shown, lambda k: setattr(desk, field, values[k]), tip
-        )
-
-    named: dict[str, object] = {name: name for name in clips}
-    trails: dict[str, object] = {_BY_PCA: None} | {f"trail of {j}": j for j in desk.touchers}
-    rows = [
-        setting("Clip", "clip", named, "The motion to lay out"),
-        setting("Targets", "targets", {n: int(n) for n in _TARGETS}, "How many, for each clip"),
-        setting(
-            "Dimensions", "dimensions", {"3": 3, "2": 2}, "Two suit a mouse; three replay better"
+def _choose_clips(dialogs: Dialogs, session: Session) -> None:
+    form, desk = dialogs.new_form(), session.motion
+    trails = {_BY_PCA: None} | {f"trail of {joint}": joint for joint in desk.touchers}
+    ways = {"clusters": False, "styles": True}
+    content = form.column(
+        form.section("Clips to embed", form.text(lambda: desk.status, MUTED)),
+        form.ticks("Clips", list(session.posing.clips), lambda: desk.clips, desk.choose),
+        form.grid(
+            form.setting("Place by", desk, "trail", trails, "What decides where each frame goes"),
+            form.setting("Several as", desk, "styles", ways, "Side by side, or aligned along Z"),
         ),
-        setting("Place by", "trail", trails, "What decides where each frame goes"),
-    ]
-    if len(clips) > 1:
-        rows[1:1] = [
-            setting(
-                "With", "second", {_NO_CLIP: None, **named}, "A second clip for the same layout"
-            ),
-            setting(
-                "As",
-                "styles",
-                {"clusters": False, "styles": True},
-                "Side by side, or aligned along Z",
-            ),
-        ]
+    )
+    dialogs.show(form, content, {"Done": None})
+
+
+def _embedding(form: Form, session: Session, files: Files, dialogs: Dialogs) -> Any:
+    desk = session.motion
+    add = partial(
+        files.choose_input, "Tick the motions to add", SUFFIXES, desk.add_clips, several=True
+    )
     start = form.button(
         "Embed",
         desk.start_embedding,
-        "Replace the targets with the clip's",
-        enabled=lambda: not desk.progress,
+        "Lay the clips out, in place of the present targets",
+        enabled=lambda: desk.clips and not desk.progress,
     )
     return form.section(
-        "Embed", form.grid(*rows), form.row(start, form.text(lambda: desk.progress, MUTED), None)
+        "Embed",
+        form.row(
+            form.button("Add files...", add, "Captured motions, of this or any humanoid"),
+            form.button(
+                "Choose clips...",
+                partial(_choose_clips, dialogs, session),
+                "Which to embed, and how they are placed",
+                enabled=lambda: session.posing.clips,
+            ),
+            None,
+        ),
+        form.grid(
+            form.setting("Targets", desk, "targets", _TARGETS, "How many, for each clip"),
+            form.setting("Dimensions", desk, "dimensions", _DIMENSIONS, "Three replay better"),
+        ),
+        form.row(start, spread_button(form, session), None),
+        form.text(lambda: desk.status, MUTED),
     )
 
 
@@ -112,6 +107,12 @@ def _curve(form: Form, session: Session) -> Any:
                 desk.add_variation,
                 "Drop a target beside this frame (A)",
                 enabled=has_curve,
+            ),
+            form.check(
+                "Locomotion",
+                lambda: session.document.layout.locomotion,
+                motions.set_locomotion,
+                "The planted foot carries the character as you perform",
             ),
             None,
         ),

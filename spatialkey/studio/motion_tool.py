@@ -120,8 +120,7 @@ class MotionTool(Tool):
         space = session.document.space
         variations = {variation.name: variation for variation in space.variations}
         for take in session.document.project.takes:
-            theirs = next((s for s in take.layout.spaces if s.name == space.name), None)
-            alike = theirs is not None and np.array_equal(theirs.positions, space.positions)
+            alike = session.motion.motions.same_targets(take)
             if (alike or take is session.motion.motions.take) and (
                 curve := session.motion.motions.curve_of(take)
             ):

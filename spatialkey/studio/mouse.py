@@ -106,6 +106,6 @@ class Mouse:
             if self._holder.on_drag and self._holder is self.tool:
                 self._holder.on_drag(pointer)
         elif held.button == "middle" or held.pointer.shift:
-            session.set_view(session.view.panned(right, down))
+            session.camera.cut(session.view.panned(right, down))
         else:
-            session.set_view(session.view.orbited(right, down))
+            session.camera.cut(session.view.orbited(right, down))

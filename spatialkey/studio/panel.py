@@ -9,7 +9,7 @@ from open3d.visualization import gui
 from spatialkey.studio.dialogs import Dialogs
 from spatialkey.studio.dome_page import dome_section
 from spatialkey.studio.files import Files
-from spatialkey.studio.form import PANEL, Action, Form
+from spatialkey.studio.form import Action, Form, side_panel
 from spatialkey.studio.layout_page import layout_page
 from spatialkey.studio.live_page import live_page
 from spatialkey.studio.motion_page import motion_page
@@ -17,6 +17,7 @@ from spatialkey.studio.perform_page import perform_page
 from spatialkey.studio.pose_page import pose_page
 from spatialkey.studio.session import Mode, Session
 from spatialkey.studio.shot_page import shot_page
+from spatialkey.studio.windows_dialog import ask_for_window
 
 _MODE_TIPS = {
     "perform": "Move the cursor, and record takes (1)",
@@ -51,23 +52,26 @@ class Panel:
         self.form = self._new_form()
         self._built_for: tuple[object, ...] = ()
         self._content = gui.WidgetProxy()
-        edge = round(0.7 * em)
-        # The scroll bar lies over the right margin.
-        self.widget = gui.ScrollableVert(0, gui.Margins(edge, edge, round(1.2 * em), edge))
-        self.widget.background_color = PANEL
-        self.widget.add_child(self._content)
+        self.widget = side_panel(em, self._content)
 
     def refresh(self, session: Session, *, force: bool) -> bool:
         """Says whether anything changed."""
         morphs = session.posing.morphs.tolist() if session.mode == "pose" else None
-        spaces = session.document.layout.space_names if session.mode == "live" else None
+        spaces = session.document.layout.space_names
         clips = list(session.posing.clips)
-        subject = (session, clips, session.stage, session.mode, morphs, spaces, session.dome.shown)
+        page = session.mode, session.live.page, session.dome.shown
+        subject = (session, clips, session.stage, page, morphs, spaces)
         if subject == self._built_for:
             return self.form.refresh(force=force)
         self._built_for, self.form = subject, self._new_form()
+        self.form.steady = self._fits
         self._content.set_widget(self.form.column(*self._header(session), self._page(session)))
         return True
+
+    def _fits(self) -> bool:
+        return not self._dialogs.form and bool(
+            self._content.frame.get_bottom() <= self.widget.frame.get_bottom() - self.form.em / 2
+        )
 
     def _header(self, session: Session) -> list[Any]:
         form, files, document = self.form, self._files, session.document
@@ -89,9 +93,10 @@ class Panel:
         )
         return [
             form.row(
-                form.button("Open...", files.open, "A layout, or a character (Ctrl+O)"),
+                form.button("Open...", files.open, "A layout, a character or a scene (Ctrl+O)"),
                 form.button("Save", files.save, "Save the layout and its takes (Ctrl+S)"),
                 form.button("Save as...", files.save_as, "Ctrl+Shift+S"),
+                form.button("Help", self._show_help, "The keys and the mouse (H)"),
                 None,
             ),
             form.row(
@@ -104,21 +109,22 @@ class Panel:
                     "Ctrl+Shift+Z",
                     enabled=lambda: document.history.redo_label,
                 ),
-                form.button("Help", self._show_help, "The keys and the mouse (H)"),
                 form.button(
                     "Dome",
                     session.dome.toggle,
                     "See it in a volumetric display, send volumes and export slices (V)",
                     lit=lambda: session.dome.shown,
                 ),
+                form.button(
+                    "Windows...",
+                    partial(ask_for_window, self._dialogs, session, files),
+                    "Props and pushes, physical scenes, and takes joined by transitions",
+                ),
                 None,
             ),
-            form.section(
-                "Mode",
-                form.row(*map(mode_button, get_args(Mode)[:3]), None),
-                form.row(*map(mode_button, get_args(Mode)[3:]), None),
-                form.grid(("Space", spaces)),
-            ),
+            form.row(*map(mode_button, get_args(Mode)[:3]), None),
+            form.row(*map(mode_button, get_args(Mode)[3:]), None),
+            *([form.grid(("Space", spaces))] if len(document.layout.spaces) > 1 else []),
             *([dome_section(form, session, files)] if session.dome.shown else []),
         ]
 
@@ -132,5 +138,5 @@ class Panel:
         if session.mode == "live":
             return live_page(self.form, session, self._files)
         if session.mode == "motion":
-            return motion_page(self.form, session)
+            return motion_page(self.form, session, self._files, self._dialogs)
         return perform_page(self.form, session, self._files)

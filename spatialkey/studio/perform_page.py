@@ -85,10 +85,6 @@ def _takes(form: Form, session: Session, files: Files) -> Any:
                 ),
             ),
             ("Name", form.entry("Take name", name, rename, enabled=name)),
-            (
-                "Format",
-                format_choice(form, files),
-            ),
         ),
         form.row(
             form.button(
@@ -102,11 +98,6 @@ def _takes(form: Form, session: Session, files: Files) -> Any:
             None,
         ),
     )
-
-
-def format_choice(form: Form, files: Files) -> Any:
-    choose = partial(setattr, files, "format")
-    return form.choice("Format", lambda: list(files.FORMATS), lambda: files.format, choose)
 
 
 def _following(form: Form, session: Session) -> Any:

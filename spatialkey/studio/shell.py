@@ -1,5 +1,6 @@
 """What the program's windows share: queued actions, the status line, and closing."""
 
+import threading
 import time
 import traceback
 import warnings
@@ -13,12 +14,13 @@ from open3d.visualization import gui
 from spatialkey.base.errors import SpatialkeyError, one_line
 from spatialkey.studio.dialogs import Dialogs
 from spatialkey.studio.form import MUTED, PANEL, Action, Form
-from spatialkey.studio.keys import Keyboard
+from spatialkey.studio.keys import Keyboard, help_sheet
 
 # The toolkit may skip the frame that answers a click, so even an idle window redraws this often.
 HEARTBEAT = 0.25
 _PANEL_EMS = 19.7
 _MESSAGE_SECONDS = 8.0
+_ESCAPE_SECONDS = 0.5
 _NEWS, _PROBLEM = gui.Color(0.6, 1.0, 0.72), gui.Color(1.0, 0.72, 0.4)
 
 
@@ -32,6 +34,7 @@ class Shell(ABC):
         self._queue: list[Action] = []
         self._ticked_at = self._drawn_at = time.monotonic()
         self._leaving = self._active = False
+        self._close_asked: list[float] = []
         self.message, self._message_colour, self._said_at = "", _NEWS, 0.0
         self.dialogs, self.form = Dialogs(window, self.later), Form(self._em, self.later)
         self._keyboard = Keyboard(lambda key: self.later(partial(self._key, key)))
@@ -91,8 +94,11 @@ class Shell(ABC):
 
     def _may_close(self) -> bool:
         if not self._leaving:
-            self._keyboard.escaped = False
-            self.later(self._close_unless_escaped)
+            if not self._close_asked:
+                self._keyboard.escaped = False
+                wait = 0 if self.dialogs.form else _ESCAPE_SECONDS
+                threading.Timer(wait, self.later, [self._close_unless_escaped]).start()
+            self._close_asked.append(time.monotonic())
         return self._leaving
 
     def _status_bar(self, hint: Callable[[], str]) -> Any:
@@ -113,13 +119,7 @@ class Shell(ABC):
 
     def _help_list(self, rows: Iterable[tuple[str, str]]) -> Any:
         """A hidden overlay of keys, and what they do."""
-        grid = gui.VGrid(2, round(0.2 * self._em))
-        for key, does in rows:
-            grid.add_child(self.form.text(f"{key}    "))
-            grid.add_child(self.form.text(does, MUTED))
-        overlay = self.form.column(self.form.section("Keys", grid), margin=0.9)
-        overlay.background_color, overlay.visible = PANEL, False
-        return overlay
+        return help_sheet(self.form, {"Keys": list(rows)})
 
     def _centre_help(self, context: Any, width: int, height: int) -> None:
         """Over a picture of this size."""
@@ -129,8 +129,12 @@ class Shell(ABC):
         self.help.frame = gui.Rect(whole.x + left, whole.y + top, size.width, size.height)
 
     def _close_unless_escaped(self) -> None:
-        """The toolkit asks to close at every Esc, just before it reports the key."""
-        if self._keyboard.escaped:
+        """The toolkit asks to close whenever Esc goes down or up.
+
+        In a text field it reports only the key's release, and a very quick press not at all.
+        """
+        asked, self._close_asked = len(self._close_asked), []
+        if self._keyboard.escaped or (asked > 1 and not self.dialogs.form):
             return
         if self.dialogs.form:  # Which keeps the key to itself.
             self.dialogs.close()

@@ -9,7 +9,6 @@ from spatialkey.motion.layer import MOST_SMOOTHING
 from spatialkey.motion.settings import MODES, MOST_LAG
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import ALERT, MUTED, Form
-from spatialkey.studio.perform_page import format_choice
 from spatialkey.studio.session import Session
 
 _SPEEDS = {"full": 1.0, "three quarters": 0.75, "half": 0.5, "a quarter": 0.25}
@@ -18,7 +17,7 @@ _COUNT_INS = {"none": 0.0, "1 second": 1.0, "2 seconds": 2.0, "3 seconds": 3.0}
 
 def shot_page(form: Form, session: Session, files: Files) -> Any:
     return form.column(
-        _transport(form, session), _layer(form, session), _take(form, session, files)
+        _transport(form, session), _take(form, session, files), _layer(form, session)
     )
 
 
@@ -26,17 +25,7 @@ def _transport(form: Form, session: Session) -> Any:
     shot = session.shot
 
     def setting(title: str, field: str, values: dict[str, float], tip: str) -> tuple[str, Any]:
-        def shown() -> str | None:
-            return next(
-                (name for name, value in values.items() if value == getattr(shot, field)), None
-            )
-
-        def choose(name: str) -> None:
-            setattr(shot, field, values[name])
-
-        return title, form.choice(
-            title, lambda: list(values), shown, choose, tip, enabled=lambda: not shot.running
-        )
+        return form.setting(title, shot, field, values, tip, enabled=lambda: not shot.running)
 
     def note() -> str:
         if shot.speaker.problem and shot.take.sound:
@@ -100,7 +89,13 @@ def _layer(form: Form, session: Session) -> Any:
         "Layer",
         form.grid(("Name", rename), ("Smooth", smoothing)),
         form.row(
-            form.button("Delete layer", lambda: layers.delete(name()), "Delete", enabled=name), None
+            form.button(
+                "Delete layer",
+                layers.delete_selected,
+                "Remove it from the take (Delete)",
+                enabled=name,
+            ),
+            None,
         ),
     )
 
@@ -145,24 +140,19 @@ def _take(form: Form, session: Session, files: Files) -> Any:
     choose_sound = partial(files.choose_input, "Choose a sound", sound_file.SUFFIXES, set_sound)
     return form.section(
         "Take",
-        form.grid(
-            ("Take", takes),
-            ("Physics", physics),
-            ("Follow", lag),
-            ("Format", format_choice(form, files)),
-        ),
         form.row(
             form.button(
                 "Sound...", choose_sound, "A WAV, FLAC, MP3 or Ogg file to perform against"
             ),
             form.button("No sound", partial(set_sound, None), enabled=lambda: shot.take.sound),
+            form.button("New take", new_take, "Start another, with no layers"),
             None,
         ),
+        form.grid(("Take", takes), ("Physics", physics), ("Follow", lag)),
         form.row(
             form.button(
                 "Export...", files.export, "Write the take to a file (Ctrl+E)", enabled=exists
             ),
-            form.button("New take", new_take, "Start another, with no layers"),
             None,
         ),
     )

@@ -9,8 +9,9 @@ from spatialkey.motion.layer import Layer
 from spatialkey.motion.sound import Sound
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
+from spatialkey.studio.camera import TIMELINE_HEIGHT
 from spatialkey.studio.caption import Caption
-from spatialkey.studio.session import TIMELINE_HEIGHT, Session
+from spatialkey.studio.session import Session
 
 # Pixels.
 _GUTTER, _EDGE = 176, 18

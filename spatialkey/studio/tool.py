@@ -96,7 +96,7 @@ class Tool:
         if pointer.shift:
             self.push(notches, pointer)
         elif not self.on_drag:
-            self.session.set_view(self.session.view.zoomed(_ZOOM_A_NOTCH**notches))
+            self.session.camera.cut(self.session.view.zoomed(_ZOOM_A_NOTCH**notches))
 
     def annotate(self, strokes: Strokes, captions: list[Caption]) -> list[Caption]:
         """Draw over the picture, and return the captions to show on it."""

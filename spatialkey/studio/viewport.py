@@ -54,7 +54,7 @@ class Viewport(Picture):
             session.view.width,
             session.view.height,
         ):
-            session.resize(frame.width, frame.height, reframe=not self._sized)
+            session.camera.resize(frame.width, frame.height, reframe=not self._sized)
             self._sized = True
         self._markers.slide(dt)
         return self._offer(self._changed(), self._draw)

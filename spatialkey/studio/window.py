@@ -8,9 +8,11 @@ from open3d.visualization import gui
 
 from spatialkey.base.errors import one_line
 from spatialkey.stage.document import Document
+from spatialkey.stage.memory import note_recent
 from spatialkey.studio import keys
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import PANEL
+from spatialkey.studio.live_memory import LiveMemory
 from spatialkey.studio.live_page import guide_banner
 from spatialkey.studio.panel import Panel
 from spatialkey.studio.session import Session
@@ -23,6 +25,10 @@ class Studio(Shell):
         super().__init__(window)
         self.files = Files(self.dialogs, lambda: self.session, self._adopt)
         self.session = Session(document, self.say)
+        self._memory = LiveMemory(self.session.live)
+        self._memory.reopen_show()
+        if document.path:
+            note_recent(document.path)
         self.viewport = Viewport(window, self.session)
         self.panel = Panel(self._em, self.later, self.files, self.dialogs, self._toggle_help)
         self.help = keys.help_overlay(self.form, self._bindings())
@@ -43,17 +49,22 @@ class Studio(Shell):
         self.later(self.files.offer_recovery)
 
     def _adopt(self, document: Document) -> None:
-        self.session.close()
-        self.session = Session(document, self.say, live=self.session.live, dome=self.session.dome)
+        old = self.session
+        in_show = document in old.live.documents
+        old.close()
+        self.session = Session(document, self.say, live=old.live, dome=old.dome)
+        if not in_show:
+            self._memory.reopen_show()
         self.viewport.attach(self.session)
 
     def _follow_show(self) -> None:
         live = self.session.live
         if document := live.wanted:
             live.wanted, mode = None, self.session.mode
-            self.session = Session(document, self.say, live=live, dome=self.session.dome)
+            self._adopt(document)
             self.session.set_mode("live" if mode == "live" else "perform")
-            self.viewport.attach(self.session)
+            self.say(f"The layout is now {document.title}.")
+        self._memory.keep()
         if live.over:
             self.files.rescue()
             if not live.edited:  # The takes go to their own files.
@@ -111,25 +122,12 @@ class Studio(Shell):
         elif not self.dialogs.form and (
             action := keys.find(self._bindings(), key, self.session.mode)
         ):
-            if key not in ("R", "L", "Space", "H", "C", "B", "T", "P", "V"):
+            if key not in ("R", "L", "Space", "H", "C", "B", "T", "P", "V", "Page Up", "Page Down"):
                 self.viewport.mouse.let_go()
             action()
 
     def _ask_to_close(self) -> None:
-        self._close_each([d for d in self.session.live.documents if d is not self.session.document])
-
-    def _close_each(self, others: list[Document]) -> None:
-        """A show has several layouts, and any of them may have changes."""
-
-        def go_on() -> None:
-            if changed := [document for document in others if document.modified]:
-                self.session.live.disconnect()
-                self._adopt(changed[0])
-                self._close_each(changed[1:])
-            else:
-                self.leave()
-
-        self.files.close(go_on)
+        self.files.close(self.leave)
 
     def _close_requested(self) -> None:
         if self.session.live.link:

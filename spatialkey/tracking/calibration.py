@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -29,6 +30,7 @@ class Calibration:
         outliers: the points that were left out, from 0.
         spaces: matrices that take the place of `matrix` for the hands of these spaces.
         notes: what the user should know about the fit.
+        boxes: for each swept space, the (2, 3) low and high corners of the targets that it had.
     """
 
     matrix: Floats
@@ -36,6 +38,15 @@ class Calibration:
     outliers: tuple[int, ...] = ()
     spaces: Mapping[str, Floats] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    boxes: Mapping[str, Floats] = field(default_factory=dict)
+
+    def onto(self, space: str, targets: Floats) -> Floats:
+        """(4, 4) for a space's hand. A swept reach covers the targets wherever they are now."""
+        matrix, box = self.spaces.get(space, self.matrix), self.boxes.get(space)
+        if box is not None and len(targets) and not np.allclose(box, box_of(targets)):
+            with suppress(SpatialkeyError):
+                return _box_to_space(box[0], box[1], targets) @ matrix
+        return matrix
 
     @property
     def scale(self) -> float:
@@ -91,6 +102,14 @@ def fit(tracker: Floats, stage: Floats) -> Calibration:
 def reach_to_space(swept: Floats, targets: Floats) -> Floats:
     """(4, 4): stretches the box that a hand swept, less its stray extremes, over the targets'."""
     low, high = np.percentile(swept, _REACH_PERCENTILES, axis=0)
+    return _box_to_space(low, high, targets)
+
+
+def box_of(points: Floats) -> Floats:
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def _box_to_space(low: Floats, high: Floats, targets: Floats) -> Floats:
     reach, size = high - low, np.ptp(targets, axis=0)
     usable = (reach > _FLAT * reach.max()) & (size > _FLAT * size.max())
     if not usable.any():

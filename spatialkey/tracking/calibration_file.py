@@ -1,6 +1,7 @@
 """Calibrations as JSON, and touched pairs as CSV."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,7 @@ def to_json(calibration: Calibration) -> dict[str, Any]:
         "rms": calibration.rms,
         "outliers": list(calibration.outliers),
         "spaces": {name: matrix.tolist() for name, matrix in calibration.spaces.items()},
+        "boxes": {name: box.tolist() for name, box in calibration.boxes.items()},
     }
 
 
@@ -75,7 +77,16 @@ def from_json(content: object) -> Calibration:
     return Calibration(
         _matrix(content.get("matrix"), "matrix"),
         spaces={name: _matrix(rows, f"space {quoted(name)}") for name, rows in spaces.items()},
+        boxes=_boxes(content.get("boxes") or {}),
     )
+
+
+def _boxes(content: Any) -> dict[str, Floats]:
+    with suppress(AttributeError, TypeError, ValueError, OverflowError):
+        boxes = {name: np.array(rows, dtype=float) for name, rows in content.items()}
+        if all(b.shape == (2, 3) and (np.abs(b) <= _LARGEST).all() for b in boxes.values()):
+            return boxes
+    raise SpatialkeyError("boxes must be an object, with two rows of three numbers for each space")
 
 
 def _matrix(rows: Any, place: str) -> Floats:

@@ -13,7 +13,14 @@ import numpy as np
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.character.character import Character
 from spatialkey.control.space import Space
-from spatialkey.tracking.calibration import Calibration, affine, fit, reach_to_space, transformed
+from spatialkey.tracking.calibration import (
+    Calibration,
+    affine,
+    box_of,
+    fit,
+    reach_to_space,
+    transformed,
+)
 from spatialkey.tracking.devices import Reading, find_device
 from spatialkey.tracking.profile import Profile
 
@@ -172,4 +179,7 @@ class Sweeping(Guide):
         before = before or Calibration(affine(self._profile.to_metres))
         swept = transformed(before.matrix, np.array(self._swept))
         matrix = reach_to_space(swept, self._space.positions) @ before.matrix
-        return replace(before, spaces={**before.spaces, self._space.name: matrix})
+        name, box = self._space.name, box_of(self._space.positions)
+        return replace(
+            before, spaces={**before.spaces, name: matrix}, boxes={**before.boxes, name: box}
+        )

@@ -13,19 +13,26 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
+from spatialkey.studio.desktop import FRAME, SIZE
 from tests.conftest import ROOT
 
-SIZE = (1280, 760)
 TIME_LIMIT = 220
 
 
 @contextmanager
-def virtual_display():
+def virtual_display(screen=(SIZE[0], SIZE[1] + FRAME)):
     if not all(map(shutil.which, ("Xvfb", "xdotool", "timeout"))):
         pytest.skip("window tests need Xvfb and xdotool")
     read, write = os.pipe()
-    screen = f"{SIZE[0]}x{SIZE[1]}x24"
-    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", screen, "-noreset"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        str(write),
+        "-screen",
+        "0",
+        "{}x{}x24".format(*screen),
+        "-noreset",
+    ]
     with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
         os.close(write)
         try:
@@ -168,4 +175,4 @@ class Window:
         return np.array(pixels[self.ask(f"document.character.joint_index({name!r})")])
 
     def picture(self):
-        return ImageGrab.grab(xdisplay=self.display)
+        return ImageGrab.grab((0, 0, *SIZE), xdisplay=self.display)

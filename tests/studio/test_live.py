@@ -99,14 +99,17 @@ def test_a_port_in_use_is_said_and_the_mouse_still_works(session):
 
 def test_from_connecting_to_panic_in_the_window(tmp_path):
     port = free_port()
+    Document.open("face").save(tmp_path / "encore.json")
     with (
-        virtual_display() as display,
+        virtual_display(screen=(1280, 720)) as display,
         Window(display, "face", tmp_path) as window,
         tracker(port, wand=(5, 5, 5)) as (places, send),
     ):
         window.press("Live")
         window.until("'Address' in studio.panel.form.named")
         window.type_into(window.place_of("Address"), str(port))
+        assert window.ask("studio.window.size.height") < 700
+        window.ask("session.live.add_layout('encore.json')")
         window.press("Connect")
         window.until("session.live.bound() == {'speech': 'wand'}")
 
@@ -129,5 +132,9 @@ def test_from_connecting_to_panic_in_the_window(tmp_path):
         window.until("np.allclose(stage.cursors['speech'], document.space.home, atol=0.01)")
         send(message("/spatialkey/resume"))
         window.until("not session.live.panicked")
+        window.key("r")
+        window.key("Next")
+        window.until("document.title == 'encore' and session.recording")
+        assert window.ask("session.live.documents[0].project.take_names") == ["take 1"]
         places.clear()
         window.until("session.live.reports['speech'].state == 'lost'")

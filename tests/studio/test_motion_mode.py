@@ -11,7 +11,7 @@ def test_embed_pick_vary_touch_play_and_undo(studio):
     with studio(corpus_file("jumping-jacks.bvh")) as window:
         window.key("6")
         window.press("Embed")
-        window.until("document.project.takes and session._goal is None")
+        window.until("document.project.takes and session.camera.goal is None")
         assert window.ask("len(document.space.targets)") == 12
 
         place = window.ask(f"view.project({MOTIONS}.curve.at(2.0))")

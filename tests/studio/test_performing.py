@@ -95,7 +95,12 @@ def test_open_record_loop_and_export_with_flat_memory(studio, tmp_path):
         window.press("Record")
         window.drag(*(window.target(name) for name in window.ask("document.space.names[:4]")))
         window.press("Record")
-        window.press("Loop")
+        window.click(window.place_of("Take name"))
+        window.key("Escape")  # Which the toolkit takes as a request to close.
+        window.move(window.place_of("Loop"))
+        window.settle()
+        window.xdo("click", "--delay", 0, 1)  # Within one frame, as a tap on a touchpad can be.
+        window.until("stage.loop")
         window.press("Play")
 
         def megabytes_after(pictures):
@@ -108,12 +113,14 @@ def test_open_record_loop_and_export_with_flat_memory(studio, tmp_path):
         assert window.ask("stage.playback is not None")
         window.press("Export...")
         window.type_into(window.place_of("File name"), tmp_path / "trot")
+        window.ask("setattr(studio.files, 'rate', '24')")
         window.press("Export")
         window.until("studio.message.startswith('Exported')")
+        assert "at 24 fps" in window.ask("studio.message")
         duration = window.ask("session.take.duration")
     clips = load_character(tmp_path / "trot.glb").clips
     assert [clip.name for clip in clips] == ["Survey", "Walk", "Run", "take 1"]
-    assert clips[-1].duration == pytest.approx(duration, abs=1 / 30)
+    assert clips[-1].duration == pytest.approx(duration, abs=1 / 24)
 
 
 def test_work_is_offered_after_a_crash_and_closing_asks_first(studio, tmp_path):
@@ -121,7 +128,7 @@ def test_work_is_offered_after_a_crash_and_closing_asks_first(studio, tmp_path):
         window.key("3")
         window.click(window.target("kick"))
         window.key("Delete")
-        window.until("list(__import__('pathlib').Path('state').rglob('[!.]*.json'))")
+        window.until("list(__import__('pathlib').Path('state').rglob('autosave/[!.]*.json'))")
         os.kill(window.pid, signal.SIGKILL)
     with studio("face") as window:
         window.press("Recover it")
@@ -134,4 +141,4 @@ def test_work_is_offered_after_a_crash_and_closing_asks_first(studio, tmp_path):
         window.xdo("key", "Return")
         assert window.process.wait(30) == 0
     assert '"leap"' in (tmp_path / "dancer.json").read_text()
-    assert not list((tmp_path / "state").rglob("*.json"))
+    assert not list((tmp_path / "state").rglob("autosave/*.json"))

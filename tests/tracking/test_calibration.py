@@ -9,12 +9,12 @@ from scipy.spatial.transform import Rotation
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.cli.main import main
 from spatialkey.tracking.calibration import fit, transformed
-from spatialkey.tracking.calibration_file import load_calibration, read_pairs
+from spatialkey.tracking.calibration_file import from_json, load_calibration, read_pairs, to_json
 from spatialkey.tracking.devices import Reading
 from spatialkey.tracking.guides import Binding, Sweeping, Touching
 from spatialkey.tracking.profile import load_profile
 from tests.conftest import ROOT
-from tests.tracking.helpers import project
+from tests.tracking.helpers import Rig, cursor, project
 
 POINTS = np.array([[0, 0, 1], [1, 0, 1], [1, 0, 0], [0, 0, 0], [0, 1, 1], [1, 1, 0]], dtype=float)
 HEADER = "tracker_x,tracker_y,tracker_z,stage_x,stage_y,stage_z"
@@ -159,3 +159,15 @@ def test_a_swept_reach_covers_its_space():
         guide.calibration(None).spaces["body"], np.array([middle - half, middle + half])
     )
     np.testing.assert_allclose(ends, [space.positions.min(0), space.positions.max(0)], atol=0.02)
+
+
+def test_a_swept_reach_covers_the_next_layout_of_the_show_too():
+    guide = Sweeping(load_profile("osc"), project("dancer-3d").layout.space(), "a")
+    middle, half = np.array([2, 1, -3]), np.array([0.2, 0.15, 0.1])
+    lead(guide, a=middle + half * np.sin(np.outer(np.arange(500) / 60, [5, 7, 3])))
+    kept = from_json(to_json(guide.calibration(None)))
+    rig = Rig("dancer-3d", "dancer-walk", calibration=kept)
+    for number, name in enumerate(("dancer-3d", "dancer-walk"), 1):
+        rig.do(["command", "layout", str(number)])
+        corner = project(name).layout.space().positions.max(axis=0)
+        np.testing.assert_allclose(rig.run(1.5, cursor("a", middle + half))[-1], corner, atol=0.03)
