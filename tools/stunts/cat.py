@@ -11,6 +11,7 @@ from .trace import Trace
 
 PAWS = ("*_lower_arm", "*_foot")
 _PITCH = SIGNALS.index("pitch")
+_STRIDE = round(0.3 / STEP)  # Of the bound.
 _TROT_SPEED, _BOUND_SPEED, _BOUND_AIR = 0.6, 1.6, 0.35
 
 
@@ -40,8 +41,11 @@ def _bound(trace: Trace, _: str) -> float:
     together = (trace.down(PAWS[0]) & trace.down(PAWS[1]))[late].mean()
     together /= max(trace.down(PAWS[0])[late].mean(), 0.01)
     pace = abs(trace.speed[late].mean() - _BOUND_SPEED) + 2 * trace.speed[late].std()
+    uneven = np.abs(trace.pitch[late][_STRIDE:] - trace.pitch[late][:-_STRIDE]).mean() / 8
+    stoop = max(3 - trace.pitch[late].mean(), 0) / 20
     rearing = max(np.abs(trace.pitch).max() - 28, 0) / 30
-    return float(_stumbles(trace) + pace + 3 * max(_BOUND_AIR - air, 0) + together + rearing)
+    style = 3 * max(_BOUND_AIR - air, 0) + together + rearing + uneven + stoop
+    return float(_stumbles(trace) + pace + style)
 
 
 STUNTS = {
