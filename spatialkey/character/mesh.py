@@ -82,16 +82,17 @@ class Mesh:
 
     def posed(self, world: Floats, morphs: Floats) -> Floats:
         """(vertices, 3) in the world, given (joints, 4, 4) joint-to-world matrices."""
-        return self._position_skin.apply(self._bone_matrices(world), morphs)
+        return self._position_skin.apply(self.bone_matrices(world), morphs)
 
     def heights(self, world: Floats, morphs: Floats) -> Floats:
         """(vertices,): the Y of `posed`, for less work."""
-        return self._position_skin.apply(self._bone_matrices(world)[:, 1:2], morphs)[:, 0]
+        return self._position_skin.apply(self.bone_matrices(world)[:, 1:2], morphs)[:, 0]
 
     def posed_normals(self, world: Floats, morphs: Floats) -> Floats:
-        return unit(self._normal_skin.apply(self._bone_matrices(world)[:, :, :3], morphs))
+        return unit(self._normal_skin.apply(self.bone_matrices(world)[:, :, :3], morphs))
 
-    def _bone_matrices(self, world: Floats) -> Floats:
+    def bone_matrices(self, world: Floats) -> Floats:
+        """(bones, 3, 4): from the vertices before binding to the world."""
         frames = np.concatenate([world, np.eye(4)[None]])
         return frames[self.bone_joints, :3] @ self.binds
 

@@ -1,9 +1,10 @@
 """Perform a cursor path or a saved take, to a file."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
-from spatialkey.base.errors import located, one_line
+from spatialkey.base.errors import SpatialkeyError, located, one_line
 from spatialkey.cli import options
 
 
@@ -14,6 +15,10 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "--path", metavar="PATH.csv", help="a cursor path: time,x,y[,z] or time,space,x,y,z"
     )
     source.add_argument("--take", metavar="NAME", help="a take that is saved in the layout")
+    source.add_argument("--paths", nargs="+", metavar="PATH.csv", help="several, on all cores")
+    source.add_argument(
+        "--all-takes", action="store_true", help="on all cores; each name is added to OUT's"
+    )
     options.add_output(parser, "OUT", ".glb, .bvh, .mp4 or .gif; or .csv for the cursor path")
     parser.add_argument("--fps", type=options.number, default=30.0, metavar="N", help="default: 30")
     parser.add_argument(
@@ -37,11 +42,29 @@ def run(arguments: argparse.Namespace) -> None:
     from spatialkey.render.export import export_take
     from spatialkey.stage.opening import choose_take, with_parts
 
-    project = load_project(arguments.layout, arguments.unit_scale, arguments.up)
-    take = choose_take(project, arguments.path, arguments.take, arguments.physics, arguments.layout)
+    project, out = (
+        load_project(arguments.layout, arguments.unit_scale, arguments.up),
+        Path(arguments.output),
+    )
+    sources = [(arguments.path, arguments.take)]
+    if arguments.paths:
+        sources = [(path, None) for path in arguments.paths]
+    elif arguments.all_takes and not (sources := [(None, name) for name in project.take_names]):
+        raise SpatialkeyError(f"{arguments.layout}: the layout has no takes")
+    takes = [choose_take(project, *each, arguments.physics, arguments.layout) for each in sources]
     if arguments.parts is not None:
         with located("--parts"):
-            take = with_parts(take, arguments.parts, switch_on=arguments.physics is None)
+            takes = [
+                with_parts(t, arguments.parts, switch_on=arguments.physics is None) for t in takes
+            ]
+    if arguments.paths:
+        takes = [replace(t, name=Path(p).stem) for t, p in zip(takes, arguments.paths, strict=True)]
+    if arguments.paths or arguments.all_takes:
+        from spatialkey.render.batch_export import export_takes
+
+        for file, summary in export_takes(takes, out, arguments.fps):
+            print(one_line(f"wrote {file}: {summary}"), flush=True)
+        return
     with progress_bars() as progress:
-        summary = export_take(take, Path(arguments.output), arguments.fps, progress)
+        summary = export_take(takes[0], out, arguments.fps, progress)
     print(one_line(f"wrote {arguments.output}: {summary}"))

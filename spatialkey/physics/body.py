@@ -58,7 +58,11 @@ class Body(Marionette):
         return self._now.settings.mode == "off" and self._now.handover is None
 
     def step(self, target: Pose) -> Pose:
-        """Advance by `STEP` towards the target."""
+        self.advance(target)
+        return self.pose()
+
+    def advance(self, target: Pose) -> None:
+        """Go on by `STEP` towards the target."""
         self.aim(target)
         for _ in range(_SUBSTEPS):
             self.push()
@@ -71,7 +75,6 @@ class Body(Marionette):
                 self._now = replace(self._now, floor=-self._overlap(goal.orientations, goal.place))
                 self._start()
                 break
-        return self.pose()
 
     def close(self) -> None:
         self._world.close()

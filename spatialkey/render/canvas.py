@@ -132,11 +132,13 @@ class LiveMesh:
             self._buffers = [np.zeros((2, len(self._content[0]), 3), np.float32) for _ in range(3)]
         self._buffers.append(self._buffers.pop(0))
         positions, tints = self._buffers[-1]
-        positions[:], tints[:] = self._content
+        places, shades = self._content
         if not self._canvas.smooth:
-            _DISPLAY.take((tints * (_LEVELS - 1) + 0.5).astype(np.int32), out=tints, mode="clip")
+            shades = _DISPLAY.take((shades.T * (_LEVELS - 1) + 0.5).astype(np.intp), mode="clip").T
         if self._opacity is not None:
-            tints *= _DIMMING / self._opacity  # The shader multiplies by that twice.
+            shades = shades * (_DIMMING / self._opacity)  # The shader multiplies by that twice.
+        for axis in range(3):  # Which is quick, however they are laid out.
+            positions[:, axis], tints[:, axis] = places[:, axis], shades[:, axis]
         variant = self._canvas.smooth or self._texture is None
         if variant not in self._names:
             self._names[variant] = self._add(positions, tints)

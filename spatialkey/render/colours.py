@@ -26,9 +26,14 @@ _TINTS = np.array([[0.78, 0.73, 0.65], [0.13, 0.15, 0.2], [0.5, 0.56, 0.7], [0.0
 # How far round the dark side each light wraps, which softens its edge.
 _WRAPS = np.array([0.25, 0.2, 0.0, 1.0])
 _AMBIENT = np.array([0.17, 0.16, 0.19])
+# The light is the ambient, and each tint times max(facing + wrap, 0) / (1 + wrap).
+_GAINS, _DARK = (_TINTS.T / (1 + _WRAPS)).astype(np.float32), -_WRAPS[:, None].astype(np.float32)
+_LEAST = _AMBIENT[:, None].astype(np.float32) - _GAINS @ _DARK
 
 
 def light(normals: Floats, camera_axes: Floats) -> Floats:
-    """(n, 3): the key, fill, rim and sky light that falls on unit normals."""
-    facing = normals @ (_DIRECTIONS @ camera_axes / (1 + _WRAPS[:, None])).T + _WRAPS / (1 + _WRAPS)
-    return np.maximum(facing, 0) @ _TINTS + _AMBIENT
+    """(3, n): the key, fill, rim and sky light that falls on (3, n) unit normals."""
+    facing = (_DIRECTIONS @ camera_axes).astype(np.float32) @ normals
+    lit: Floats = _GAINS @ np.maximum(facing, _DARK, out=facing)
+    lit += _LEAST
+    return lit

@@ -1,16 +1,18 @@
 """The character, lit and textured, with its shadow on the floor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.character.character import Character
+from spatialkey.character.mesh import Mesh
 from spatialkey.character.pose import Pose
 from spatialkey.control.view import View
 from spatialkey.render import colours, textures
 from spatialkey.render.canvas import Canvas, LiveMesh, Pixels
 from spatialkey.render.floor import Floor
+from spatialkey.render.surface import Surface
 
 _GHOST_OPACITY = 0.42
 
@@ -24,28 +26,21 @@ def shared_floor(canvas: Canvas, characters: Sequence[Character]) -> Floor:
 class Figure:
     def __init__(self, canvas: Canvas, character: Character, floor: Floor | None = None) -> None:
         """Figures that share a stage share its `floor`."""
-        self._canvas, self._character = canvas, character
-        mesh = character.mesh
+        self._character, mesh = character, character.mesh
         self._floor = floor or Floor(canvas, character.floor, character.size or 1.0)
-        self._pieces: list[tuple[LiveMesh, Ints]] = []
-        self._shadow = LiveMesh(canvas, mesh.triangles)
-        self._ghost = LiveMesh(canvas, mesh.triangles, opacity=_GHOST_OPACITY)
-        for part in mesh.parts:
-            pixels, uvs = textures.prepare(part.material, mesh.uvs)
-            if pixels is None:
-                self._add(part.triangles, uvs, None, None)
-            else:
-                solid, partly = textures.coverage(pixels, uvs, part.triangles)
-                self._add(part.triangles[solid], uvs, pixels, None)
-                self._add(part.triangles[partly], uvs, pixels, 1.0)
-
-    def _add(
-        self, triangles: Ints, uvs: Floats, pixels: Pixels | None, opacity: float | None
-    ) -> None:
-        if len(triangles):
-            used, corners = np.unique(triangles, return_inverse=True)
-            piece = LiveMesh(self._canvas, corners.reshape(-1, 3), uvs[used], pixels, opacity)
-            self._pieces.append((piece, used))
+        # The pieces' vertices follow each other, so that each takes a slice of the skinned whole.
+        self._pieces: list[tuple[LiveMesh, slice]] = []
+        vertices, triangles = np.zeros(0, int), [np.zeros((0, 3), int)]
+        for own, uvs, pixels, opacity in _pieces(mesh):
+            used, corners = np.unique(own, return_inverse=True)
+            piece = LiveMesh(canvas, corners.reshape(-1, 3), uvs[used], pixels, opacity)
+            self._pieces.append((piece, slice(len(vertices), len(vertices) + len(used))))
+            triangles.append(len(vertices) + corners.reshape(-1, 3))
+            vertices = np.append(vertices, used)
+        self._shadow = LiveMesh(canvas, np.concatenate(triangles))
+        self._ghost = LiveMesh(canvas, np.concatenate(triangles), opacity=_GHOST_OPACITY)
+        self._surface = Surface(mesh, vertices)
+        self._colours = np.array(mesh.colours[vertices].T, np.float32, order="C")
 
     def show(self, pose: Pose, view: View, middle: Floats, scroll: Floats | None = None) -> None:
         """`middle` is the point that the floor's light is centred under; see `Floor.show`."""
@@ -53,9 +48,9 @@ class Figure:
         if not self._pieces:
             return
         positions, light = self._posed(pose, view)
-        light *= self._character.mesh.colours
-        for piece, used in self._pieces:
-            piece.update(positions.take(used, axis=0), light.take(used, axis=0))
+        light *= self._colours.T
+        for piece, span in self._pieces:
+            piece.update(positions[span], light[span])
         if view.eye[1] < self._floor.height:
             self._shadow.hide()
             return
@@ -67,19 +62,31 @@ class Figure:
 
     def show_ghost(self, pose: Pose | None, view: View) -> None:
         """A see-through pose. It is drawn nearer the eye, along the same rays, to lie on top."""
-        if pose is None or not self._pieces:
+        if pose is None:
             self._ghost.hide()
-            return
-        positions, light = self._posed(pose, view)
-        self._ghost.update(view.eye + 0.6 * (positions - view.eye), light * colours.GHOST)
+        else:
+            self.show_as_ghost(pose, view, colours.GHOST, behind=-0.4)
 
     def show_as_ghost(self, pose: Pose, view: View, colour: Floats, behind: float = 0.0) -> None:
         """See-through and in one colour. It is drawn so much farther along the same rays."""
         if self._pieces:
             positions, light = self._posed(pose, view)
-            self._ghost.update(positions + behind * (positions - view.eye), light * colour)
+            positions *= 1 + behind
+            positions -= (behind * view.eye).astype(np.float32)
+            self._ghost.update(positions, light * colour.astype(np.float32))
 
     def _posed(self, pose: Pose, view: View) -> tuple[Floats, Floats]:
-        mesh, world = self._character.mesh, self._character.skeleton.world(pose)
-        normals = mesh.posed_normals(world, pose.morphs)
-        return mesh.posed(world, pose.morphs), colours.light(normals, view.axes)
+        """(n, 3) positions and light, each laid out axis by axis, which is quicker to work on."""
+        positions, normals = self._surface.posed(self._character.skeleton.world(pose), pose.morphs)
+        return positions.T, colours.light(normals, view.axes).T
+
+
+def _pieces(mesh: Mesh) -> Iterator[tuple[Ints, Floats, Pixels | None, float | None]]:
+    """Triangles that are drawn together, with their UVs, texture and opacity."""
+    for part in mesh.parts:
+        pixels, uvs = textures.prepare(part.material, mesh.uvs)
+        groups: list[tuple[Ints, float | None]] = [(part.triangles, None)]
+        if pixels is not None:
+            solid, partly = textures.coverage(pixels, uvs, part.triangles)
+            groups = [(part.triangles[solid], None), (part.triangles[partly], 1.0)]
+        yield from ((each, uvs, pixels, opacity) for each, opacity in groups if len(each))

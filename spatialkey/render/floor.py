@@ -10,9 +10,12 @@ _TILES = 24
 _TILES_A_SIZE = 5
 _POOL = 1.15  # The light's radius, in character sizes.
 _CHECKER = 0.07
-_SHADOW_SLANT = np.array([0.28, 0.0, -0.42])  # Metres along the floor for each metre of height.
+_SHADOW_SLANT = {0: 0.28, 2: -0.42}  # Metres along X and Z for each metre of height.
 _SHADOW_SHADE = 0.12
 _SHADOW_LIFT = 1.5e-3
+_DARK, _RANGE = np.array([colours.BACKDROP, colours.FLOOR - colours.BACKDROP], np.float32)[
+    ..., None
+]
 
 
 class Floor:
@@ -45,12 +48,15 @@ class Floor:
 
     def shadow(self, positions: Floats, size: float) -> tuple[Floats, Floats]:
         """The places and colours of the shadow of a figure of this size."""
-        flat = positions + np.outer(positions[:, 1] - self.height, _SHADOW_SLANT)
+        flat = positions.copy(order="K")
+        for axis, slant in _SHADOW_SLANT.items():
+            flat[:, axis] += slant * (positions[:, 1] - self.height)
         flat[:, 1] = self.height + _SHADOW_LIFT * size
         return flat, self.colour(flat, _SHADOW_SHADE)
 
     def colour(self, points: Floats, shade: Floats | float) -> Floats:
         """(n, 3): the floor's colour under points, where its light is multiplied by `shade`."""
-        x, z = ((points[:, ::2] - np.nan_to_num(self._middle)) / self._pool).T
-        glow = np.maximum(1 - (x * x + z * z) / 4, 0) ** 4
-        return colours.BACKDROP + np.outer(glow * shade, colours.FLOOR - colours.BACKDROP)
+        middle_x, middle_z = self._middle.tolist()
+        x, z = points[:, 0] - middle_x, points[:, 2] - middle_z
+        glow = np.square(np.square(np.fmax(1 - (x * x + z * z) / (2 * self._pool) ** 2, 0)))
+        return (_DARK + _RANGE * (glow * shade)).T

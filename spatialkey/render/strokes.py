@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, unit
+from spatialkey.base.arrays import Floats
 from spatialkey.control.view import View
 from spatialkey.render.canvas import Canvas, LiveMesh, quads
 
@@ -12,8 +12,10 @@ _CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1
 _CUBE = _CORNERS[[(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]]
 # Turned a little, so that it looks like a cube from the front too.
 _CUBE = quaternions.rotate(quaternions.from_rotvec([0.28, -0.42, -0.06]), _CUBE)
-_ANGLES = np.linspace(0, 2 * np.pi, 33)
-_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_ANGLES = np.add.outer(np.arange(32), [0, 1]) * np.pi / 16
+_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=-1)
+# A quad's corners from its segment's ends, in half widths along it and across it.
+_SQUARE = np.array([[-0.5 + 1j], [-0.5 - 1j], [0.5 - 1j], [0.5 + 1j]])
 
 
 class Strokes:
@@ -28,26 +30,18 @@ class Strokes:
         self._capacity = 0
         self._view = View()
         self._quads: list[tuple[Floats, Floats]] = []
+        # Rows of two ends, a colour, a width, and the depth of a layer or 0.
+        self._segments: list[Floats] = []
 
     def begin(self, view: View) -> None:
-        self._view, self._quads = view, []
+        self._view, self._quads, self._segments = view, [], [np.zeros((0, 11))]
 
     def segments(self, ends: Floats, colour: ArrayLike, width: ArrayLike, layer: int = 0) -> None:
         """`ends` is (n, 2, 3); there is one colour and width, or one for each."""
-        view, count = self._view, len(ends)
-        depths = view.depth(ends)
-        ahead = depths.min(axis=1, initial=np.inf) > view.distance / 40
-        pixels = view.project(ends)
-        half = np.broadcast_to(np.asarray(width) / 2, count)[:, None]
-        along = unit(pixels[:, 1] - pixels[:, 0] + [1e-9, 0]) * half
-        across = along[:, ::-1] * [-1, 1]
-        start, end = pixels[:, 0] - along / 2, pixels[:, 1] + along / 2
-        corners = np.stack([start - across, start + across, end + across, end - across], axis=1)
-        if layer:
-            depths = np.full_like(depths, self._layer_depth(layer))
-        points = view.unproject(corners, depths[:, [0, 0, 1, 1]])
-        tints = np.broadcast_to(colour, (count, 3))
-        self._quads.append((points[ahead].reshape(-1, 3), np.repeat(tints[ahead], 4, axis=0)))
+        rows = np.empty((len(ends), 11))
+        rows[:, :6], rows[:, 6:9], rows[:, 9] = ends.reshape(-1, 6), colour, width
+        rows[:, 10] = layer and self._layer_depth(layer)
+        self._segments.append(rows)
 
     def boxes(self, corners: ArrayLike, colour: ArrayLike, layer: int) -> None:
         """Filled rectangles, from (..., 4) pixels: left, top, right and bottom."""
@@ -64,8 +58,9 @@ class Strokes:
     def ring(
         self, centre: Floats, radius: float, colour: ArrayLike, width: float, layer: int
     ) -> None:
-        pixels = self._view.project(centre) + radius * _CIRCLE
-        self.line(self._view.unproject(pixels, self._view.depth(centre)), colour, width, layer)
+        view = self._view
+        axes = radius * view.metres_per_pixel(view.depth(centre)) * view.axes[:2]
+        self.segments(centre + _CIRCLE @ axes, colour, width, layer)
 
     def cubes(self, centres: Floats, half_sides: Floats, tints: Floats, widths: Floats) -> None:
         """Wireframe cubes, with sides in metres."""
@@ -76,13 +71,30 @@ class Strokes:
         )
 
     def finish(self) -> None:
-        points, tints = (
-            np.concatenate([np.zeros((0, 3))] + [q[i] for q in self._quads]) for i in (0, 1)
-        )
-        if self._mesh is None or len(points) > 4 * self._capacity:
+        drawn = [self._widened(np.concatenate(self._segments)), *self._quads]
+        count = sum(len(points) for points, _ in drawn)
+        if self._mesh is None or count > 4 * self._capacity:
             if self._mesh is not None:
                 self._mesh.remove()
-            self._capacity = max(512, len(points) // 2)
+            self._capacity = max(512, count * 3 // 8)
             self._mesh = LiveMesh(self._canvas, quads(self._capacity))
-        unused = ((0, 4 * self._capacity - len(points)), (0, 0))
-        self._mesh.update(np.pad(points, unused), np.pad(tints, unused))
+        whole = np.zeros((2, 4 * self._capacity, 3), np.float32)
+        for array, parts in zip(whole, zip(*drawn, strict=True), strict=True):
+            np.concatenate(parts, out=array[:count])
+        self._mesh.update(*whole)
+
+    def _widened(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The corners of a quad for each segment that is in front of the eye, and their colours."""
+        view = self._view
+        # (3, 2, n): each end to the right, above and behind the eye.
+        seen = view.axes @ (rows[:, :6].reshape(-1, 3) - view.eye).T
+        seen = seen.reshape(3, -1, 2).transpose(0, 2, 1)
+        ahead = np.maximum(*seen[2]) < -view.distance / 40
+        (x, y, z), rows = seen[..., ahead], rows[ahead]
+        start, end = (x + 1j * y) / -z
+        along = end - start + 1e-12
+        along *= rows[:, 9] * (view.metres_per_pixel(0.5) / np.abs(along))
+        corners = np.array([start, start, end, end]) + along * _SQUARE
+        depths = np.where(rows[:, 10] > 0, rows[:, 10], -z[[0, 0, 1, 1]])
+        local = np.array([corners.real * depths, corners.imag * depths, -depths])
+        return view.eye + local.T.reshape(-1, 3) @ view.axes, np.repeat(rows[:, 6:9], 4, axis=0)

@@ -29,7 +29,7 @@ class TerrainFloor(Floor):
                 and high[2] - low[2] < terrain.width
                 and abs(z) < terrain.width / 2
             ):
-                flat = positions.copy()
+                flat = positions.copy(order="K")
                 flat[:, 0] = np.clip(flat[:, 0], xs[0], xs[-1])
                 flat[:, 1] = np.interp(flat[:, 0], xs, ys) + _LIFT * self._size
                 colour = _SHADE * to_linear(np.divide(terrain.colour, 255))

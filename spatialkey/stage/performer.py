@@ -24,7 +24,6 @@ class Performer:
     Attributes:
         layout: may be replaced between steps, by one for the same character.
         weights: each space's, at the last step.
-        pose: the result of the last step.
         stride: where locomotion has got to, if the layout has it and no travel is given.
     """
 
@@ -42,11 +41,16 @@ class Performer:
         self.layout = self._blended_layout = layout
         blended = self._blend(cursors, passes)
         self._fade, self._lag = Fade(blended), Lag(blended)
-        self.pose = self._carried(blended, travel, 0.0)
+        self._target = self._carried(blended, travel, 0.0)
         self._body: Body | None = None
         self._before: Pose | None = None
         self.set_physics(physics)
-        self._before = self.pose
+        self._before = self._target
+
+    @property
+    def pose(self) -> Pose:
+        """The result of the last step."""
+        return self._body.pose() if self._body else self._target
 
     def set_physics(self, settings: PhysicsSettings) -> None:
         """Change mode, parts or dials. A character that cannot be simulated stays in `off`."""
@@ -68,7 +72,17 @@ class Performer:
         dt: float = STEP,
         passes: Sequence[Pass] = (),
     ) -> Pose:
-        """Advance by `dt` seconds, which must be `STEP` while simulating, lagging or walking."""
+        self.advance(cursors, travel, dt, passes)
+        return self.pose
+
+    def advance(
+        self,
+        cursors: Cursors,
+        travel: Floats | None = None,
+        dt: float = STEP,
+        passes: Sequence[Pass] = (),
+    ) -> None:
+        """Go on by `dt` seconds, which must be `STEP` while simulating, lagging or walking."""
         before = self._influences
         blended, after = self._blend(cursors, passes), self._influences
         change = None
@@ -78,10 +92,11 @@ class Performer:
             )
         self._blended_layout = self.layout
         target = self._carried(self._lag.step(self._fade.step(blended, change, dt)), travel, dt)
-        self._before, self.pose = self.pose, self._body.step(target) if self._body else target
-        if self._body and self._body.idle:
-            self.close()
-        return self.pose
+        self._before, self._target = self._target, target
+        if self._body:
+            self._body.advance(target)
+            if self._body.idle:
+                self.close()
 
     def _blend(self, cursors: Cursors, passes: Sequence[Pass]) -> Pose:
         self.weights, amounts = self.layout.influences(cursors)

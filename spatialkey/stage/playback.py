@@ -54,6 +54,10 @@ class Playback:
         return self.time >= self.take.span[1] - _TINY
 
     def step(self, dt: float = STEP, live: Sequence[Pass] = ()) -> Pose:
+        self.advance(dt, live)
+        return self.performer.pose
+
+    def advance(self, dt: float = STEP, live: Sequence[Pass] = ()) -> None:
         """`live` is what is being performed over the take."""
         while self._events and self._events[-1].time <= self.time + _TINY:
             if physics := self._events.pop().physics:
@@ -61,7 +65,7 @@ class Playback:
         self._steps += 1
         self.time = self._start + self._steps * dt
         passes = [*self.take.passes(self.time), *live]
-        return self.performer.step(
+        self.performer.advance(
             self.take.path.at(self.time), self.take.path.travel_at(self.time), dt, passes
         )
 
@@ -72,7 +76,7 @@ def scrubbed(take: Take, time: float) -> Playback:
     steps = math.ceil(min(time, max([off.follow_through, *off.lag.values()])) / STEP)
     playback = Playback(replace(take, physics=off, events=()), time - steps * STEP)
     for _ in range(steps):
-        playback.step()
+        playback.advance()
     return playback
 
 
@@ -118,8 +122,9 @@ def frames(take: Take, fps: float) -> Iterator[Pose]:
         earlier = performer.pose
         for frame in range(count):
             while playback.time < start + frame / fps - _TINY:
-                earlier = performer.pose
-                playback.step(dt)
+                if playback.time + dt > start + frame / fps + _TINY:
+                    earlier = performer.pose
+                playback.advance(dt)
             overshoot = playback.time - start - frame / fps
             yield (
                 mix(performer.pose, earlier, overshoot / dt)

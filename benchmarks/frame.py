@@ -1,0 +1,130 @@
+"""One 60 Hz frame of the real studio, part by part, while the mouse performs with physics on.
+
+Our share is the processor time of the window's thread. The stage's clock moves 1/60 s for each
+frame. Only every tenth frame is drawn, since a software renderer empties the processor's caches,
+as a graphics card would not; the frames that follow a drawing are reported too. Needs a display.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from benchmarks._crowded import crowded_layout, write_character
+from spatialkey.control.starter import starter_layout
+from spatialkey.formats.character_file import load_character
+from spatialkey.formats.layout_writer import save_project
+from spatialkey.motion.settings import PhysicsSettings
+from spatialkey.motion.take import Project
+from spatialkey.render.system import display_problem
+from spatialkey.stage.document import Document
+from spatialkey.studio.app import run_studio
+
+if TYPE_CHECKING:
+    from spatialkey.studio.window import Studio
+
+_FRAME, _WARM_UP, _FRAMES, _BURST = 1 / 60, 30, 600, 10
+_HEAVIEST = Path(__file__).parents[2] / "shared" / "corpus" / "more" / "avatar.glb"
+
+
+class _Meter:
+    def __init__(self) -> None:
+        self.frames: list[dict[str, float]] = [defaultdict(float)]
+
+    def time(self, part: str, owner: Any, name: str) -> None:
+        work: Callable[..., object] = getattr(owner, name)
+
+        def timed(*arguments: object, **options: object) -> object:
+            start = time.thread_time()
+            result = work(*arguments, **options)
+            self.frames[-1][part] += time.thread_time() - start
+            return result
+
+        setattr(owner, name, timed)
+
+
+def _perform(studio: "Studio") -> None:
+    from spatialkey.physics.body import Body
+    from spatialkey.render.canvas import LiveMesh
+    from spatialkey.render.figure import Figure
+    from spatialkey.stage.performer import Performer
+    from spatialkey.studio.mouse import Mouse, MouseEvent
+    from spatialkey.studio.tool import Pointer
+
+    meter, stage, ticks = _Meter(), studio.session.stage, list[float]()
+    meter.time("input", Mouse, "handle_next")
+    meter.time("blend", Performer, "_blend")
+    meter.time("physics", Body, "advance")
+    meter.time("physics", Body, "pose")
+    meter.time("skin and light", Figure, "_posed")
+    meter.time("upload", LiveMesh, "refresh")
+    meter.time("all", studio, "_tick")
+    start = time.monotonic()
+    stage._clock = lambda: start + len(ticks) * _FRAME
+
+    def frame() -> bool:
+        session, turn = studio.session, len(ticks) * _FRAME * 4
+        pixels = session.view.project(session.document.space.positions)
+        pixel = pixels.mean(axis=0) + pixels.std(axis=0) * [np.cos(turn), np.sin(1.3 * turn)]
+        pressing = len(ticks) == _WARM_UP // 2
+        studio.viewport.mouse.queue.append(
+            MouseEvent("down" if pressing else "move", Pointer(pixel))
+        )
+        ticks.append(time.monotonic())
+        meter.frames.append(defaultdict(float))
+        return studio._tick()
+
+    def tick() -> bool:
+        if len(ticks) == _WARM_UP + _FRAMES:
+            _report(meter.frames[-_FRAMES:], float(np.median(np.diff(ticks[::_BURST]))))
+            studio.leave()
+            ticks.clear()
+        return not studio._leaving and sum(frame() for _ in range(_BURST)) > 0
+
+    studio.window.set_on_tick_event(tick)
+
+
+def _report(frames: list[dict[str, float]], between: float) -> None:
+    for frame in frames:
+        frame["markers and panel"] = 2 * frame["all"] - sum(frame.values())
+    parts = {part: 1e3 * float(np.median([frame[part] for frame in frames])) for part in frames[0]}
+    whole = parts.pop("all")
+    listed = ", ".join(f"{part} {ms:.2f}" for part, ms in parts.items())
+    print(f"{whole:.2f} ms, {whole / 1e3 / _FRAME:.0%} of a 60 Hz frame: {listed}", end="")
+    cold = np.median([frame["all"] for frame in frames[::_BURST]])
+    print(
+        f"; {cold * 1e3:.2f} ms after a drawing, which takes {between * 1e3 - _BURST * whole:.0f} ms"
+    )
+
+
+def run() -> list[tuple[str, str]]:
+    if problem := display_problem():
+        return [("frame", f"skipped: {problem}")]
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        write_character(character := Path(name, "usual.glb"), 65, 20_000, 0)
+        layouts = {"65 joints, 20,000 vertices, 50 targets": crowded_layout(character, 50)}
+        if _HEAVIEST.exists():
+            layouts["the heaviest corpus character"] = starter_layout(load_character(_HEAVIEST))
+        for label, layout in layouts.items():
+            save_project(
+                file := Path(name, "layout.json"), Project(layout, PhysicsSettings("supported"))
+            )
+            command = [sys.executable, "-m", "benchmarks.frame", str(file)]
+            rows.append(
+                (
+                    f"frame, {label}",
+                    subprocess.check_output(command, text=True, timeout=400).strip(),
+                )
+            )
+    return rows
+
+
+if __name__ == "__main__":
+    run_studio(Document.open(sys.argv[1]), _perform)
