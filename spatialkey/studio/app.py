@@ -13,7 +13,7 @@ from spatialkey.base.quiet import silenced
 from spatialkey.render.system import load_open3d
 from spatialkey.stage.document import Document
 from spatialkey.stage.memory import recent_files
-from spatialkey.studio.desktop import LETTERS, fonts_for, window_size
+from spatialkey.studio.desktop import fonts_for, window_size
 
 if TYPE_CHECKING:
     from spatialkey.studio.window import Studio
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def open_window(names: Iterable[str] = ()) -> tuple[Any, Any, int]:
     """The application, an empty window, and the large font.
 
-    Letters cannot be added later, so it is given those of `names` and of the files nearby.
+    Letters cannot be added later, so it is given the scripts of `names` and of the files nearby.
     """
     with suppress(OSError):
         names = [*names, str(Path.cwd()), *(file.name for file in islice(Path().iterdir(), 2000))]
@@ -31,9 +31,9 @@ def open_window(names: Iterable[str] = ()) -> tuple[Any, Any, int]:
     with silenced():
         application.initialize()
         font = gui.FontDescription()
-        font.add_typeface_for_code_points(f"{application.resource_path}/Roboto-Medium.ttf", LETTERS)
-        for file, letters in fonts_for(names).items():
-            font.add_typeface_for_code_points(file, letters)
+        own = dict.fromkeys(("ru", "vi"), f"{application.resource_path}/Roboto-Medium.ttf")
+        for language, file in (own | fonts_for(names)).items():
+            font.add_typeface_for_language(file, language)
         application.set_font(gui.Application.DEFAULT_FONT_ID, font)
         large_font = application.add_font(gui.FontDescription(point_size=26))
         window = application.create_window("spatialkey", *window_size())

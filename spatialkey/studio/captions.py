@@ -1,5 +1,6 @@
 """Showing captions in the viewport, without letting them overlap."""
 
+import unicodedata
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +19,7 @@ _MOST = 80
 _LONGEST = 26
 # Roboto's letters, in shares of the font size; the toolkit cannot measure text for us.
 _NARROW, _USUAL, _WIDE = 0.23, 0.455, 0.58
+_SQUARE = 0.31  # What a Chinese, Japanese or Korean letter adds to the usual.
 
 
 def shortened(text: str, most: int = _LONGEST) -> str:
@@ -29,7 +31,8 @@ def shortened(text: str, most: int = _LONGEST) -> str:
 def _set(text: str, longest: int) -> tuple[str, float]:
     """The text as it is shown, and its width."""
     line = shortened(text, longest)
-    return line, sum(
+    square = sum(unicodedata.east_asian_width(c) in "WF" for c in line)
+    return line, _SQUARE * square + sum(
         _NARROW if c in "iljtfr .,:'" else _WIDE if c.isupper() or c in "mw" else _USUAL
         for c in line
     )

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -11,17 +10,18 @@ from pathlib import Path
 
 SIZE = (1280, 760)
 FRAME = 72  # Pixels of height for a title bar and a task bar.
-# Latin with accents, Greek, Cyrillic and punctuation: all that the toolkit's own font has.
-LETTERS = [
-    *range(0x100, 0x250),
-    *range(0x370, 0x530),
-    *range(0x1E00, 0x1F00),
-    *range(0x2010, 0x2030),
-]
-_MOST_FONTS, _MOST_LETTERS = 4, 4000
+# Letters are added by whole languages: the toolkit frees a list of single ones before it reads it.
+# Each has a sample, and its blocks.
+_LANGUAGES = {
+    "zh_all": ("\u304f\u821e", (range(0x3000, 0x3100), range(0x4E00, 0x9FB0))),
+    "ko": ("\ucda4", (range(0x3131, 0x3164), range(0xAC00, 0xD7A4))),
+    "th": ("\u0e23", (range(0xE00, 0xE80),)),
+}
+_LOCALES = {"zh": "zh_all", "ja": "zh_all", "ko": "ko", "th": "th"}
+_WINDOWS_FONTS = {"zh_all": "msyh.ttc", "ko": "malgun.ttf", "th": "tahoma.ttf"}
 _USUAL_FONTS = {
-    "darwin": ["/System/Library/Fonts/Supplemental/Arial Unicode.ttf"],
-    "win32": [f"{os.environ.get('WINDIR')}/Fonts/{name}" for name in ("msyh.ttc", "malgun.ttf")],
+    "darwin": dict.fromkeys(_LANGUAGES, "/System/Library/Fonts/Supplemental/Arial Unicode.ttf"),
+    "win32": {k: f"{os.environ.get('WINDIR')}/Fonts/{f}" for k, f in _WINDOWS_FONTS.items()},
 }
 
 
@@ -38,29 +38,23 @@ def window_size() -> tuple[int, int]:
     return SIZE
 
 
-def fonts_for(names: Iterable[str]) -> dict[str, list[int]]:
-    """Files of the system's fonts, with the letters of these names that each is to supply."""
-    codes = {ord(letter) for name in names for letter in name if letter.isprintable()}
-    wanted = sorted(code for code in codes - {*LETTERS} if 0xFF < code <= 0xFFFF)[:_MOST_LETTERS]
-    if not shutil.which("fc-match"):
-        usual = _USUAL_FONTS.get(sys.platform, ())
-        return {file: wanted for file in usual if wanted and Path(file).is_file()}
-    fonts: dict[str, list[int]] = {}
-    for _ in range(_MOST_FONTS):
-        if wanted:
-            file, spans = _font_with(wanted[0])
-            had = [code for code in wanted if any(code in span for span in spans)]
-            if had and file.lower().endswith((".ttf", ".ttc", ".otf")):
-                fonts.setdefault(file, []).extend(had)
-            wanted = sorted({*wanted[1:]} - {*had})
-    return fonts
+def fonts_for(names: Iterable[str]) -> dict[str, str]:
+    """A font of the system's for each language that these names, or the user's locale, need."""
+    codes, own = set(map(ord, "".join(names))), _LOCALES.get(os.environ.get("LANG", "")[:2])
+    return {
+        language: file
+        for language, (sample, blocks) in _LANGUAGES.items()
+        if language == own or any(code in block for code in codes for block in blocks)
+        if (file := _font_with(language, sample))
+    }
 
 
-def _font_with(code: int) -> tuple[str, list[range]]:
-    """The best font for a letter, and the letters that it has."""
-    command = ["fc-match", "--format", "%{file}\n%{charset}", f"sans:charset={code:x}"]
-    with suppress(OSError, ValueError, subprocess.SubprocessError):
-        file, charset = subprocess.check_output(command, text=True, timeout=5).split("\n")
-        spans = ([int(end, 16) for end in span.split("-")] for span in charset.split())
-        return file, [range(ends[0], ends[-1] + 1) for ends in spans]
-    return "", []
+def _font_with(language: str, sample: str) -> str | None:
+    usual = _USUAL_FONTS.get(sys.platform, {}).get(language)
+    found = [usual] if usual else []
+    with suppress(OSError, subprocess.SubprocessError):
+        pattern = ":charset=" + " ".join(f"{ord(letter):x}" for letter in sample)
+        command = ["fc-list", "--format", "%{file}\n", pattern]
+        found += subprocess.check_output(command, text=True, timeout=5).splitlines()
+    files = [f for f in found if f.lower().endswith((".ttf", ".ttc", ".otf")) and Path(f).is_file()]
+    return min(files, key=lambda f: ("Sans" not in f, "Bold" in f, f), default=None)

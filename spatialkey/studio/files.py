@@ -68,6 +68,8 @@ class Files:
     def tick(self) -> None:
         self._keep_work()
         self.launcher.tick()
+        if any(run.then for run in self.launcher.running):
+            self._current().say("Joining the takes...")
         if (job := self.job) is not None:
             self.job = None
             if (summary := job.poll()) is None:

@@ -9,6 +9,7 @@ import pytest
 
 import spatialkey as sk
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.control.space import Space, Target
 from spatialkey.formats.cast_file import load_roles
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.take import SoundTrack, Take
@@ -21,6 +22,7 @@ from spatialkey.studio.cast_session import CastSession
 from spatialkey.studio.desktop import fonts_for
 from spatialkey.studio.launcher import Launcher, as_it_is, command_for
 from spatialkey.studio.live_memory import LiveMemory
+from spatialkey.studio.markers import under_titles
 from spatialkey.studio.session import Session
 from spatialkey.tracking.calibration import Calibration
 from tests.conftest import corpus_file
@@ -146,13 +148,20 @@ def test_a_cast_is_recorded_on_even_frames_and_a_long_graph_is_built_aside(tmp_p
     assert vars(session.member)["graph"].reels[0] is reel
 
 
-def test_letters_that_the_toolkit_lacks_come_from_a_system_font():
-    from PIL import ImageFont
+def test_a_system_font_is_asked_for_only_the_scripts_in_use(tmp_path, monkeypatch):
+    (font := tmp_path / "Sans.ttf").touch()
+    (tool := tmp_path / "fc-list").write_text(f'#!/bin/sh\ncase "$3" in *821e) echo {font};; esac')
+    tool.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("LANG", "en_GB.UTF-8")
+    assert fonts_for(["plain", "поза"]) == {}
+    assert fonts_for(["歩く", "춤"]) == {"zh_all": str(font)}
+    monkeypatch.setenv("LANG", "ja_JP.UTF-8")
+    assert fonts_for([]) == {"zh_all": str(font)}
 
-    assert fonts_for(["plain", "Ünï", "поза"]) == {}
-    if not (fonts := fonts_for(["ცეკვა"])):
-        pytest.skip("no font here has Georgian letters")
-    ((file, letters),) = fonts.items()
-    assert letters == sorted(map(ord, set("ცეკვა")))
-    font = ImageFont.truetype(file, 20)
-    assert bytes(font.getmask("ც")) != bytes(font.getmask("ე"))
+
+def test_a_name_that_a_whole_group_shares_becomes_its_title():
+    pose = Document.open("face").character.rest
+    named = [("run 1s", "run"), ("run 2s", "run"), ("hop 1s", "hop"), ("land", "hop")]
+    space = Space("s", tuple(Target(name, np.zeros(3), pose, group) for name, group in named))
+    assert under_titles(space) == (["1s", "2s", "hop 1s", "land"], {"run": [0, 1]})
