@@ -34,16 +34,15 @@ def _run(trace: Trace, _: str) -> float:
 
 
 def _jump(trace: Trace, _: str) -> float:
-    """It flies far, lands with its feet ahead, and stays on them."""
+    """It flies far, and runs out of its landing."""
     run_up = round(_RUN_UP / STEP)
     flights = (each for each in trace.flights() if each.stop > run_up)
     flight = max(flights, key=lambda each: each.stop - each.start, default=slice(0, 1))
     landed = flight.stop - 1
     length = min(trace.x[landed] - trace.x[flight.start], _JUMP_LENGTH)
-    behind = max(trace.ahead[landed] + 0.3, 0)
-    crash = trace.fallen("*_foot")[landed:].mean() + trace.down("head").any() / 2
-    unrest = abs(trace.speed[-1]) / 3 + min(abs(trace.ahead[-1] - 0.05), 0.5)
-    return float(2 * (_JUMP_LENGTH - length) + behind + crash + unrest)
+    stoop = 4 * max(0.78 - trace.height[landed:].min(), 0) + np.abs(trace.pitch).max() / 60
+    crash = trace.fallen("*_foot").any() + 2 * (trace.height[-1] < 0.7)
+    return float(2 * (_JUMP_LENGTH - length) + stoop + crash + abs(trace.speed[-1]) / 6)
 
 
 def _brake(trace: Trace, _: str) -> float:
@@ -69,7 +68,7 @@ def _rise(trace: Trace, _: str) -> float:
 STUNTS = {
     "run": Stunt("biped", ("run",), ("[machines.run]",), _run, _toppled),
     "brake": Stunt("biped", ("brake",), ("[machines.brake]",), _brake, _toppled, seconds=5.2),
-    "jump": Stunt("biped", ("jump",), ("[machines.jump]",), _jump, seconds=4.8),
+    "jump": Stunt("biped", ("jump",), ("[machines.jump]",), _jump, _toppled, seconds=5.2),
     "back": Stunt("biped", ("stand",), ('[machines."rise from the back"."push',), _rise, pitch=90),
     "front": Stunt("biped", ("stand",), ('[machines."rise from the front"]',), _rise, pitch=-90),
 }

@@ -43,8 +43,10 @@ def _bound(trace: Trace, _: str) -> float:
     pace = abs(trace.speed[late].mean() - _BOUND_SPEED) + 2 * trace.speed[late].std()
     uneven = np.abs(trace.pitch[late][_STRIDE:] - trace.pitch[late][:-_STRIDE]).mean() / 8
     stoop = max(3 - trace.pitch[late].mean(), 0) / 20
+    touches = np.count_nonzero(np.diff(trace.down(PAWS[0])[late].astype(int)) > 0)
+    scuffs = max(touches * _STRIDE / (late.stop - late.start) - 1.1, 0)
     rearing = max(np.abs(trace.pitch).max() - 28, 0) / 30
-    style = 3 * max(_BOUND_AIR - air, 0) + together + rearing + uneven + stoop
+    style = 3 * max(_BOUND_AIR - air, 0) + together + rearing + uneven + stoop + scuffs
     return float(_stumbles(trace) + pace + style)
 
 
