@@ -98,9 +98,8 @@ def _report(frames: list[dict[str, float]], between: float) -> None:
     listed = ", ".join(f"{part} {ms:.2f}" for part, ms in parts.items())
     print(f"{whole:.2f} ms, {whole / 1e3 / _FRAME:.0%} of a 60 Hz frame: {listed}", end="")
     cold = np.median([frame["all"] for frame in frames[::_BURST]])
-    print(
-        f"; {cold * 1e3:.2f} ms after a drawing, which takes {between * 1e3 - _BURST * whole:.0f} ms"
-    )
+    drawing = between * 1e3 - _BURST * whole
+    print(f"; {cold * 1e3:.2f} ms after a drawing, which takes {drawing:.0f} ms")
 
 
 def run() -> list[tuple[str, str]]:

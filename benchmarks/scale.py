@@ -1,10 +1,13 @@
-"""Ten times the usual size, beside the usual: processor time, and the peak of memory allocated."""
+"""Ten times the usual size, beside the usual: processor time, and the peak of memory added."""
 
+import multiprocessing
+import re
+import sys
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
 from dataclasses import replace
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,24 +31,23 @@ class _Size(NamedTuple):
 
 
 _USUAL, _LARGE = _Size(50, 30, 20_000, 20, 360), _Size(500, 300, 200_000, 200, 3600)
-_FRAMES = 60
+_FRAMES, _SHORT = 60, 36
 
 
 def _jobs(size: _Size, folder: Path) -> dict[str, tuple[Callable[[], object], float]]:
-    """Each with a count of the numbers that it must read or write."""
+    """Each with the amount of data that it must read or write."""
     write_character(file := folder / "character.glb", size.joints, size.vertices, size.morphs)
-    layout, saved = crowded_layout(file, size.targets), folder / "layout.json"
-    take = wandering(layout, size.seconds, "take")
-    project = Project(layout, takes=(take,))
-    save_project(saved, project)
-    channels, bytes_ = 4 * size.joints + size.morphs, file.stat().st_size
+    layout, saved, out = crowded_layout(file, size.targets), folder / "a.json", folder / "a.glb"
+    take, short = (wandering(layout, seconds, "take") for seconds in (size.seconds, _SHORT))
+    save_project(saved, project := Project(layout, takes=(take,)))
+    dance = wandering(load_project("dancer").layout, size.seconds, "take")
+    bytes_, text, physics = file.stat().st_size, saved.stat().st_size, PhysicsSettings("supported")
+    performer = Performer(layout, physics, {})
+    layout.character.vertices(performer.pose)
+    export_take(short, out)
 
-    def start() -> Performer:
-        return Performer(
-            replace(layout, character=load_character(file)), PhysicsSettings("supported"), {}
-        )
-
-    performer = Performer(layout, PhysicsSettings("supported"), {})
+    def fit() -> None:
+        Performer(replace(layout, character=replace(layout.character)), physics, {})
 
     def frames() -> None:
         for step in range(2 * _FRAMES):
@@ -55,42 +57,46 @@ def _jobs(size: _Size, folder: Path) -> dict[str, tuple[Callable[[], object], fl
 
     return {
         "opening the character": (lambda: load_character(file), bytes_),
-        "opening it, and fitting its body": (lambda: start().close(), bytes_),
-        "saving the layout and take": (lambda: save_project(saved, project), saved.stat().st_size),
-        "opening them": (lambda: load_project(saved), bytes_ + saved.stat().st_size),
-        f"{_FRAMES} frames with physics and skinning": (
-            frames,
-            bytes_ + size.targets * channels * 8,
-        ),
-        "exporting the take": (
-            lambda: export_take(take, folder / "take.glb"),
-            size.seconds * channels,
-        ),
+        "fitting its body": (fit, bytes_),
+        "saving the layout and its take": (lambda: save_project(saved, project), text),
+        "opening them": (lambda: load_project(saved), bytes_ + text),
+        f"{_FRAMES} frames with physics and skinning": (frames, bytes_),
+        f"exporting {_SHORT} s": (lambda: export_take(short, out), out.stat().st_size),
+        "exporting the dancer's long take": (lambda: export_take(dance, out), size.seconds),
     }
 
 
+def _bytes(field: str) -> float:
+    return 1e3 * float(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def _measure(work: Callable[[], object], out: Connection) -> None:
+    Path("/proc/self/clear_refs").write_text("5")  # Which resets the peak.
+    before, start = _bytes("VmRSS"), time.process_time()
+    work()
+    out.send((time.process_time() - start, max(_bytes("VmHWM") - before, 1e6)))
+
+
 def _cost(work: Callable[[], object]) -> tuple[float, float]:
-    start = time.process_time()
-    work()
-    seconds = time.process_time() - start
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe(duplex=False)
+    (process := context.Process(target=_measure, args=(work, theirs))).start()
+    theirs.close()
+    process.join()
+    seconds, peak = ours.recv()
     return seconds, peak
 
 
 def run() -> list[tuple[str, str]]:
-    costs = []
+    if sys.platform != "linux":
+        return [("scale", "skipped: it is measured on Linux")]
+    costs, rows = [], []
     for size in (_USUAL, _LARGE):
         with tempfile.TemporaryDirectory() as folder:
             jobs = _jobs(size, Path(folder))
             costs.append({name: (*_cost(work), data) for name, (work, data) in jobs.items()})
-    rows = []
-    for name, (seconds, peak, data) in costs[1].items():
-        slower, larger, more = (
-            a / b for a, b in zip((seconds, peak, data), costs[0][name], strict=True)
-        )
-        figure = f"{seconds:.2f} s ({slower:.0f}x), {peak / 1e6:.0f} MB ({larger:.0f}x), for {more:.0f}x the data"
-        rows.append((f"scale, {name}", figure))
+    for name, large in costs[1].items():
+        slower, larger, more = (a / b for a, b in zip(large, costs[0][name], strict=True))
+        figure = f"{large[0]:.2f} s ({slower:.0f}x), {large[1] / 1e6:.0f} MB ({larger:.0f}x)"
+        rows.append((f"scale, {name}", f"{figure}, for {more:.0f}x the data"))
     return rows

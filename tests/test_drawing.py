@@ -1,14 +1,18 @@
-"""Textures as they reach the picture."""
+"""Textures and skins as they reach the picture."""
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from spatialkey.base.srgb import to_display
+from spatialkey.formats.character_file import load_character
 from spatialkey.render.colours import BACKDROP
-from tests.conftest import ROOT
+from spatialkey.render.surface import Surface
+from tests.conftest import ROOT, corpus_character
 from tests.models import Gltf, png
 
 RED, GREEN, BLUE, HOLE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255), (255, 255, 255, 0)
@@ -52,3 +56,18 @@ def test_textures_are_upright_and_repeat_mirror_and_cut_holes(tmp_path):
                 assert pixel == pytest.approx(255 * to_display(BACKDROP), abs=6), (file.name, seen)
             else:
                 assert pixel["rgb".index(letter)] > 150 > 2 * np.sort(pixel)[1], (file.name, seen)
+
+
+@pytest.mark.parametrize("name", ["face", "more/avatar.glb"])
+def test_the_picture_is_skinned_and_morphed_as_the_character_is(name):
+    character = corpus_character(name) if "." in name else load_character(name)
+    dice, mesh, stance = np.random.default_rng(0), character.mesh, character.stance
+    turns = Rotation.random(len(stance.rotations), rng=dice).as_quat()
+    world = character.skeleton.world(replace(stance, rotations=turns))
+    order = dice.permutation(len(mesh))
+    surface = Surface(mesh, order)
+    for share in (1, 0.1, 0):
+        morphs = dice.random(len(stance.morphs)) * (dice.random(len(stance.morphs)) < share)
+        positions, normals = surface.posed(world, morphs)
+        assert np.abs(positions.T - mesh.posed(world, morphs)[order]).max() < 1e-5
+        assert np.abs(normals.T - mesh.posed_normals(world, morphs)[order]).max() < 1e-3

@@ -8,7 +8,9 @@ import sys
 import numpy as np
 import pytest
 
+from spatialkey.base.errors import SpatialkeyError
 from spatialkey.formats.layout_reader import load_project
+from spatialkey.formats.layout_writer import save_project
 from tests.conftest import ROOT
 from tests.models import Gltf
 
@@ -57,3 +59,12 @@ def test_ten_times_the_usual_size_opens(tmp_path):
     counts = character.joint_names, character.mesh, character.morph_names
     assert tuple(map(len, counts)) == (joints, vertices, morphs)
     assert (len(project.layout.space().targets), project.takes[0].duration) == (targets, 3600)
+
+
+def test_a_layout_too_large_to_open_does_not_replace_one_that_opens(tmp_path, monkeypatch):
+    (file := tmp_path / "a.json").write_text("old")
+    project = load_project("dancer")
+    monkeypatch.setattr("spatialkey.formats.typed_json.MAX_TEXT_BYTES", 1000)
+    with pytest.raises(SpatialkeyError, match=r"a\.json: this could not be opened again"):
+        save_project(file, project)
+    assert file.read_text() == "old"

@@ -83,7 +83,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if argv is None:  # So that being stopped also removes a half-written file.
+    if argv is None:
+        # Our products are small, and on a busy computer threads make them far slower.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # So that being stopped also removes a half-written file.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     with warnings.catch_warnings():
         warnings.simplefilter("default", SpatialkeyWarning)

@@ -24,7 +24,7 @@ def parse_json(
     """The JSON object in `text`."""
     if not text.strip():
         raise SpatialkeyError("the file is empty")
-    _check_size(text)
+    check_size(text)
     try:
         value = json.loads(text, object_pairs_hook=make_object, parse_float=make_float)
     except json.JSONDecodeError as error:
@@ -42,7 +42,7 @@ def parse_json(
     return value
 
 
-def _check_size(text: str) -> None:
+def check_size(text: str) -> None:
     """Parsed, an empty list takes twenty times its bytes; and what is deep cannot be copied."""
     at_most(text.count("[") + text.count("{"), _MAX_CONTAINERS, "lists and objects")
     at_most(max(text.count(","), text.count('"') // 4), _MAX_VALUES, "values")

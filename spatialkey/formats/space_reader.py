@@ -12,7 +12,7 @@ from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.control.layout import MAX_SPACES
 from spatialkey.control.space import MAX_TARGETS, Space, Target
-from spatialkey.formats.typed_json import Fields, expect, numbers
+from spatialkey.formats.typed_json import Fields, expect, numbers, plain_table
 from spatialkey.formats.variation_file import read_variation
 from spatialkey.motion.path import MAX_SECONDS, Curve
 
@@ -72,7 +72,13 @@ class SpaceReader:
             self._budget.spend(arrays[channel].size)
             array = arrays[channel] = arrays[channel].copy()
             find = character.morph_index if channel == "morphs" else character.joint_index
-            for name, value in channels.get(channel, dict, {}).items():
+            given = channels.get(channel, dict, {})
+            if (table := _sound_values(channel, given)) is not None:
+                with located(channel):
+                    rows = list(map(find, given))
+                array[rows] = table * self._stretch if channel == "translations" else table
+                continue
+            for name, value in given.items():
                 with located(channel):
                     index = find(name)
                     with located(quoted(name)):
@@ -93,9 +99,20 @@ class SpaceReader:
         return values * self._stretch if channel == "translations" else values
 
 
+def _sound_values(channel: str, given: dict[str, object]) -> Floats | None:
+    """A pose's joint values at once, if none needs mending or a message."""
+    if channel == "morphs":
+        return None
+    table = plain_table(given.values(), 4 if channel == "rotations" else 3)
+    if table is None or np.abs(table).max(initial=0) > _LARGEST_POSE_VALUE:
+        return None
+    return None if channel == "rotations" and (np.abs(lengths(table) - 1) >= 1e-12).any() else table
+
+
 def read_curve(rows: object, width: int) -> Curve:
     """Rows of a time and `width` values."""
-    table = np.array([numbers(row, width + 1) for row in expect(rows, list)])
+    if (table := plain_table(listed := expect(rows, list), width + 1)) is None:
+        table = np.array([numbers(row, width + 1) for row in listed])
     if not len(table):
         raise SpatialkeyError("there are no rows")
     if backwards := np.flatnonzero(np.diff(table[:, 0]) < 0).tolist():

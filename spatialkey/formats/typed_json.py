@@ -5,16 +5,17 @@ import json
 import math
 import re
 from collections.abc import Collection
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
+from spatialkey.base.files import MAX_TEXT_BYTES
 from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
-from spatialkey.formats.json_text import MAX_DEPTH, Pairs, parse_json
+from spatialkey.formats.json_text import MAX_DEPTH, Pairs, check_size, parse_json
 
 T = TypeVar("T")
 
@@ -28,7 +29,8 @@ _KINDS = {
     list: "a list, in [ and ]",
     dict: "an object, in { and }",
 }
-_MOST_CHECKED = 20
+_MOST_CHECKED, _LARGEST = 20, 1e100
+_plain = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def parse_typed(text: str) -> dict[str, Any]:
@@ -54,23 +56,27 @@ def _without_repeats(pairs: Pairs) -> dict[str, Any]:
     return result
 
 
-def dump_readably(value: Any, depth: int = 0) -> str:
-    """Indented JSON, with each list of plain values on one line."""
+def dump_readably(value: Any) -> str:
+    """Indented JSON, with each list of plain values on one line, unless it is too large."""
+    data = _dumped(value, 0).encode("utf-8", "backslashreplace")
+    with located("this could not be opened again"):
+        at_most(len(data), MAX_TEXT_BYTES - 1, "bytes")
+        check_size(text := data.decode())
+    return text
+
+
+def _dumped(value: Any, depth: int) -> str:
     if depth > MAX_DEPTH:
         raise SpatialkeyError(f"a value is nested more than {MAX_DEPTH} deep")
     if isinstance(value, dict) and value:
-        items = [f"{_plain(key)}: {dump_readably(item, depth + 1)}" for key, item in value.items()]
-    elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-        items = [dump_readably(item, depth + 1) for item in value]
+        items = [f"{_plain(key)}: {_dumped(item, depth + 1)}" for key, item in value.items()]
+    elif isinstance(value, list) and not {dict, list}.isdisjoint(map(type, value)):
+        items = [_dumped(item, depth + 1) for item in value]
     else:
         return _plain(value)
     opening, closing = "{}" if isinstance(value, dict) else "[]"
     indent = "\n" + " " * depth
     return opening + ",".join(f"{indent} {item}" for item in items) + indent + closing
-
-
-def _plain(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
 
 
 class Fields:
@@ -136,12 +142,25 @@ def numbers(value: object, *counts: int) -> Floats:
     return np.array([_number(item) for item in items])
 
 
+def plain_table(rows: Collection[object], width: int) -> Floats | None:
+    """(rows, width), at once; None unless all are lists of plain numbers, as programs write."""
+    lists = [row for row in rows if isinstance(row, list) and len(row) == width]
+    cells = list(chain.from_iterable(lists))
+    if len(lists) != len(rows) or not set(map(type, cells)) <= {int, float}:
+        return None
+    try:
+        table = np.array(cells, dtype=float).reshape(-1, width)
+    except OverflowError:
+        return None
+    return table if (np.abs(table) < _LARGEST).all() else None
+
+
 def _number(value: object) -> float:
     if isinstance(value, str):
         value = parse_number(value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise SpatialkeyError(f"expected a number, not {_shown(value)}")
-    if not abs(value) < 1e100:
+    if not abs(value) < _LARGEST:
         finite = isinstance(value, int) or math.isfinite(value)
         raise SpatialkeyError(
             f"{_shown(value)} is {'too large' if finite else 'not a finite number'}"

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.control.layout import Layout
@@ -53,6 +52,8 @@ class Layer:
         first, last = self.curve.times[[0, -1]]
         if not self.smoothing or first == last:
             return self.curve
+        from scipy.ndimage import gaussian_filter1d
+
         times = np.linspace(first, last, 2 + int((last - first) * _SMOOTHING_RATE))
         even = np.column_stack([np.interp(times, self.curve.times, v) for v in self.curve.values.T])
         return Curve(
