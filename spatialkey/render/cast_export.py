@@ -1,5 +1,6 @@
 """Exporting a cast: one video of them all, or an animation file for each."""
 
+from contextlib import closing
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
@@ -9,9 +10,15 @@ from spatialkey.formats.gltf.writer import write_glb
 from spatialkey.motion.transition import Repertoire
 from spatialkey.render.export import check_suffix
 from spatialkey.stage.cast import Cast
+from spatialkey.stage.cast_recording import CastRecording, RecordedCast
 from spatialkey.stage.playback import Progress, ignore_progress
 
 SUFFIXES = (".glb", ".bvh", ".mp4", ".gif")
+
+
+def export_recorded(take: CastRecording, path: Path, progress: Progress, fps: float) -> str:
+    with closing(RecordedCast(take.roles, take.frames)) as cast:
+        return export_cast(cast, path, fps, None, progress).removeprefix(f"{path}: ")
 
 
 def export_cast(

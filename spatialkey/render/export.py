@@ -10,6 +10,7 @@ from spatialkey.formats.path_file import write_path
 from spatialkey.formats.sound_file import load_sound
 from spatialkey.motion.sound import Sound
 from spatialkey.motion.take import Take
+from spatialkey.stage.handover import write_sound_beside
 from spatialkey.stage.playback import Progress, ignore_progress, performed
 
 SUFFIXES = (".glb", ".bvh", ".mp4", ".gif", ".csv")
@@ -52,14 +53,15 @@ def export_take(
     poses = poses or performed(take, fps, progress)
     summary = f"{len(poses.morphs)} frames at {fps:g} fps"
     if suffix == ".glb":
-        return f"clip {quoted(write_glb(path, character, poses, fps, take.name))}, {summary}"
-    if suffix == ".bvh":
+        summary = f"clip {quoted(write_glb(path, character, poses, fps, take.name))}, {summary}"
+    elif suffix == ".bvh":
         write_bvh(path, character, poses, fps)
     else:
         from spatialkey.render.video import write_video
 
         write_video(path, character, poses, fps, progress, sound)
-    return summary
+    beside = write_sound_beside(take, path)
+    return f"{summary}; {beside.name} starts at the first frame" if beside else summary
 
 
 def _sound(take: Take, path: Path) -> tuple[Sound, float] | None:

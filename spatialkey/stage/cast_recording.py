@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from spatialkey.character.pose import Pose, stack
+import numpy as np
+
+from spatialkey.character.pose import Pose, mix, pick, stack
 from spatialkey.formats.cast_file import Role
 from spatialkey.motion.transition_reel import FPS
 from spatialkey.stage.cast import Cast
-from spatialkey.stage.playback import Progress, ignore_progress
+from spatialkey.stage.playback import Progress, frames_in, ignore_progress
 
 LONGEST = 600  # Seconds.
 
@@ -40,7 +42,7 @@ class CastRecording:
 
 
 class RecordedCast(Cast):
-    """Performs as it was recorded, at `FPS`."""
+    """Performs as it was recorded."""
 
     def __init__(self, roles: Sequence[Role], frames: Sequence[Sequence[Pose]]) -> None:
         super().__init__(roles)
@@ -49,4 +51,12 @@ class RecordedCast(Cast):
     def performed(
         self, fps: float, duration: float | None = None, progress: Progress = ignore_progress
     ) -> dict[str, Pose]:
-        return dict(zip(self.members, map(stack, zip(*self._frames, strict=True)), strict=True))
+        last = len(self._frames) - 1
+        at = np.minimum(np.arange(frames_in(last / FPS, fps)) * FPS / fps, last)
+        before, after = np.floor(at).astype(int), np.ceil(at).astype(int)
+        return {
+            name: mix(pick(poses, before), pick(poses, after), at - before)
+            for name, poses in zip(
+                self.members, map(stack, zip(*self._frames, strict=True)), strict=True
+            )
+        }

@@ -56,7 +56,6 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
 
     def interrupted() -> None:
         studio.later(studio.files.rescue)
-        studio.later(studio.files.cancel_export)
         studio.later(studio.leave)
 
     on_signals(interrupted)

@@ -36,7 +36,6 @@ def run_cast(
 
         def interrupted() -> None:
             shown.later(lambda: _rescue(session))
-            shown.later(shown.export.cancel)
             shown.later(shown.leave)
 
         on_signals(interrupted)

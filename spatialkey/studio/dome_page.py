@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from spatialkey.base.errors import SpatialkeyError
 from spatialkey.studio.captions import shortened
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import MUTED, Form
@@ -27,11 +26,10 @@ def dome_section(form: Form, session: Session, files: Files) -> Any:
 
     def export() -> None:
         take, suffix = session.require_take(), dome.formats[dome.format]
-        if files.job:
-            raise SpatialkeyError("an export is still running")
+        files.exporter.require_idle()
 
         def start(path: Path) -> None:
-            files.job = dome.export(take, path)
+            files.exporter.start(dome.export(take, path))
 
         name = re.sub(r"[^\w-]+", "-", f"{session.document.title} {take.name}") + suffix
         files.choose_output(f"Export {shortened(take.name)}", name, (suffix,), start)

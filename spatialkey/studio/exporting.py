@@ -13,7 +13,6 @@ from typing import Any
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.motion.take import Take
 from spatialkey.render.export import DEFAULT_FPS, check_export, export_take
-from spatialkey.stage.handover import write_sound_beside
 from spatialkey.stage.playback import Progress
 
 # Writes a take, of a layout or a scene, to a path, and says in a few words what it wrote.
@@ -59,8 +58,7 @@ class Export:
 
 
 def _write(fps: float, take: Take, path: Path, progress: Progress) -> str:
-    summary, sound = export_take(take, path, fps, progress), write_sound_beside(take, path)
-    return f"{summary}; {sound.name} starts at the first frame" if sound else summary
+    return export_take(take, path, fps, progress)
 
 
 def _work(take: Any, path: Path, write: Writer, reports: Connection) -> None:

@@ -6,54 +6,40 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from spatialkey.base.bundled import bundled
-from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.base.errors import located, quoted
 from spatialkey.base.names import unique_names, unused_name
 from spatialkey.control import editing
 from spatialkey.control.space import Target
 from spatialkey.formats import character_file
 from spatialkey.motion.take import Project
-from spatialkey.render import export
 from spatialkey.stage.autosave import Autosave, Leftover, leftovers
 from spatialkey.stage.document import Document
-from spatialkey.stage.memory import note_recent, recall, recent_files, remember
+from spatialkey.stage.memory import note_recent, recent_files
 from spatialkey.studio.captions import shortened
 from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.exporter import Exporter
 from spatialkey.studio.exporting import Export
-from spatialkey.studio.file_chooser import FileChooser, Options, choose_output
-from spatialkey.studio.form import MUTED, Action, Form
+from spatialkey.studio.file_chooser import FileChooser, choose_output
+from spatialkey.studio.form import Action
 from spatialkey.studio.launcher import Command, Launcher, command_for
 from spatialkey.studio.session import Session
 
 _AUTOSAVE_SECONDS = 3.0
-_RATES = ("12", "24", "25", "30", "48", "50", "60", "120")
 
 
 class Files:
-    """
-    Attributes:
-        format: the key of `FORMATS` that Export suggests.
-        rate: its frames a second.
-        job: the export that is running.
-    """
-
-    FORMATS: ClassVar = {
-        "GLB, for Blender": ".glb",
-        "BVH motion": ".bvh",
-        "MP4 video": ".mp4",
-        "GIF": ".gif",
-        "CSV cursor path": ".csv",
-    }
-
     def __init__(
-        self, dialogs: Dialogs, current: Callable[[], Session], adopt: Callable[[Document], None]
+        self,
+        dialogs: Dialogs,
+        exporter: Exporter,
+        current: Callable[[], Session],
+        adopt: Callable[[Document], None],
     ) -> None:
         self._dialogs, self._current, self._adopt = dialogs, current, adopt
-        self.format = next(iter(self.FORMATS))
-        self.rate = rate if (rate := recall("export").get("rate")) in _RATES else "30"
-        self.job: Export | None = None
+        self.exporter = exporter
         self.launcher = Launcher()
         self._folder = Path.cwd()
         self._autosave = Autosave()
@@ -70,12 +56,6 @@ class Files:
         self.launcher.tick()
         if any(run.then for run in self.launcher.running):
             self._current().say("Joining the takes...")
-        if (job := self.job) is not None:
-            self.job = None
-            if (summary := job.poll()) is None:
-                self.job = job
-            else:
-                self._current().say(f"Exported {job.path}: {summary}.")
 
     def open(self) -> None:
         recent = recent_files()
@@ -129,58 +109,24 @@ class Files:
     def export(self) -> None:
         session = self._current()
         take = session.require_take()
-        if self.job:
-            raise SpatialkeyError("an export is still running")
-        name = (
-            re.sub(r"[^\w.-]+", "-", f"{session.document.title} {take.name}")
-            + self.FORMATS[self.format]
+        name = re.sub(r"[^\w.-]+", "-", f"{session.document.title} {take.name}")
+
+        def begin(path: Path, fps: float) -> Export:
+            self._folder = path.parent
+            return Export(take, path, fps=fps)
+
+        self.exporter.ask(
+            f"Export {shortened(take.name)}", self._start() / name, begin, "cursor path"
         )
-
-        def start(path: Path) -> None:
-            self.job = Export(take, path, fps=float(self.rate))
-            remember("export", {"rate": self.rate})
-
-        title = f"Export {shortened(take.name)}"
-        self.choose_output(title, name, export.SUFFIXES, start, self._export_options)
-
-    def _export_options(self, form: Form, chooser: FileChooser) -> list[tuple[str, Any]]:
-        def set_format(title: str) -> None:
-            self.format = title
-            chooser.set_suffix(self.FORMATS[title])
-
-        formats = form.choice("Format", lambda: list(self.FORMATS), lambda: self.format, set_format)
-        rates = form.choice(
-            "Frame rate",
-            lambda: [f"{rate} fps" for rate in _RATES],
-            lambda: f"{self.rate} fps",
-            lambda title: setattr(self, "rate", title.split()[0]),
-            "Match the scene that it goes into. Blender's starts at 24.",
-        )
-        advice = form.text("Set this rate before importing, and pick the take's action.", MUTED)
-        return [("Format", formats), ("Frame rate", rates), ("In Blender", advice)]
-
-    def cancel_export(self) -> None:
-        if self.job:
-            self.job.cancel()
-            self.job = None
-            self._current().say("The export was cancelled.")
 
     def close(self, leave: Action) -> None:
         """Ask about whatever would be lost, and then `leave`."""
-
-        def cancel_and_close() -> None:
-            self.cancel_export()
-            self.close(leave)
 
         def finish() -> None:
             self._autosave.discard()
             leave()
 
-        if self.job:
-            answers = {"Wait": None, "Cancel the export": cancel_and_close}
-            self._dialogs.ask(f"{self.job.path.name} is still being exported.", answers)
-        else:
-            self._unless_any_unsaved(finish)
+        self.exporter.unless_running(partial(self._unless_any_unsaved, finish))
 
     def discard_autosave(self) -> None:
         self._autosave.discard()
@@ -258,14 +204,13 @@ class Files:
         name: str,
         suffixes: tuple[str, ...],
         write: Callable[[Path], object],
-        options: Options | None = None,
     ) -> None:
         def chosen(path: Path) -> None:
             self._folder = path.parent
             write(path)
 
         own = self._current().document.path
-        choose_output(self._dialogs, title, self._start() / name, suffixes, chosen, options, own)
+        choose_output(self._dialogs, title, self._start() / name, suffixes, chosen, own=own)
 
     def _keep_work(self) -> None:
         session, now = self._current(), time.monotonic()

@@ -17,11 +17,6 @@ if TYPE_CHECKING:
     from spatialkey.studio.play_window import PlayWindow
 
 
-def open_scene(name: str) -> None:
-    file = SceneFile(name)
-    run_scene(file, file.load())
-
-
 def run_scene(
     file: SceneFile,
     scene: Scene,
@@ -34,7 +29,9 @@ def run_scene(
     if problem := display_problem():
         raise SpatialkeyError(f"a window needs a display, and {problem}; `play -o OUT` needs none")
     with closing(PlaySession(file, scene, None if listen is None else Inbox(listen))) as session:
-        application, window, _ = open_window()
+        application, window, _ = open_window(
+            [scene.title, scene.about, *(b.says for b in scene.bindings)]
+        )
         from spatialkey.studio.play_window import PlayWindow
 
         shown = PlayWindow(window, session)
@@ -48,4 +45,3 @@ def run_scene(
         if on_open:
             on_open(shown)
         application.run()
-        shown.files.cancel_export()

@@ -8,28 +8,25 @@ from spatialkey.base.bundled import bundled
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.names import file_names
 from spatialkey.formats.character_file import SUFFIXES as CHARACTERS
-from spatialkey.render.export import SUFFIXES
 from spatialkey.render.scene_export import check_export, export_recording
 from spatialkey.stage.scene_file import SceneFile
 from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.exporter import Exporter
 from spatialkey.studio.exporting import Export
-from spatialkey.studio.file_chooser import FileChooser
-from spatialkey.studio.form import MUTED, Action
+from spatialkey.studio.file_chooser import FileChooser, choose_output
+from spatialkey.studio.form import Action
 from spatialkey.studio.play_session import PlaySession, Script
 
 
 class PlayFiles:
-    """
-    Attributes:
-        job: the export that is running.
-    """
-
     def __init__(
-        self, session: PlaySession, dialogs: Dialogs, say: Callable[[str], object]
+        self,
+        session: PlaySession,
+        dialogs: Dialogs,
+        exporter: Exporter,
+        say: Callable[[str], object],
     ) -> None:
-        self._session, self._dialogs, self._say = session, dialogs, say
-        self.job: Export | None = None
-        self._exported = 0
+        self._session, self._dialogs, self._exporter, self._say = session, dialogs, exporter, say
 
     @property
     def _folder(self) -> Path:
@@ -41,58 +38,37 @@ class PlayFiles:
         return file_names([self._session.file.path.stem])[0]
 
     def open(self) -> None:
-        form, names = self._dialogs.new_form(), list(bundled("scenes"))
-        chosen = names[:1]
-
-        def browse() -> None:
-            suffixes = (".toml", ".json", *CHARACTERS)
-            FileChooser(self._dialogs, "Play", self._folder, suffixes, "Open", self._switch)
-
-        choice = form.choice("Scene", lambda: names, lambda: chosen[0], partial(chosen.insert, 0))
-        note = form.text("Or a file: a scene, or any character or layout, among props.\n ", MUTED)
-        content = form.section("Play", form.grid(("Bundled scene", choice)), note)
-        answers = {"Cancel": None, "A file...": browse, "Open": lambda: self._switch(chosen[0])}
-        self._dialogs.show(form, content, answers)
+        title, suffixes = (
+            "Open a scene, or a character among props",
+            (".toml", ".json", *CHARACTERS),
+        )
+        shortcuts = {"Bundled": bundled("scenes")}
+        FileChooser(
+            self._dialogs, title, self._folder, suffixes, "Open", self._switch, shortcuts=shortcuts
+        )
 
     def play_demo(self, name: str) -> None:
         self.unless_crafted(partial(self._session.play_demo, name))
 
     def unless_crafted(self, then: Action) -> None:
         """Ask before dropping a take that was built piece by piece."""
-        if self._session.crafted:
-            answers = {"Cancel": None, "Drop it": then, "Export...": self.export}
-            self._dialogs.ask("The take has not been exported.", answers)
-        else:
-            then()
+        self._exporter.unless_lost(self._session.crafted, self.export, then)
 
     def export(self) -> None:
         session = self._session
-        if self.job:
-            raise SpatialkeyError("an export is still running")
         if not session.performance.end:
             raise SpatialkeyError("there is no take yet; play first")
         session.running, recording = False, session.performance.recording()
 
-        def start(path: Path) -> None:
+        def begin(path: Path, fps: float) -> Export:
             check_export(recording.scene, path)
-            self.job, self._exported = Export(recording, path, export_recording), recording.end
+            return Export(recording, path, partial(export_recording, fps=fps))
 
-        title = "Export as .glb, .bvh, .mp4, .gif, or .csv inputs"
-        self._choose(title, f"{self._stem}-take.glb", SUFFIXES, "Export", start)
+        def done() -> None:
+            session.crafted &= session.performance.end != recording.end
 
-    def poll(self) -> None:
-        job, self.job = self.job, None  # If it has failed, it stays so.
-        if job and (summary := job.poll()):
-            self._session.crafted &= self._session.performance.end != self._exported
-            self._say(f"Exported {job.path.name}: {summary}")
-        elif job:
-            self.job = job
-            self._say(f"Exporting {job.path.name}: {job.activity}, {job.fraction:.0%}")
-
-    def cancel_export(self) -> None:
-        if self.job:
-            self.job.cancel()
-            self.job = None
+        stem = self._folder / f"{self._stem}-take"
+        self._exporter.ask("Export the take", stem, begin, "inputs", done)
 
     def save_scene(self, then: Action | None = None) -> None:
         session = self._session
@@ -105,7 +81,9 @@ class PlayFiles:
                 then()
 
         title = "Save a scene of your own, which starts as this one"
-        self._choose(title, f"my-{self._stem}.toml", (".toml",), "Save", save)
+        choose_output(
+            self._dialogs, title, self._folder / f"my-{self._stem}.toml", (".toml",), save
+        )
 
     def toggle_gesture(self) -> None:
         session = self._session
@@ -135,22 +113,3 @@ class PlayFiles:
 
     def _switch(self, name: str | Path) -> None:
         self.unless_crafted(lambda: self._session.switch(SceneFile(name)))
-
-    def _choose(
-        self,
-        title: str,
-        name: str,
-        suffixes: tuple[str, ...],
-        verb: str,
-        write: Callable[[Path], None],
-    ) -> None:
-        def chosen(path: Path) -> None:
-            if path.suffix.lower() not in suffixes:
-                path = path.with_name(path.name + suffixes[0])
-            if path.exists():
-                answers = {"Cancel": None, "Replace": partial(write, path)}
-                self._dialogs.ask(f"{path.name} exists. Replace it?", answers)
-            else:
-                write(path)
-
-        FileChooser(self._dialogs, title, self._folder / name, suffixes, verb, chosen)

@@ -36,15 +36,11 @@ class PlayMouse:
         """Whether the queued events do more than hover."""
         return any(self._drag or event.kind != "move" for event in self.queue)
 
-    @property
-    def holding(self) -> bool:
-        return self._drag is not None
-
     def handle_next(self) -> None:
         event, session = self.queue.pop(0), self._session
         pixel, moving_on = event.pointer.pixel, self.queue and self.queue[0].kind == "move"
         if event.kind == "wheel":
-            session.view = session.view.zoomed(1.12**-event.notches)
+            session.view = session.view.zoomed(1.12**event.notches)
         elif event.kind == "down":
             self.let_go()
             # The toolkit asks where the pointer is when it handles a press, which may be too late.

@@ -12,7 +12,7 @@ from spatialkey.physics.body import STEP
 from spatialkey.scene.description import Binding
 from spatialkey.scene.inputs import MOUSE
 from spatialkey.studio.captions import shortened
-from spatialkey.studio.form import ALERT, MUTED, PANEL, Action, Form
+from spatialkey.studio.form import ALERT, MUTED, Action, Form, side_panel
 from spatialkey.studio.play_session import RATES, PlaySession
 
 _HELD, _PLAIN, _MISTAKE = (
@@ -106,12 +106,7 @@ def play_panel(
     )
     mistake = form.text(lambda: one_line(session.mistake), _MISTAKE)
     form.watch(lambda: bool(session.mistake), partial(setattr, mistake, "visible"))
-    edge = round(0.7 * form.em)
-    panel = gui.ScrollableVert(
-        round(0.35 * form.em), gui.Margins(edge, edge, round(1.2 * form.em), edge)
-    )
-    panel.background_color = PANEL
-    for child in (
+    content = form.column(
         form.row(
             button("Open...", "Play another scene"),
             button("Export...", "Write the take", enabled=lambda: performance.end),
@@ -122,9 +117,8 @@ def play_panel(
         take,
         form.section("Keys", _key_map(form, session)),
         form.text(f"OSC on {session.inbox.address}" if session.inbox else "", MUTED),
-    ):
-        panel.add_child(child)
-    return panel
+    )
+    return side_panel(form.em, content)
 
 
 def key_rows(bound: list[Binding]) -> list[tuple[tuple[str, ...], str]]:

@@ -5,7 +5,7 @@ import time
 import traceback
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,8 +13,9 @@ from open3d.visualization import gui
 
 from spatialkey.base.errors import SpatialkeyError, one_line
 from spatialkey.studio.dialogs import Dialogs
+from spatialkey.studio.exporter import Exporter
 from spatialkey.studio.form import MUTED, PANEL, Action, Form
-from spatialkey.studio.keys import Keyboard, help_sheet
+from spatialkey.studio.keys import Keyboard
 
 # The toolkit may skip the frame that answers a click, so even an idle window redraws this often.
 HEARTBEAT = 0.25
@@ -37,6 +38,8 @@ class Shell(ABC):
         self._close_asked: list[float] = []
         self.message, self._message_colour, self._said_at = "", _NEWS, 0.0
         self.dialogs, self.form = Dialogs(window, self.later), Form(self._em, self.later)
+        self.exporter = Exporter(self.dialogs, self.say)
+        self._progress = self.exporter.progress_bar(self.form)
         self._keyboard = Keyboard(lambda key: self.later(partial(self._key, key)))
 
     @abstractmethod
@@ -71,6 +74,7 @@ class Shell(ABC):
     def leave(self) -> None:
         """Close without asking."""
         self._leaving = True
+        self.exporter.cancel()
         gui.Application.instance.post_to_main_thread(self.window, self.window.close)
 
     def _attempt(self, action: Action, *, in_dialog: bool = False) -> None:
@@ -117,17 +121,6 @@ class Shell(ABC):
         bar.background_color = PANEL
         return bar
 
-    def _help_list(self, rows: Iterable[tuple[str, str]]) -> Any:
-        """A hidden overlay of keys, and what they do."""
-        return help_sheet(self.form, {"Keys": list(rows)})
-
-    def _centre_help(self, context: Any, width: int, height: int) -> None:
-        """Over a picture of this size."""
-        whole = self.window.content_rect
-        size = self.help.calc_preferred_size(context, gui.Widget.Constraints())
-        left, top = max(width - size.width, 0) // 2, max(height - size.height, 0) // 2
-        self.help.frame = gui.Rect(whole.x + left, whole.y + top, size.width, size.height)
-
     def _close_unless_escaped(self) -> None:
         """The toolkit asks to close whenever Esc goes down or up.
 
@@ -146,8 +139,8 @@ class Shell(ABC):
         was_active, self._active = self._active, self.window.is_active_window
         return bool(self.dialogs.form or (was_active and not self._active))
 
-    def _divide(self, picture: Any, panel: Any, status: Any) -> tuple[int, int]:
-        """Place these three, and return the picture's width and height."""
+    def _divide(self, context: Any, picture: Any, panel: Any, status: Any, *banners: Any) -> None:
+        """Place these, and over the picture the help and the progress bar."""
         whole, em = self.window.content_rect, self._em
         side = min(round(_PANEL_EMS * em), whole.width // 2)
         width, bar = whole.width - side, round(2 * em)
@@ -155,4 +148,12 @@ class Shell(ABC):
         picture.frame = gui.Rect(whole.x, whole.y, width, height)
         panel.frame = gui.Rect(whole.x + width, whole.y, side, whole.height)
         status.frame = gui.Rect(whole.x, whole.y + height, width, bar)
-        return width, height
+        for overlay, least_width, lowness in (
+            (self.help, 0, 0.5),
+            (self._progress, 26 * em, 0.97),
+            *((banner, 44 * em, 0.015) for banner in banners),
+        ):
+            size = overlay.calc_preferred_size(context, gui.Widget.Constraints())
+            wide, tall = min(least_width or size.width, whole.width), min(size.height, height)
+            left, top = max(width - wide, 0) // 2, round((height - tall) * lowness)
+            overlay.frame = gui.Rect(whole.x + left, whole.y + top, wide, tall)

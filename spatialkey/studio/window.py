@@ -4,14 +4,11 @@ import time
 from functools import partial
 from typing import Any
 
-from open3d.visualization import gui
-
 from spatialkey.base.errors import one_line
 from spatialkey.stage.document import Document
 from spatialkey.stage.memory import note_recent
 from spatialkey.studio import keys
 from spatialkey.studio.files import Files
-from spatialkey.studio.form import PANEL
 from spatialkey.studio.live_memory import LiveMemory
 from spatialkey.studio.live_page import guide_banner
 from spatialkey.studio.panel import Panel
@@ -23,7 +20,7 @@ from spatialkey.studio.viewport import Viewport
 class Studio(Shell):
     def __init__(self, window: Any, document: Document, large_font: int) -> None:
         super().__init__(window)
-        self.files = Files(self.dialogs, lambda: self.session, self._adopt)
+        self.files = Files(self.dialogs, self.exporter, lambda: self.session, self._adopt)
         self.session = Session(document, self.say)
         self._memory = LiveMemory(self.session.live)
         self._memory.reopen_show()
@@ -32,10 +29,7 @@ class Studio(Shell):
         self.viewport = Viewport(window, self.session)
         self.panel = Panel(self._em, self.later, self.files, self.dialogs, self._toggle_help)
         self.help = keys.help_overlay(self.form, self._bindings())
-        self._status, self._progress = (
-            self._status_bar(lambda: self.viewport.mouse.tool.hint),
-            self._progress_bar(),
-        )
+        self._status = self._status_bar(lambda: self.viewport.mouse.tool.hint)
         self._banner = guide_banner(self.form, lambda: self.session.live, large_font)
         self.form.watch(self._title, partial(setattr, window, "title"))
         self._open(
@@ -89,6 +83,7 @@ class Studio(Shell):
         if self._leaving:
             return False
         self._attempt(self.files.tick, in_dialog=True)
+        self._attempt(self.exporter.tick, in_dialog=True)
         if acted or moved:
             self.viewport.invalidate()
         self._attempt(partial(self._show, now, dt, acted))
@@ -139,30 +134,5 @@ class Studio(Shell):
     def _title(self) -> str:
         return f"{one_line(self.session.document.title)}{'*' * self.files.unsaved} - spatialkey"
 
-    def _progress_bar(self) -> Any:
-        form, files, bar = self.form, self.files, gui.ProgressBar()
-        title = form.text(
-            lambda: one_line(f"{files.job.path.name}: {files.job.activity}") if files.job else ""
-        )
-        box = form.column(
-            form.row(title, None, form.button("Cancel export", files.cancel_export)),
-            bar,
-            margin=0.6,
-        )
-        box.background_color = PANEL
-        form.watch(lambda: files.job.fraction if files.job else 0.0, partial(setattr, bar, "value"))
-        form.watch(lambda: files.job is not None, partial(setattr, box, "visible"))
-        return box
-
     def _lay_out(self, context: Any) -> None:
-        whole, em = self.window.content_rect, self._em
-        width, height = self._divide(self.viewport.widget, self.panel.widget, self._status)
-        for overlay, least_width, lowness in (
-            (self.help, 0, 0.5),
-            (self._progress, 26 * em, 0.97),
-            (self._banner, 44 * em, 0.015),
-        ):
-            size = overlay.calc_preferred_size(context, gui.Widget.Constraints())
-            wide, tall = min(least_width or size.width, whole.width), min(size.height, height)
-            left, top = max(width - wide, 0) // 2, round((height - tall) * lowness)
-            overlay.frame = gui.Rect(whole.x + left, whole.y + top, wide, tall)
+        self._divide(context, self.viewport.widget, self.panel.widget, self._status, self._banner)

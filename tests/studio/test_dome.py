@@ -32,7 +32,7 @@ def test_the_dome_is_shown_sent_and_exported(studio, tmp_path):
 
         window.key("v")
         until(lambda: full_yellow(window) < 100)
-        window.until("studio.files.job is None")
+        window.until("studio.exporter.job is None")
         (file,) = tmp_path.glob("*.skv")
         with sk.load_volumes(file) as volumes:
             seconds = window.ask("session.take.path.duration")
