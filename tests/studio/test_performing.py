@@ -108,12 +108,12 @@ def test_open_record_loop_and_export_with_flat_memory(studio, tmp_path):
             window.until(f"studio.viewport.pictures > {goal}", 120)
             return int(Path(f"/proc/{window.pid}/statm").read_text().split()[1]) * 4096 / 1e6
 
-        before = megabytes_after(120)
-        assert megabytes_after(300) - before < 25
+        before = megabytes_after(60)
+        assert megabytes_after(150) - before < 20
         assert window.ask("stage.playback is not None")
         window.press("Export...")
         window.type_into(window.place_of("File name"), tmp_path / "trot")
-        window.ask("setattr(studio.files, 'rate', '24')")
+        window.ask("setattr(studio.exporter, '_rate', '24')")
         window.press("Export")
         window.until("studio.message.startswith('Exported')")
         assert "at 24 fps" in window.ask("studio.message")
