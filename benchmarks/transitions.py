@@ -9,14 +9,13 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.formats.cast_file import Role
-from spatialkey.formats.transition_file import gather
 from spatialkey.motion.graph import Graph
 from spatialkey.motion.transition import Repertoire
 from spatialkey.motion.transition_player import Player
 from spatialkey.motion.transition_reel import BLEND, FPS, feet_of, on_floor
 from spatialkey.stage.cast import Cast
 from spatialkey.stage.cast_members import Joiner
-from spatialkey.stage.transition_takes import open_motions
+from spatialkey.stage.transition_takes import gather
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 _RATE = 120
@@ -79,7 +78,7 @@ def _followed(repertoire: Repertoire, points: Floats) -> str:
 def run() -> list[tuple[str, str]]:
     if not (files := sorted(map(str, CORPUS.glob("*.bvh")))):
         return [("transitions", "the corpus is not beside the project")]
-    repertoire, rows = gather(files, open_motions, "dancer"), []
+    repertoire, rows = gather(files, "dancer"), []
     for label, lock in (("locked", True), ("not locked", False)):
         slides = _slide(repertoire, lock) * 100
         figure = f"mean {slides.mean():.1f} cm, most {slides.max():.1f} cm, of {len(slides)}"

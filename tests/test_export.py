@@ -161,7 +161,8 @@ def test_blender_sees_what_was_performed(tmp_path):
         own_units = file.suffix == ".glb" and character.path.suffix != ".bvh"
         to_stage = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])  # Blender has Z up.
         to_stage = to_stage * (character.unit_scale if own_units else 1)
-        named = [n for n in character.joint_names if not n.startswith("node_")]  # By their file.
+        # Blender has its own names for a glTF's nameless nodes.
+        named = [n for n in character.joint_names if file.suffix == ".bvh" or n[:5] != "node_"]
         joints = np.reshape([seen["joints"][name] for name in named], (-1, 3))
         rows = [character.joint_index(name) for name in named]
         gaps = [joints @ to_stage - character.joint_positions(pose)[rows]]

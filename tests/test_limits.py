@@ -64,7 +64,7 @@ def test_ten_times_the_usual_size_opens(tmp_path):
 def test_a_layout_too_large_to_open_does_not_replace_one_that_opens(tmp_path, monkeypatch):
     (file := tmp_path / "a.json").write_text("old")
     project = load_project("dancer")
-    monkeypatch.setattr("spatialkey.formats.typed_json.MAX_TEXT_BYTES", 1000)
+    monkeypatch.setattr("spatialkey.base.typed_json.MAX_TEXT_BYTES", 1000)
     with pytest.raises(SpatialkeyError, match=r"a\.json: this could not be opened again"):
         save_project(file, project)
     assert file.read_text() == "old"

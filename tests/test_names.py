@@ -16,13 +16,13 @@ from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.formats.layout_writer import save_project
 from spatialkey.formats.path_file import read_path
-from spatialkey.formats.transition_file import gather, load_repertoire, save_repertoire
+from spatialkey.formats.transition_file import load_repertoire, save_repertoire
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.take import Take
 from spatialkey.render.cast_export import export_cast
 from spatialkey.render.export import export_take
 from spatialkey.stage.cast import Cast
-from spatialkey.stage.transition_takes import open_motions
+from spatialkey.stage.transition_takes import gather, open_motions
 from spatialkey.tracking.profile import load_profile, save_profile
 from spatialkey.tracking.vmc import VmcEncoder
 from tests.models import arm
@@ -72,7 +72,7 @@ def test_a_name_comes_back_from_every_format(name, tmp_path):
         return
     assert (bvh.joint_names[1], morph) == (name, name)
 
-    save_repertoire(tmp_path / "moves.json", gather([tmp_path / "out.glb"], open_motions))
+    save_repertoire(tmp_path / "moves.json", gather([tmp_path / "out.glb"]))
     moves = load_repertoire(tmp_path / "moves.json", open_motions)
     assert moves.transition(name).destination == moves.reels[0].clip == name
     save_profile(tmp_path / "mine.toml", load_profile("osc").changed(hands={name: name}))

@@ -30,7 +30,8 @@ from spatialkey.stage.live_replay import replay
 from spatialkey.stage.live_setup import Piece
 from spatialkey.stage.playback import performed
 from spatialkey.stage.transition_takes import open_motions
-from spatialkey.tracking.calibration_file import load_calibration, read_pairs
+from spatialkey.tracking.calibration_file import load_calibration
+from spatialkey.tracking.pairs_file import read_pairs
 from spatialkey.tracking.profile import load_profile
 from spatialkey.volumetric.profile import load_display
 from tests.conftest import ROOT

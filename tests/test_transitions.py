@@ -6,14 +6,13 @@ import pytest
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.pose import pick, stack
 from spatialkey.formats.cast_file import Role
-from spatialkey.formats.transition_file import gather
 from spatialkey.motion.graph import Graph
 from spatialkey.motion.transition import Repertoire, Transition
 from spatialkey.motion.transition_player import Player
 from spatialkey.motion.transition_preview import Preview
 from spatialkey.motion.transition_reel import reel_from
 from spatialkey.stage.cast import Cast
-from spatialkey.stage.transition_takes import open_motions
+from spatialkey.stage.transition_takes import gather
 from tests.conftest import MOTIONS, corpus_file
 from tests.transition_clips import (
     STRIDE,
@@ -170,7 +169,7 @@ def test_steering_turns_round_and_stops():
 def test_a_floor_path_is_followed(captured):
     moves = repertoire()
     if captured:
-        moves = gather([str(corpus_file(name)) for name in MOTIONS], open_motions, "dancer")
+        moves = gather([str(corpus_file(name)) for name in MOTIONS], "dancer")
     turn = np.linspace(0, 1.5 * np.pi, 40)
     circle = 2 * np.column_stack([1 - np.cos(turn), np.sin(turn)])
     hips = joints(Cast([Role("a", moves, follow=circle)]).performed(30)["a"])[:, 0, ::2]

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import local_name, require_ordinary
+from spatialkey.base.files import local_name, relative_name, require_ordinary
 
 _SUFFIXES = {
     "characters": ".glb",
@@ -33,7 +33,7 @@ def locate(name: str | os.PathLike[str], *kinds: str, beside: Path = Path()) -> 
     path = beside / name
     if os.path.exists(path) and not path.is_dir():  # noqa: PTH110 (never raises, even on odd names)
         return path
-    choices = {key: file for kind in reversed(kinds) for key, file in bundled(kind).items()}
+    choices = _choices(kinds)
     if os.fspath(name) in choices:
         return choices[os.fspath(name)]
     if os.path.isdir(path):  # noqa: PTH112
@@ -50,3 +50,14 @@ def locate_named(name: str, owner: Path, *kinds: str) -> Path:
     with located(found):
         require_ordinary(found)
     return found
+
+
+def name_from(folder: Path, file: Path, *kinds: str) -> str:
+    """The name by which `locate_named` finds `file` again, for an owner in `folder`."""
+    if _choices(kinds).get(file.stem) == file.resolve() and not (folder / file.stem).is_file():
+        return file.stem
+    return relative_name(file, folder)
+
+
+def _choices(kinds: tuple[str, ...]) -> dict[str, Path]:
+    return {name: file for kind in reversed(kinds) for name, file in bundled(kind).items()}

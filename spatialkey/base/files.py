@@ -43,9 +43,14 @@ def require_ordinary(path: Path) -> None:
         raise SpatialkeyError("this is not an ordinary file")
 
 
+def is_remote(name: str) -> bool:
+    """Windows logs in to another computer merely to look for such a path."""
+    return bool(re.match(r"\s*([/\\]{2}|[/\\]\?\?|[a-zA-Z][\w+.-]+://)", name))
+
+
 def local_name(name: str) -> str:
-    """A path that a file gives. Windows logs in to another computer merely to look for one."""
-    if re.match(r"\s*([/\\]{2}|[/\\]\?\?|[a-zA-Z][\w+.-]+://)", name):
+    """A path that a file gives."""
+    if is_remote(name):
         raise SpatialkeyError(f"{quoted(name)} is on the network; only local files are read")
     try:
         if b"\0" not in os.fsencode(name):
@@ -58,6 +63,13 @@ def local_name(name: str) -> str:
 def is_under(file: Path, folder: Path) -> bool:
     """Whether it is in the folder or below it, once links are followed."""
     return Path(os.path.realpath(file)).is_relative_to(os.path.realpath(folder))
+
+
+def relative_name(file: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # It is on another drive.
+        return file.as_posix()
 
 
 def file_beside(owner: Path, name: str) -> Path:
@@ -119,6 +131,17 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise SpatialkeyError(f"{path}: cannot write: {_cause(error)}") from None
+
+
+def require_writable(path: Path) -> None:
+    """Find out before the performance, and without touching the file."""
+    if os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise SpatialkeyError(f"{path}: cannot write: this is a folder")
+    nearest = next(p for p in (path, *path.absolute().parents) if os.path.exists(p))  # noqa: PTH110
+    if nearest != path and not nearest.is_dir():
+        raise SpatialkeyError(f"{path}: cannot write: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise SpatialkeyError(f"{path}: cannot write: permission denied")
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

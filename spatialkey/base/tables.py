@@ -12,6 +12,8 @@ from spatialkey.base.errors import SpatialkeyError, located, one_line, quoted
 from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
 
+LENGTHS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001}
+
 _DELIMITERS = ",;\t| "
 _LINES_ABOVE_HEADER = 50
 _MAX_ROWS, _MAX_COLUMNS, _MAX_CELLS = 5_000_000, 1000, 50_000_000

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spatialkey.base.errors import SpatialkeyError, located, one_line, warn
+from spatialkey.base.files import require_writable
 from spatialkey.cli import live_options, options
 
 if TYPE_CHECKING:
@@ -35,9 +36,9 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spatialkey.tracking.appender import require_writable
     from spatialkey.tracking.calibration import fit, summary
-    from spatialkey.tracking.calibration_file import read_pairs, save_calibration, to_json
+    from spatialkey.tracking.calibration_file import save_calibration, to_json
+    from spatialkey.tracking.pairs_file import read_pairs
 
     output, calibration = Path(arguments.output), None
     require_writable(output)

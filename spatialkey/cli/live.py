@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spatialkey.base.errors import SpatialkeyError, one_line, warn
+from spatialkey.base.files import require_writable
 from spatialkey.cli import live_options, options, volumetric_options
 from spatialkey.cli.live_options import say
 
@@ -78,7 +79,6 @@ def _setup(arguments: argparse.Namespace, documents: Sequence["Document"]) -> "S
     from spatialkey.motion.take import Take
     from spatialkey.render.export import check_export
     from spatialkey.stage.live_setup import Setup
-    from spatialkey.tracking.appender import require_writable
     from spatialkey.tracking.calibration_file import load_calibration
     from spatialkey.tracking.outputs import OSC_PORT
     from spatialkey.tracking.vmc import VMC_PORT

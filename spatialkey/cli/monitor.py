@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spatialkey.base.errors import SpatialkeyError, one_line
+from spatialkey.base.files import require_writable
 from spatialkey.cli import live_options, options
 
 if TYPE_CHECKING:
@@ -30,7 +31,6 @@ def run(arguments: argparse.Namespace) -> None:
 
     from spatialkey.cli.live_watch import Watch
     from spatialkey.stage.opening import open_project
-    from spatialkey.tracking.appender import require_writable
 
     if bool(arguments.bind) != bool(arguments.output):
         raise SpatialkeyError("--bind LAYOUT and -o PROFILE.toml go together")

@@ -27,19 +27,14 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from spatialkey.cli.progress import progress_bars
-    from spatialkey.formats.transition_file import gather, save_repertoire
+    from spatialkey.formats.transition_file import save_repertoire
     from spatialkey.motion.graph import Graph
-    from spatialkey.stage.transition_takes import open_motions
+    from spatialkey.stage.transition_takes import gather
 
     if (output := Path(arguments.output)).suffix.lower() != ".json":
         raise SpatialkeyError(f"{output}: the name must end in .json")
     repertoire = gather(
-        arguments.motions,
-        open_motions,
-        arguments.character,
-        arguments.clip,
-        arguments.unit_scale,
-        arguments.up,
+        arguments.motions, arguments.character, arguments.clip, arguments.unit_scale, arguments.up
     )
     if output.resolve() in (reel.file.resolve() for reel in repertoire.reels):
         raise SpatialkeyError(f"{output}: this is one of the motions; choose another name")

@@ -11,16 +11,19 @@ from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.base.files import read_text
 from spatialkey.base.names import unique_names
+from spatialkey.base.typed_json import Fields, numbers, parse_typed
 from spatialkey.character.character import Character
-from spatialkey.formats import transition_file
+from spatialkey.formats import layout_reader, transition_file
+from spatialkey.formats.character_file import SUFFIXES
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.formats.path_file import read_path
-from spatialkey.formats.transition_file import Opener, check_header, load_repertoire, named_file
-from spatialkey.formats.typed_json import Fields, numbers, parse_typed
+from spatialkey.formats.transition_file import Opener, load_repertoire, named_file
 from spatialkey.motion.take import Project, Take
 from spatialkey.motion.transition import Repertoire
 
-FORMAT = "spatialkey-cast"
+FORMAT, VERSION = "spatialkey-cast", 1
+# The key that tells each kind of file, if it does not state its format.
+_TELLING = {"members": FORMAT, "clips": transition_file.FORMAT, "spaces": layout_reader.FORMAT}
 _MOST_MEMBERS = 32
 _MOST_STEPS = 10_000  # Cues, or points of a floor path.
 _MEMBER = ("name", "transitions", "layout", "take", "path", "at", "heading", "cues", "follow")
@@ -66,12 +69,13 @@ def load_roles(files: Sequence[str], opener: Opener) -> list[Role]:
 
 def _roles(path: Path, opener: Opener) -> list[Role]:
     with located(path):
-        if path.suffix.lower() in (".bvh", ".glb", ".gltf", ".vrm", ".fbx"):
+        if path.suffix.lower() in SUFFIXES:
             raise SpatialkeyError("this is a motion or a character; `spatialkey join` takes those")
-        fields = Fields(parse_typed(read_text(path)), ("format", "version", "members"))
-        kind = fields.get("format", str).strip().casefold()
-        if kind not in (transition_file.FORMAT, "spatialkey-layout"):
-            check_header(fields, FORMAT)
+        fields = Fields(parse_typed(read_text(path)), ("format", "version", *_TELLING))
+        likely = next((kind for key, kind in _TELLING.items() if key in fields), None)
+        kind = fields.get("format", str, likely).strip().casefold()
+        if kind not in (transition_file.FORMAT, layout_reader.FORMAT):
+            fields.check_header(FORMAT, VERSION)
             roles = []
             for number, item in enumerate(fields.items("members", _MOST_MEMBERS), 1):
                 with located(f"member {number}"):

@@ -8,13 +8,13 @@ from spatialkey.base.bundled import locate, locate_named
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
 from spatialkey.base.files import read_text
 from spatialkey.base.limits import Budget
+from spatialkey.base.typed_json import Fields, expect, numbers, parse_typed
 from spatialkey.character.character import Up
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.space import as_position
 from spatialkey.formats import character_file
 from spatialkey.formats.space_reader import SpaceReader
 from spatialkey.formats.take_reader import read_physics, read_take
-from spatialkey.formats.typed_json import Fields, expect, numbers, parse_typed
 from spatialkey.motion.take import Project
 
 FORMAT, VERSION = "spatialkey-layout", 1
@@ -37,13 +37,7 @@ def load_project(
                 "this is a character; make a layout from it with `spatialkey new`"
             )
         top = Fields(parse_typed(text := read_text(path)), _TOP_KEYS)
-        if top.get("format", str, FORMAT).strip().casefold() != FORMAT:
-            raise SpatialkeyError(f'"format" is not "{FORMAT}", so this is not a layout')
-        if (version := top.get("version", float, VERSION)) != VERSION:
-            raise SpatialkeyError(
-                f"it is a version {version:g} layout, and this spatialkey reads version {VERSION}"
-                + "; upgrade to read it" * (version > VERSION)
-            )
+        top.check_header(FORMAT, VERSION)
         stored_scale = top.get("unit_scale", float) if "unit_scale" in top else None
         stored_up: Any = top.get("up", str).strip().casefold() if "up" in top else None
         spaces = top.get("spaces", list)
@@ -69,7 +63,8 @@ def load_project(
             top.get("locomotion", bool, False),
         )
         takes = tuple(
-            read_take(item, reader, layout) for item in top.items("takes", _MAX_TAKES, [])
+            read_take(item, number, reader, layout)
+            for number, item in enumerate(top.items("takes", _MAX_TAKES, []), 1)
         )
         project = Project(layout, read_physics(top, reader), takes, top.extra)
     top.warn_of_misspellings(str(path))

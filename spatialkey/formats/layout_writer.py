@@ -1,15 +1,15 @@
 """Writing a layout file. Numbers keep every digit, so that a saved take plays exactly as before."""
 
-import os
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from spatialkey.base.bundled import bundled_name
+from spatialkey.base.bundled import name_from
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import is_under, write_atomically
+from spatialkey.base.files import is_under, relative_name, write_atomically
+from spatialkey.base.typed_json import dump_readably
 from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.control.layout import Arrangement, Layout
@@ -17,7 +17,6 @@ from spatialkey.control.space import Extra, Target
 from spatialkey.formats import character_file
 from spatialkey.formats.layout_reader import FORMAT, VERSION
 from spatialkey.formats.sound_file import fingerprint
-from spatialkey.formats.typed_json import dump_readably
 from spatialkey.formats.variation_file import stored_variation
 from spatialkey.motion.layer import Layer
 from spatialkey.motion.path import Curve
@@ -29,7 +28,7 @@ Json = dict[str, Any]
 
 def save_project(path: Path, project: Project) -> None:
     layout = project.layout
-    character = layout.character
+    character, folder = layout.character, path.resolve().parent
     listed = layout.alternatives
     if layout.arrangement_extra:
         listed += (Arrangement(layout.arrangement, {}, None, layout.arrangement_extra),)
@@ -40,7 +39,7 @@ def save_project(path: Path, project: Project) -> None:
             project.extra,
             format=FORMAT,
             version=VERSION,
-            character=_reference(character, path),
+            character=name_from(folder, character.file, "characters"),
             unit_scale=character.unit_scale,
             up=character.up,
             physics=_physics(project.physics),
@@ -50,7 +49,7 @@ def save_project(path: Path, project: Project) -> None:
             arrangement=layout.arrangement if layout.arrangement != "original" else None,
             view=None if layout.view is None else layout.view.tolist(),
             arrangements=[_arrangement(other) for other in listed] or None,
-            takes=[_take(take, path.resolve().parent) for take in project.takes] or None,
+            takes=[_take(take, folder) for take in project.takes] or None,
         )
         text = dump_readably(document) + "\n"
     write_atomically(path, text)
@@ -58,21 +57,6 @@ def save_project(path: Path, project: Project) -> None:
 
 def _object(extra: Extra, **known: object) -> Json:
     return {key: value for key, value in known.items() if value is not None} | dict(extra)
-
-
-def _reference(character: Character, layout: Path) -> str:
-    folder = layout.resolve().parent
-    name = bundled_name("characters", character.file)
-    if name and not (folder / name).is_file():
-        return name
-    return _relative(character.file, folder)
-
-
-def _relative(file: Path, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(file, folder)).as_posix()
-    except ValueError:  # On another drive.
-        return file.as_posix()
 
 
 def _physics(settings: PhysicsSettings) -> Json:
@@ -160,7 +144,7 @@ def _sound(track: SoundTrack, folder: Path) -> Json:
     mark = track.unproven
     if mark is None and not is_under(track.file, folder):
         mark = fingerprint(track.file)
-    name = _relative(track.file, folder)
+    name = relative_name(track.file, folder)
     return _object(track.extra, file=name, start=track.start, fingerprint=mark or None)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown, warn
 from spatialkey.base.files import read_text, replacing
-from spatialkey.base.tables import Table, read_table, text_cell
+from spatialkey.base.tables import LENGTHS, Table, read_table, text_cell
 from spatialkey.motion.path import MAX_SECONDS, CursorPath, Curve
 
 _TRAVEL = ("root_x", "root_y", "root_z", "heading")
@@ -20,7 +20,6 @@ _ALIASES = {"t": "time", "seconds": "time", "time_s": "time"} | {
     name.replace("_", ""): name for name in _TRAVEL
 }
 _TIMES = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
-_LENGTHS = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001}
 _ANGLES = {"deg": 1.0, "degrees": 1.0, "°": 1.0, "rad": math.degrees(1), "radians": math.degrees(1)}
 _LARGEST = 1e100
 FARTHEST_TRAVEL = 1e7
@@ -41,6 +40,8 @@ def read_path(path: Path, spaces: Sequence[str]) -> CursorPath:
             )
         places = np.column_stack([_coordinate(table, axis) for axis in "xyz"])
         owners = _owners(table, spaces)
+        if "space" not in table.columns and len(spaces) > 1 and 2 * len(set(times)) <= len(times):
+            warn(f"{path}: times repeat, and with no space column all drive {quoted(spaces[0])}")
         cursors = {}
         for index in np.unique(owners).tolist():
             rows = np.flatnonzero(owners == index)
@@ -59,7 +60,7 @@ def _coordinate(table: Table, axis: str) -> Floats:
         return np.zeros(len(table.lines))
     # A 2D space may leave z empty, beside a 3D one that does not.
     mixed = axis == "z" and len(set(table.columns.get("space", ()))) > 1
-    return np.nan_to_num(table.numbers(axis, _LENGTHS, optional=mixed)).clip(-_LARGEST, _LARGEST)
+    return np.nan_to_num(table.numbers(axis, LENGTHS, optional=mixed)).clip(-_LARGEST, _LARGEST)
 
 
 def _owners(table: Table, spaces: Sequence[str]) -> Floats:
@@ -85,7 +86,7 @@ def _travel(table: Table, times: Floats) -> Curve | None:
     values = np.zeros((len(keys), 4))
     for index, name in enumerate(_TRAVEL):
         if any(table.columns.get(name, ())):
-            column = table.numbers(name, _ANGLES if name == "heading" else _LENGTHS, optional=True)
+            column = table.numbers(name, _ANGLES if name == "heading" else LENGTHS, optional=True)
             if far := np.flatnonzero(np.abs(column) > FARTHEST_TRAVEL).tolist():
                 raise SpatialkeyError(f"line {table.lines[far[0]]}: {name} is past ten million")
             filled = order[~np.isnan(column[order])]

@@ -8,11 +8,11 @@ import numpy as np
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.base.limits import Budget, at_most
+from spatialkey.base.typed_json import Fields, expect, numbers, plain_table
 from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.control.layout import MAX_SPACES
 from spatialkey.control.space import MAX_TARGETS, Space, Target
-from spatialkey.formats.typed_json import Fields, expect, numbers, plain_table
 from spatialkey.formats.variation_file import read_variation
 from spatialkey.motion.path import MAX_SECONDS, Curve
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.base.files import is_under, local_name
+from spatialkey.base.typed_json import Fields, expect, numbers
 from spatialkey.control.layout import Layout
 from spatialkey.formats.path_file import FARTHEST_TRAVEL
 from spatialkey.formats.sound_file import fingerprint
 from spatialkey.formats.space_reader import SpaceReader, read_curve
-from spatialkey.formats.typed_json import Fields, expect, numbers
 from spatialkey.motion.layer import Layer
 from spatialkey.motion.path import MAX_SECONDS, CursorPath
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
@@ -56,12 +56,13 @@ def read_physics(holder: Fields, reader: SpaceReader) -> PhysicsSettings:
         return PhysicsSettings(mode, **values, lag=lag, parts=parts, extra=fields.extra)
 
 
-def read_take(item: object, reader: SpaceReader, current: Layout) -> Take:
+def read_take(item: object, number: int, reader: SpaceReader, current: Layout) -> Take:
     """A take with no spaces of its own is performed on the `current` ones."""
-    with located("takes"):
+    with located(f"take {number}"):
         fields = Fields(item, _TAKE_KEYS)
         name = fields.get("name", str)
-    with located(f"take {quoted(name)}"):
+    with located(place := f"take {quoted(name)}"):
+        fields.warn_of_misspellings(f"{reader.path}: {place}")
         layout = current
         if "spaces" in fields:
             spaces = reader.spaces(fields.get("spaces", list))
@@ -106,7 +107,8 @@ def _layer(item: object, reader: SpaceReader) -> Layer:
     with located("layers"):
         fields = Fields(item, _LAYER_KEYS)
         name = fields.get("name", str)
-    with located(f"layer {quoted(name)}"):
+    with located(place := f"layer {quoted(name)}"):
+        fields.warn_of_misspellings(f"{reader.path}: {place}")
         spaces = reader.spaces([fields.raw("space")])
         if not spaces[0].targets:
             raise SpatialkeyError("its space has no targets")

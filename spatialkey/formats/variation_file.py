@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from spatialkey.base.errors import located, quoted
+from spatialkey.base.typed_json import Fields, numbers
 from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.control.space import as_position
 from spatialkey.control.variation import BullsEye, Variation
-from spatialkey.formats.typed_json import Fields, numbers
 from spatialkey.motion.path import Curve
 
 _KEYS = ("name", "start", "time", "end", "position", "bulls_eye", "original", "pose", "curve")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from spatialkey.base.bundled import bundled_name, locate
+from spatialkey.base.bundled import bundled_name, locate, name_from
 from spatialkey.base.errors import SpatialkeyError, located
 from spatialkey.base.files import write_atomically
 from spatialkey.base.toml_text import read_toml_text
@@ -54,7 +54,7 @@ class SceneFile:
         if self.is_sandbox:
             text = self._text(path.parent)
         else:
-            name = bundled_name("scenes", self.path) or _relative(self.path, path.parent)
+            name = name_from(path.parent.resolve(), self.path.resolve(), "scenes")
             text = f'format = "{FORMAT}"\nversion = {VERSION}\ninclude = {toml_string(name)}\n'
         parse_scene(text, path)
         write_atomically(path, text)
@@ -87,17 +87,10 @@ class SceneFile:
             with located(self.path):
                 return read_toml_text(self.path)
         saved, layout = is_layout(self.path), open_project(self.path).layout
-        name = bundled_name("layouts" if saved else "characters", self.path)
-        return sandbox_text(
-            self.path.stem, name or _relative(self.path, folder), layout, saved=saved
+        name = name_from(
+            folder.resolve(), self.path.resolve(), "layouts" if saved else "characters"
         )
-
-
-def _relative(path: Path, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
-    except ValueError:  # It is on another drive.
-        return path.resolve().as_posix()
+        return sandbox_text(self.path.stem, name, layout, saved=saved)
 
 
 def _versions(files: Iterable[Path]) -> dict[Path, object]:

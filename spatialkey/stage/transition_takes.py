@@ -1,19 +1,23 @@
-"""Opening whatever has motions to join: a file with clips, or a layout with takes."""
+"""Gathering motions to join, from files with clips and from layouts with takes."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from spatialkey.base.bundled import locate
-from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.errors import SpatialkeyError, located, warn
+from spatialkey.base.names import unique_names
+from spatialkey.character.character import Up
 from spatialkey.character.clip import Clip, Track
 from spatialkey.character.pose import CHANNELS
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.formats.transition_file import Motions
 from spatialkey.motion.take import Take
-from spatialkey.motion.transition_reel import FPS, LONGEST_SECONDS
+from spatialkey.motion.transition import KEYS, Repertoire, Transition
+from spatialkey.motion.transition_reel import FPS, LONGEST_SECONDS, reel_of
 from spatialkey.stage.opening import choose_take, is_layout
 from spatialkey.stage.playback import performed
 
@@ -34,6 +38,36 @@ def open_motions(name: str | os.PathLike[str]) -> Motions:
         warn(f"{path}: takes over the limit of {LONGEST_SECONDS} s cannot be joined")
     character = project.layout.character
     return Motions(character, replace(character, clips=clips, path=path))
+
+
+def gather(
+    files: Sequence[str],
+    performer: str | None = None,
+    clips: Sequence[str] = (),
+    unit_scale: float | None = None,
+    up: Up | None = None,
+) -> Repertoire:
+    """The files' clips, or those named, with a matched transition into each."""
+    opened = [open_motions(file) for file in files]
+    character = opened[0].character
+    if performer or unit_scale is not None or up:
+        character = load_character(performer or character.path, unit_scale, up)
+    owners = [character if owner.file == character.file else owner for _, owner in opened]
+    if empty := [owner for owner in owners if not owner.clips]:
+        raise SpatialkeyError(f"{empty[0].path}: it has no clips")
+    chosen = [(o, c.name) for o in owners for c in o.clips if not clips or len(o.clips) == 1]
+    for name in clips:
+        owner = next((o for o in owners if any(c.name == name for c in o.clips)), owners[0])
+        with located(owner.path):
+            chosen += [] if (owner, name) in chosen else [(owner, owner.clip(name).name)]
+    names = unique_names(clip if len(o.clips) > 1 else o.path.stem for o, clip in chosen)
+    reels = []
+    for (owner, clip), name in zip(chosen, names, strict=True):
+        with located(owner.path):
+            reels.append(reel_of(character, owner, clip, name))
+    keys = iter(KEYS)
+    transitions = (Transition(name, None, name, key=next(keys, None)) for name in names)
+    return Repertoire(character, tuple(reels), tuple(transitions))
 
 
 def _clip(take: Take) -> Clip:

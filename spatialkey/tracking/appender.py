@@ -76,14 +76,3 @@ class Appender:
     def _fail(self, cause: str) -> None:
         self.failed = True
         self._say(f"{self.path}: cannot write: {cause}; the performance goes on")
-
-
-def require_writable(path: Path) -> None:
-    """Find out before the performance, and without touching the file."""
-    if os.path.isdir(path):  # noqa: PTH112 (never raises)
-        raise SpatialkeyError(f"{path}: cannot write: this is a folder")
-    nearest = next(p for p in (path, *path.absolute().parents) if os.path.exists(p))  # noqa: PTH110
-    if nearest != path and not nearest.is_dir():
-        raise SpatialkeyError(f"{path}: cannot write: {nearest} is not a folder")
-    if not os.access(nearest, os.W_OK):
-        raise SpatialkeyError(f"{path}: cannot write: permission denied")

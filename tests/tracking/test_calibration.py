@@ -9,9 +9,10 @@ from scipy.spatial.transform import Rotation
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.cli.main import main
 from spatialkey.tracking.calibration import fit, transformed
-from spatialkey.tracking.calibration_file import from_json, load_calibration, read_pairs, to_json
+from spatialkey.tracking.calibration_file import from_json, load_calibration, to_json
 from spatialkey.tracking.devices import Reading
 from spatialkey.tracking.guides import Binding, Sweeping, Touching
+from spatialkey.tracking.pairs_file import read_pairs
 from spatialkey.tracking.profile import load_profile
 from tests.conftest import ROOT
 from tests.tracking.helpers import Rig, cursor, project

@@ -38,9 +38,10 @@ from spatialkey.stage.scene_frames import filmed
 from spatialkey.stage.transition_takes import open_motions
 from spatialkey.tracking import osc
 from spatialkey.tracking.calibration import fit, summary
-from spatialkey.tracking.calibration_file import load_calibration, read_pairs, save_calibration
+from spatialkey.tracking.calibration_file import load_calibration, save_calibration
 from spatialkey.tracking.events import Packet
 from spatialkey.tracking.log import read_entries
+from spatialkey.tracking.pairs_file import read_pairs
 from spatialkey.tracking.profile import load_profile, save_profile
 from spatialkey.tracking.vmc import VmcEncoder
 from spatialkey.volumetric.profile import load_display

@@ -15,8 +15,8 @@ import numpy as np
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.base.files import decode_text, file_beside, read_bytes
+from spatialkey.base.json_text import parse_json
 from spatialkey.base.limits import Budget
-from spatialkey.formats.json_text import parse_json
 
 Json = dict[str, Any]
 

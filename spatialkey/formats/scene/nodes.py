@@ -12,7 +12,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, quoted, unknown
-from spatialkey.formats.typed_json import expect
+from spatialkey.base.typed_json import expect
 
 T = TypeVar("T")
 Keys = tuple[str | int, ...]

@@ -13,9 +13,9 @@ import numpy as np
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
 from spatialkey.base.files import MAX_TEXT_BYTES
+from spatialkey.base.json_text import MAX_DEPTH, Pairs, check_size, parse_json
 from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
-from spatialkey.formats.json_text import MAX_DEPTH, Pairs, check_size, parse_json
 
 T = TypeVar("T")
 
@@ -115,6 +115,16 @@ class Fields:
         """A list of at most so many."""
         at_most(len(items := self.get(key, list, default)), most, f'in "{key}"')
         return items
+
+    def check_header(self, wanted: str, readable: int) -> None:
+        """A file that was typed may leave out its format and its version."""
+        if (found := self.get("format", str, wanted)).strip().casefold() != wanted:
+            raise SpatialkeyError(f'the format is {quoted(found)}, and "{wanted}" is needed here')
+        if (version := self.get("version", float, readable)) != readable:
+            hint = ", so upgrade to read it" * (version > readable)
+            raise SpatialkeyError(
+                f"version {version:g} cannot be read; this program reads {readable}{hint}"
+            )
 
     def warn_of_misspellings(self, place: str) -> None:
         absent = [key for key in self._known if key not in self]
