@@ -9,8 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.quiet import silenced
-from spatialkey.render.system import load_open3d
+from spatialkey.render.system import display_problem, load_open3d
 from spatialkey.stage.document import Document
 from spatialkey.stage.memory import recent_files
 from spatialkey.studio.desktop import fonts_for, window_size
@@ -18,14 +19,19 @@ from spatialkey.studio.desktop import fonts_for, window_size
 if TYPE_CHECKING:
     from spatialkey.studio.window import Studio
 
+_OTHER_LETTERS = {*range(0x100, 0x250), *range(0x370, 0x400)}  # More Latin, and Greek.
+
 
 def open_window(names: Iterable[str] = ()) -> tuple[Any, Any, int]:
     """The application, an empty window, and the large font.
 
     Letters cannot be added later, so it is given the scripts of `names` and of the files nearby.
     """
+    if problem := display_problem():
+        raise SpatialkeyError(f"a window needs a display, and {problem}; -o OUT needs none")
+    names = list(names)
     with suppress(OSError):
-        names = [*names, str(Path.cwd()), *(file.name for file in islice(Path().iterdir(), 2000))]
+        names += [str(Path.cwd()), *(file.name for file in islice(Path().iterdir(), 2000))]
     gui = load_open3d(offscreen=False).visualization.gui
     application = gui.Application.instance
     with silenced():
@@ -34,6 +40,9 @@ def open_window(names: Iterable[str] = ()) -> tuple[Any, Any, int]:
         own = dict.fromkeys(("ru", "vi"), f"{application.resource_path}/Roboto-Medium.ttf")
         for language, file in (own | fonts_for(names)).items():
             font.add_typeface_for_language(file, language)
+        # The toolkit loads single letters unreliably, so these are asked for only when in use.
+        if _OTHER_LETTERS & {ord(letter) for name in names for letter in name}:
+            font.add_typeface_for_code_points(own["ru"], sorted(_OTHER_LETTERS))
         application.set_font(gui.Application.DEFAULT_FONT_ID, font)
         large_font = application.add_font(gui.FontDescription(point_size=26))
         window = application.create_window("spatialkey", *window_size())

@@ -12,8 +12,8 @@ from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.files import decode_text, read_bytes
 from spatialkey.base.names import file_names
 from spatialkey.formats.layout_writer import save_project
-from spatialkey.stage.autosave import autosave_folder
 from spatialkey.stage.document import Document
+from spatialkey.stage.memory import state_folder
 
 Command = Sequence[str | Path]
 _ERROR = "spatialkey: error: "
@@ -35,7 +35,7 @@ def as_it_is(document: Document) -> Path:
     if document.path and not document.modified:
         return document.path
     (name,) = file_names([document.title])
-    copy = autosave_folder().parent / "copies" / f"{name}.json"
+    copy = state_folder() / "copies" / f"{name}.json"
     save_project(copy, document.project)
     return copy
 

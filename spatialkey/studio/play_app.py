@@ -5,8 +5,6 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from spatialkey.base.errors import SpatialkeyError
-from spatialkey.render.system import display_problem
 from spatialkey.scene.description import Scene
 from spatialkey.stage.scene_file import SceneFile
 from spatialkey.studio.app import on_signals, open_window
@@ -26,8 +24,6 @@ def run_scene(
     on_open: Callable[["PlayWindow"], object] | None = None,
 ) -> None:
     """Show the window until it is closed, or has played so many `steps`."""
-    if problem := display_problem():
-        raise SpatialkeyError(f"a window needs a display, and {problem}; `play -o OUT` needs none")
     with closing(PlaySession(file, scene, None if listen is None else Inbox(listen))) as session:
         application, window, _ = open_window(
             [scene.title, scene.about, *(b.says for b in scene.bindings)]
