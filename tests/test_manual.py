@@ -1,8 +1,8 @@
-"""The manual's commands, programs and scenes run, in each page's order, and its links lead somewhere.
+"""The manual's commands, programs and scenes run, in each page's order, and its links work.
 
-The files that a reader would bring are stood in for, and bundled paths are cut short. With no display,
-a command that opens a window must get as far as asking for one. Every address becomes a free port on
-loopback. Guided set-ups are only parsed here; `tests/tracking` goes through them.
+The files that a reader would bring are stood in for, and bundled paths are cut short. With no
+display, a command that opens a window must get as far as asking for one. Every address becomes a
+free port on loopback. Guided set-ups are only parsed here; `tests/tracking` goes through them.
 """
 
 import re
@@ -30,6 +30,7 @@ BRIEFLY = {
     "live": ["--duration", "0.3", "--headless"],
     "monitor": ["--duration", "0.3"],
     "simulate": ["--duration", "0.3"],
+    "cast": ["--duration", "2.5"],
     "embed": ["--targets", "3"],
 }
 

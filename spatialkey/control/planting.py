@@ -135,8 +135,9 @@ class Planting:
                 else np.argsort(lengths(vertices - ankle))[:1]
             )
             directions = np.vstack([_SOLE_DIRECTIONS * [1, 3, 1], [0, -1, 0]])
-            picks.append(foot[(vertices[foot] @ directions.T).argmax(axis=0)])
-        self._sole_mesh = mesh.subset(np.concatenate(picks))
+            picks.append(np.unique(foot[(vertices[foot] @ directions.T).argmax(axis=0)]))
+        most = max(map(len, picks))
+        self._sole_mesh = mesh.subset(np.concatenate([np.resize(each, most) for each in picks]))
 
     def _soles(self, world: Floats) -> Floats:
         """(legs, n, 3), world."""
