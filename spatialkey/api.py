@@ -134,7 +134,7 @@ class Layout:
 def load_character(
     name: FileName, *, unit_scale: float | None = None, up: Literal["y", "z"] | None = None
 ) -> Character:
-    """A glTF, VRM or BVH file, or a bundled character. Units and up are guessed unless given."""
+    """A glTF, VRM, FBX or BVH file, or a bundled name. Units and up are guessed unless given."""
     return Character(character_file.load_character(name, unit_scale, up))
 
 

@@ -23,6 +23,7 @@ from spatialkey.render.encoding import encode
 from spatialkey.render.export import export_take
 from spatialkey.stage.autosave import Autosave
 from spatialkey.stage.document import Document
+from spatialkey.stage.memory import remember
 from spatialkey.stage.transition_takes import open_motions
 from spatialkey.tracking import appender
 from spatialkey.tracking.calibration_file import load_calibration, save_calibration
@@ -92,6 +93,8 @@ def lines(path):
 
 def main(folder):
     warnings.simplefilter("ignore")
+    os.environ["XDG_STATE_HOME"] = str(folder)
+    (folder / "spatialkey" / "memory").mkdir(parents=True)
     appender._FLUSH_SECONDS = 5
     project = load_project(STORED / "plain.json")
     moves = load_repertoire(STORED / "transitions.json", open_motions)
@@ -111,6 +114,7 @@ def main(folder):
         "moves.json": lambda path: save_repertoire(path, moves),
         "stage.json": lambda p: save_calibration(p, load_calibration(STORED / "calibration.json")),
         "mine.toml": lambda path: save_profile(path, load_profile("osc")),
+        "spatialkey/memory/export.json": lambda path: remember("export", {"rate": "24"}),
         "recording.csv": lines,
         "autosave.json": autosave,
         "a.skv": lambda path: write_packed(path, volumes(Swept(2, 16))),

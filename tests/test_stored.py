@@ -147,6 +147,12 @@ def test_a_calibration():
     assert {space: matrix.tolist() for space, matrix in read.spaces.items()} == stored["spaces"]
 
 
+def test_a_calibration_of_a_swept_reach():
+    read, stored = load_calibration(STORED / "reach.json"), literal("reach.json")
+    assert {space: box.tolist() for space, box in read.boxes.items()} == stored["boxes"]
+    assert read.onto("body", read.boxes["body"]).tolist() == stored["spaces"]["body"]
+
+
 def test_a_tracker_profile():
     read, stored = load_profile(STORED / "tracker.toml"), literal("tracker.toml")
     same(read, stored, *stored.keys() - {"version", "units", "axes", "message"})

@@ -10,6 +10,9 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
 def frozen(values: ArrayLike) -> Floats:
     """A read-only float64 view of `values`."""
     view = np.asarray(values, dtype=np.float64).view()
@@ -25,3 +28,20 @@ def lengths(vectors: Floats) -> Floats:
 def unit(vectors: Floats) -> Floats:
     """Vectors scaled to length 1 along the last axis. Zero vectors stay zero."""
     return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
+
+
+def interpolated(at: Floats | Ints, times: Floats | Ints, values: Floats) -> Floats:
+    """`np.interp` for each column of (keys, n) values."""
+    return np.column_stack([np.interp(at, times, column) for column in values.T])
+
+
+def sunflower(radii: Floats) -> Floats:
+    """(n, 2) points at these distances from the origin, each a golden angle past the last."""
+    turns = GOLDEN_ANGLE * np.arange(len(radii))
+    return radii[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
+
+
+def runs(counts: Ints) -> tuple[Ints, Ints]:
+    """For runs of these lengths, end to end: each item's run, and its place in that run."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts).take(owners)

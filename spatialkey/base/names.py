@@ -3,6 +3,8 @@
 import unicodedata
 from collections.abc import Container, Iterable
 
+from spatialkey.base.errors import SpatialkeyError, quoted
+
 _LONGEST_IN_A_FILE_NAME = 120  # Bytes.
 
 
@@ -40,3 +42,11 @@ def file_names(names: Iterable[str]) -> tuple[str, ...]:
         taken.add(free := unused_name(folded, taken))
         result.append(plain + free[len(folded) :])
     return tuple(result)
+
+
+def require_unique(kind: str, names: Iterable[str]) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise SpatialkeyError(f"two {kind} are named {quoted(name)}")
+        seen.add(name)

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints, lengths, unit
-from spatialkey.character.character import Character
+from spatialkey.character.character import Character, once_for_each
 from spatialkey.character.sides import pair_up
 from spatialkey.character.upright import head_of
 
@@ -216,10 +215,6 @@ class Anatomy:
         return tuple(spine), tuple(chain for chain in chains if not carries_limb[chain[0]])
 
 
-_FOUND: WeakKeyDictionary[Character, Anatomy] = WeakKeyDictionary()
-
-
+@once_for_each
 def anatomy_of(character: Character) -> Anatomy:
-    if character not in _FOUND:
-        _FOUND[character] = Anatomy(character)
-    return _FOUND[character]
+    return Anatomy(character)

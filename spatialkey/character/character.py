@@ -1,10 +1,11 @@
 """A character: a skeleton, a mesh, morphs and clips, in metres with Y up."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from spatialkey.character.mesh import Mesh
 from spatialkey.character.pose import Pose
 from spatialkey.character.skeleton import Skeleton
 
+T = TypeVar("T")
 Up = Literal["y", "z"]
 
 MAX_JOINTS = 4096
@@ -108,3 +110,16 @@ class Character:
         """The height of the floor that it stands on: 0, unless the file was made far from it."""
         lowest = float(self.bounds(self.stance)[0, 1])
         return 0.0 if abs(lowest) < _NEAR_FLOOR * self.size else lowest
+
+
+def once_for_each(find: Callable[[Character], T]) -> Callable[[Character], T]:
+    """Keeps the result for as long as the character lives, so it must not hold the character."""
+    found: WeakKeyDictionary[Character, T] = WeakKeyDictionary()
+
+    @wraps(find)
+    def cached(character: Character) -> T:
+        if character not in found:
+            found[character] = find(character)
+        return found[character]
+
+    return cached

@@ -1,13 +1,12 @@
 """Which way a character's knees and elbows bend, from its clips or else from its build."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths, unit
 from spatialkey.character.anatomy import Anatomy, Limb, anatomy_of
-from spatialkey.character.character import Character
+from spatialkey.character.character import Character, once_for_each
 from spatialkey.character.pose import Pose, concatenate, pick
 
 _SAMPLES = 240
@@ -37,20 +36,12 @@ class Hinge:
     middle: Floats
 
 
-_FOUND: WeakKeyDictionary[Character, dict[Limb, Hinge]] = WeakKeyDictionary()
-
-
+@once_for_each
 def hinges_of(character: Character) -> dict[Limb, Hinge]:
     """For each limb of two joints or more."""
-    if character not in _FOUND:
-        anatomy = anatomy_of(character)
-        world = character.skeleton.world(sample_poses(character))
-        _FOUND[character] = {
-            limb: _hinge(character, anatomy, limb, world)
-            for limb in anatomy.limbs
-            if len(limb.joints) > 1
-        }
-    return _FOUND[character]
+    anatomy, world = anatomy_of(character), character.skeleton.world(sample_poses(character))
+    jointed = (limb for limb in anatomy.limbs if len(limb.joints) > 1)
+    return {limb: _hinge(character, anatomy, limb, world) for limb in jointed}
 
 
 def middle_of(character: Character, limb: Limb) -> Floats:

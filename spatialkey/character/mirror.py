@@ -6,14 +6,13 @@ which keeps its handedness. That second reflection is fixed by the rig, and is f
 
 from dataclasses import dataclass
 from itertools import permutations, product
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Bools, Floats, Ints, lengths, unit
 from spatialkey.character.anatomy import anatomy_of
-from spatialkey.character.character import Character
+from spatialkey.character.character import Character, once_for_each
 from spatialkey.character.ik_hinges import sample_poses
 from spatialkey.character.pose import Pose
 from spatialkey.character.sides import pair_up
@@ -44,9 +43,6 @@ class _Symmetry:
     centre: Floats
 
 
-_FOUND: WeakKeyDictionary[Character, _Symmetry] = WeakKeyDictionary()
-
-
 def mirror_normal(character: Character, pose: Pose) -> Floats:
     """(3,): the normal of the plane that `mirrored` reflects this pose in.
 
@@ -61,9 +57,7 @@ def mirror_normal(character: Character, pose: Pose) -> Floats:
 
 def mirrored(character: Character, pose: Pose) -> Pose:
     """The mirror image: each joint is where its partner's reflection was, and morphs swap sides."""
-    if character not in _FOUND:
-        _FOUND[character] = _symmetry(character)
-    symmetry, skeleton = _FOUND[character], character.skeleton
+    symmetry, skeleton = _symmetry(character), character.skeleton
     partners, flips, normal = symmetry.joints, symmetry.flips, mirror_normal(character, pose)
 
     # From the frame that the partner's pose is given in, to the frame that this joint's is.
@@ -92,6 +86,7 @@ def mirrored(character: Character, pose: Pose) -> Pose:
     )
 
 
+@once_for_each
 def _symmetry(character: Character) -> _Symmetry:
     skeleton, anatomy = character.skeleton, anatomy_of(character)
     partners = anatomy.partners

@@ -39,12 +39,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--log", metavar="FILE", help="keep the raw input, for `spatialkey replay`")
     add("--duration", type=options.number, metavar="S", help="default: until Ctrl-C")
     add("--headless", action="store_true", help="open no window")
-    add(
-        "--physics",
-        type=str.lower,
-        choices=("off", "supported", "free", "ragdoll"),
-        help="default: what the layout says, or else off",
-    )
+    options.add_physics(parser, "the layout")
     live_options.add_also(parser)
     options.add_units(parser)
     volumetric_options.add_display(parser, "multivox")

@@ -9,7 +9,7 @@ from spatialkey.cli import options
 
 def describe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "character", metavar="CHARACTER", help="a glTF, VRM or BVH file, or a bundled name"
+        "character", metavar="CHARACTER", help="a glTF, VRM, FBX or BVH file, or a bundled name"
     )
     options.add_output(parser, "LAYOUT", "the layout file to write")
     parser.add_argument("--targets", type=int, metavar="N", help="how many poses (default: 6 to 9)")

@@ -28,6 +28,15 @@ def add_units(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_physics(parser: argparse.ArgumentParser, whose: str) -> None:
+    parser.add_argument(
+        "--physics",
+        type=str.lower,
+        choices=("off", "supported", "free", "ragdoll"),
+        help=f"default: what {whose} says, or else off",
+    )
+
+
 def add_layout(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("layout", metavar="LAYOUT", help="a layout file, or a bundled name")
 

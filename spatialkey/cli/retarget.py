@@ -29,7 +29,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from spatialkey.character.retarget import Retargeter, matched_bones
     from spatialkey.formats.character_file import load_character
-    from spatialkey.stage.borrowing import Source, write_retargeted
+    from spatialkey.stage.borrowing import Source
+    from spatialkey.stage.retarget_export import write_retargeted
 
     source = Source.open(arguments.source)
     character = load_character(arguments.character, arguments.unit_scale, arguments.up)

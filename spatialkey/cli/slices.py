@@ -39,12 +39,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--time", type=options.number, metavar="T", help="only this moment, seconds"
     )
-    parser.add_argument(
-        "--physics",
-        type=str.lower,
-        choices=("off", "supported", "free", "ragdoll"),
-        help="default: what the layout or the take says, or else off",
-    )
+    options.add_physics(parser, "the layout or the take")
     volumetric_options.add_display(parser, "dome")
     parser.add_argument("--slices", type=int, metavar="N", help="default: the display's, 198")
     parser.add_argument("--size", type=int, metavar="N", help="pixels; default: the display's, 768")

@@ -15,7 +15,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default="dancer",
         metavar="FILE",
-        help="a layout, a glTF, VRM or BVH character, or dancer (the default), dancer-3d or face",
+        help="a layout; a glTF, VRM, FBX or BVH character; dancer (the default), dancer-3d or face",
     )
     options.add_units(parser)
 

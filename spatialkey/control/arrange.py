@@ -15,7 +15,7 @@ from spatialkey.character.pose import stack
 from spatialkey.character.standing import standing
 from spatialkey.control.arrangements import arrangement_names, current_arrangement, require_new_name
 from spatialkey.control.clusters import Count, cluster_labels, spread
-from spatialkey.control.flatten import facing, flattened, spacing
+from spatialkey.control.flatten import facing, flattened, usual_gap
 from spatialkey.control.lattice import honeycombs
 from spatialkey.control.layout import Layout
 from spatialkey.control.placement import place_by_likeness
@@ -164,7 +164,7 @@ def _arranged(
     labels: Ints = np.zeros(len(points), dtype=int)
     if count is not None:
         labels = cluster_labels(points, [target.group for target in space.targets], count)
-    usual = spacing(points) or _DEFAULT_SPACING * (layout.character.size or 1)
+    usual = usual_gap(points) or _DEFAULT_SPACING * (layout.character.size or 1)
     members = [labels == label for label in range(labels.max() + 1)]
     points = points.copy()
     for some in members:
@@ -213,7 +213,7 @@ def _side_by_side(
     fixed = [points for name, points in before.items() if name not in placed]
     if not _any_overlap([*placed.values(), *fixed]):
         return placed
-    margin = _MARGIN * (max(map(spacing, placed.values())) or _DEFAULT_SPACING * (size or 1))
+    margin = _MARGIN * (max(map(usual_gap, placed.values())) or _DEFAULT_SPACING * (size or 1))
     clouds = list(placed.values())
     if always:  # A row, in the layout's order.
         clouds = [cloud - cloud.mean(axis=0) + _centroid(clouds) for cloud in clouds]

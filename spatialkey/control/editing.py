@@ -7,8 +7,9 @@ from typing import TypeVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, sunflower
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.control.flatten import usual_gap
 from spatialkey.control.layout import Layout
 from spatialkey.control.space import Space
 
@@ -26,20 +27,15 @@ def checked_name(name: str) -> str:
 
 
 def spacing(layout: Layout, space: Space) -> float:
-    """The usual distance from one of the space's targets to the next, metres."""
-    distances = cdist(space.positions, space.positions)
-    nearest = np.where(distances > 0, distances, np.inf).min(axis=1, initial=np.inf)
-    nearest = nearest[np.isfinite(nearest)]
-    return float(np.median(nearest)) if nearest.size else 0.3 * (layout.character.size or 1.0)
+    """`usual_gap`, or a share of the character's size if the targets have none."""
+    return usual_gap(space.positions) or 0.3 * (layout.character.size or 1.0)
 
 
 def free_place(layout: Layout, space: Space, near: Floats, axes: Floats) -> Floats:
     """`near`, or the closest place clear of all targets in the plane of `axes[:2]`."""
     taken = np.vstack([other.positions for other in layout.spaces])
     gap = spacing(layout, space)
-    angles = _SPIRAL * np.pi * (3 - np.sqrt(5))
-    around = np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(_SPIRAL)[:, None]
-    places = near + 0.2 * gap * around @ axes[:2]
+    places = near + 0.2 * gap * sunflower(np.sqrt(_SPIRAL)) @ axes[:2]
     room = cdist(places @ axes[:2].T, taken @ axes[:2].T).min(axis=1, initial=np.inf)
     needed = np.where(_SPIRAL == 0, _CROWDED / 2, _CROWDED * 1.5) * gap
     return places[np.argmax(np.minimum(room / needed, 1))]

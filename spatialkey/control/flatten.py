@@ -7,14 +7,13 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.base.arrays import Floats, lengths, sunflower, unit
 
 # Variances this close, as a share of the largest, are equal.
 _TIE = 1e-6
 _ROUNDS = 300
 # Targets are pushed towards this much more than the gap, so that they pass it in finite time.
 _OVERSHOOT = 1.1
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def facing(points: Floats) -> Floats:
@@ -36,8 +35,10 @@ def facing(points: Floats) -> Floats:
     return centre + quaternions.rotate(quaternions.shortest_arc(normal, np.eye(3)[2]), offsets)
 
 
-def spacing(points: Floats) -> float:
+def usual_gap(points: Floats) -> float:
     """The usual distance from a target to the next, or 0 if they are all in one place."""
+    if not len(points):
+        return 0.0
     width = 2 * float(lengths(points - points.mean(axis=0)).max())
     if width <= 1e-12 * np.abs(points).max():
         return 0.0
@@ -51,8 +52,7 @@ def flattened(points: Floats, gap: float) -> Floats:
     centre = points.mean(axis=0)
     flat = np.round((points - centre)[:, :2] / gap, 9)
     # Targets that hide each other exactly have no line to part along, so each has its own way.
-    turns = _GOLDEN_ANGLE * np.arange(len(flat))
-    ways = np.sqrt(np.arange(len(flat)))[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
+    ways = sunflower(np.sqrt(np.arange(len(flat))))
     for rounds in range(_ROUNDS + 1):
         first, second = KDTree(flat).query_pairs(_OVERSHOOT, output_type="ndarray").T
         offsets = flat[first] - flat[second]

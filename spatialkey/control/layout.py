@@ -7,10 +7,11 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints, frozen
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
+from spatialkey.base.names import require_unique
 from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.control.planting import legs_of
-from spatialkey.control.space import Extra, Space, require_unique
+from spatialkey.control.space import Extra, Space
 
 # Cursors by space name, each (3,). A space with no cursor sits on its first target.
 Cursors = Mapping[str, Floats]

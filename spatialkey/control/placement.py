@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, sunflower
 from spatialkey.character.character import Character
 from spatialkey.character.likeness import Likeness
 from spatialkey.character.pose import Pose, pick
@@ -46,10 +46,7 @@ def _unfold(features: Floats) -> Floats:
     left, spreads, _ = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)
     start = np.pad(left * spreads / (spreads[0] or 1), ((0, 0), (0, 2)))[:, :2]
     start *= np.sign(start[np.abs(start).argmax(axis=0), [0, 1]])
-    golden = np.arange(count) * np.pi * (3 - np.sqrt(5))
-    points = start + 1e-3 * np.sqrt(np.arange(count))[:, None] * np.column_stack(
-        [np.cos(golden), np.sin(golden)]
-    )
+    points = start + sunflower(1e-3 * np.sqrt(np.arange(count)))
     for _ in range(_ROUNDS):
         pull = wanted / np.maximum(cdist(points, points), 1e-12)
         points = (pull.sum(axis=1)[:, None] * points - pull @ points) / count

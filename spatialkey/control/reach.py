@@ -8,13 +8,12 @@ searched: on a grid that runs far past the layout, and then uphill from each tar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spatialkey.base.arrays import Bools, Floats, Ints, lengths
+from spatialkey.base.arrays import GOLDEN_ANGLE, Bools, Floats, Ints, lengths, sunflower
 from spatialkey.control.space import Space
 from spatialkey.control.view import screen_axes
 
 _OWN, _OTHER = 0.9, 0.1
 _SEEDS, _ROUNDS, _COMPASS = 4, 40, 6
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 # Distances from the layout's centre, in its radii: evenly over it, then ever wider.
 _RADII = np.concatenate([np.sqrt(np.linspace(0, 4, 900)), np.geomspace(2, 200, 500)])
 
@@ -38,12 +37,10 @@ def reachable(space: Space, direction: ArrayLike, point: Floats) -> Bools:
     if reached.all():
         return reached
 
-    turns = _GOLDEN_ANGLE * np.arange(len(_RADII))
-    grid = _RADII[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
     # Off a flat layout the cursor acts as its projection, so try the points that project on them.
     widest = np.linalg.svd(space.positions - centre, full_matrices=False)[2]
     slanted = [offsets @ a.T @ np.linalg.pinv(plane @ a.T, 1e-9) for a in (widest[:1], widest[:2])]
-    points = np.vstack([under, *slanted, grid])
+    points = np.vstack([under, *slanted, sunflower(_RADII)])
     table = margins(points)
     reached |= (table >= 0).any(axis=0)
 
@@ -55,7 +52,7 @@ def reachable(space: Space, direction: ArrayLike, point: Floats) -> Bools:
     for round_ in range(_ROUNDS):
         if not len(owners):
             break
-        angles = _GOLDEN_ANGLE * round_ + np.arange(_COMPASS) * (2 * np.pi / _COMPASS)
+        angles = GOLDEN_ANGLE * round_ + np.arange(_COMPASS) * (2 * np.pi / _COMPASS)
         tried = at[:, None] + steps[:, None, None] * np.column_stack(
             [np.cos(angles), np.sin(angles)]
         )

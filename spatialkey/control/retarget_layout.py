@@ -26,6 +26,11 @@ def retargeted(layout: Layout, retargeter: Retargeter) -> Layout:
     def placed(position: Floats) -> Floats:
         return position * scale + shift
 
+    def target_for(old: Target) -> Target:
+        pose = pick(retargeter.poses(pick(old.pose, None)), 0)
+        height = target.floor + (sole_height(source, old.pose) - source.floor) * retargeter.scale
+        return replace(old, position=placed(old.position), pose=lowest_at(target, pose, height))
+
     def variation_for(old: Variation) -> Variation:
         both = retargeter.poses(stack([old.original, old.pose]))
         return replace(
@@ -45,26 +50,9 @@ def retargeted(layout: Layout, retargeter: Retargeter) -> Layout:
                 (space.morphs, retargeter.morph_map),
             )
         )
-        targets: list[Target] = []
-        poses = (
-            retargeter.poses(stack([old.pose for old in space.targets])) if space.targets else None
-        )
-        for index, old in enumerate(space.targets):
-            assert poses is not None
-            height = (
-                target.floor + (sole_height(source, old.pose) - source.floor) * retargeter.scale
-            )
-            targets.append(
-                replace(
-                    old,
-                    position=placed(old.position),
-                    pose=lowest_at(target, pick(poses, index), height),
-                )
-            )
+        targets = tuple(map(target_for, space.targets))
         variations = tuple(map(variation_for, space.variations))
-        return replace(
-            space, targets=tuple(targets), joints=joints, morphs=morphs, variations=variations
-        )
+        return replace(space, targets=targets, joints=joints, morphs=morphs, variations=variations)
 
     others = tuple(
         replace(

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from spatialkey.base.arrays import Floats, Ints, frozen
 from spatialkey.base.errors import SpatialkeyError, quoted, unknown
+from spatialkey.base.names import require_unique
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose, stack
 from spatialkey.control.planting import Planting
@@ -175,11 +176,3 @@ class Space:
             f"space {quoted(self.name)}: targets {names} are at the same place, and are averaged"
             for names in groups
         ]
-
-
-def require_unique(kind: str, names: Iterable[str]) -> None:
-    seen = set()
-    for name in names:
-        if name in seen:
-            raise SpatialkeyError(f"two {kind} are named {quoted(name)}")
-        seen.add(name)

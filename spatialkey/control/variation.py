@@ -15,7 +15,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, lengths
+from spatialkey.base.arrays import Floats, interpolated, lengths
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.character import Character
 from spatialkey.character.ik_pins import Pins
@@ -152,7 +152,7 @@ class Variation:
         return second, np.resize(bumps, len(second.spans) + 1), _Segments(starts[near], ends[near])
 
     def _original_at(self, times: Floats) -> Floats:
-        return np.column_stack([np.interp(times, self.times, axis) for axis in self.places.T])
+        return interpolated(times, self.times, self.places)
 
 
 def _ends(points: Floats) -> tuple[Floats, Floats]:

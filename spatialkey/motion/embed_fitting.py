@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.arrays import Floats, Ints, interpolated
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose, concatenate, pick
 from spatialkey.control.weights import Weights
@@ -97,10 +97,7 @@ def as_clusters(
             )
             progress("tracing the path", stop, len(guide))
     if trails:
-        strays = (placing.cursors - guide[some]).T
-        cursors = guide + np.column_stack(
-            [np.interp(np.arange(len(guide)), some, s) for s in strays]
-        )
+        cursors = guide + interpolated(np.arange(len(guide)), some, placing.cursors - guide[some])
     return Fitted(_deep(placing.places), fit.poses(rows), keys, _deep(cursors))
 
 
@@ -131,9 +128,7 @@ def as_styles(
     places = np.vstack([_deep(placing.places) + [0, 0, depth] for depth in depths])
     cursors = np.vstack(
         [
-            np.column_stack(
-                [*(np.interp(phase, beats, axis) for axis in curve.T), np.full(len(phase), depth)]
-            )
+            _deep(interpolated(phase, beats, curve)) + [0, 0, depth]
             for phase, depth in zip(phases, depths, strict=True)
         ]
     )

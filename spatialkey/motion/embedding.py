@@ -1,6 +1,6 @@
 """Clips laid out as targets, each with the cursor path that replays it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -126,10 +126,10 @@ def replay_error(take: Take, motion: Motion, progress: Progress = lambda *_: Non
     misses = []
     for start in range(0, len(times), _RUN):
         run = times[start : start + _RUN]
-        weights = space.weights.many(_along(take.path.cursors[space.name], run))
+        weights = space.weights.many(take.path.cursors[space.name].along(run))
         poses = stack([space.blend(row) for row in weights])
         if take.path.travel:
-            poses = carried(character, poses, _along(take.path.travel, run))
+            poses = carried(character, poses, take.path.travel.along(run))
         gaps = character.joint_positions(poses) - character.joint_positions(motion.sample(run))
         misses.append(lengths(gaps).mean(axis=1))
         progress(f"replaying {take.name}", start + len(run), len(times))
@@ -174,7 +174,3 @@ def _before(
 def _path(frames: Frames, cursors: Floats) -> CursorPath:
     travel = Curve(frames.times, frames.travel) if frames.travel.any() else None
     return CursorPath({"body": Curve(frames.times, cursors)}, travel)
-
-
-def _along(curve: Curve, times: Sequence[float] | Floats) -> Floats:
-    return np.column_stack([np.interp(times, curve.times, axis) for axis in curve.values.T])

@@ -55,11 +55,8 @@ class Layer:
         from scipy.ndimage import gaussian_filter1d
 
         times = np.linspace(first, last, 2 + int((last - first) * _SMOOTHING_RATE))
-        even = np.column_stack([np.interp(times, self.curve.times, v) for v in self.curve.values.T])
-        return Curve(
-            times,
-            gaussian_filter1d(even, self.smoothing / (times[1] - times[0]), axis=0, mode="nearest"),
-        )
+        even, spread = self.curve.along(times), self.smoothing / (times[1] - times[0])
+        return Curve(times, gaussian_filter1d(even, spread, axis=0, mode="nearest"))
 
     def share(self, time: float) -> float:
         return share_at(time, self.start, self.end)

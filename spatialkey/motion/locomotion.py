@@ -15,6 +15,7 @@ from spatialkey.character.ik_posing import Posed
 from spatialkey.character.pose import Pose
 from spatialkey.character.skeleton import moved
 from spatialkey.control.planting import legs_of
+from spatialkey.motion.transition_reel import feet_of
 
 GRAVITY = 9.81
 # Shares of the size: a foot this low is on the floor, and a pose this high has left it.
@@ -58,9 +59,8 @@ class Locomotion:
         self._skeleton, self._size = character.skeleton, character.size
         self._legs, anatomy = legs_of(character), anatomy_of(character)
         self._pelvis = anatomy.pelvis or 0
-        self._ankles = [leg.end or 0 for leg in self._legs]
-        toes = [(*self._skeleton.children[ankle], ankle)[0] for ankle in self._ankles]
-        self._joints = np.column_stack([self._ankles, toes]).astype(int)
+        self._joints = feet_of(character).T
+        self._ankles = self._joints[:, 0].tolist()
         standing, self._floor = self._skeleton.world(character.stance), character.floor
         # Each of those joints counts as on the floor at the height that it has when standing.
         self._heights = (standing[self._joints, :3, 3] - self._floor) * [0, 1, 0]

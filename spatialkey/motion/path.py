@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, interpolated
 
 MAX_SECONDS = 4 * 3600
 
@@ -24,6 +24,10 @@ class Curve:
         start, end = self.times[after - 1 : after + 1]
         a, b = self.values[after - 1 : after + 1]
         return a + (b - a) * ((time - start) / (end - start))
+
+    def along(self, times: Floats) -> Floats:
+        """(len(times), n)."""
+        return interpolated(times, self.times, self.values)
 
     def without_holds(self) -> "Curve":
         """The same curve, less the keys in the middle of each stretch where it stands still."""

@@ -4,15 +4,15 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, unknown
-from spatialkey.base.names import unused_name
+from spatialkey.base.names import require_unique, unused_name
 from spatialkey.control.layout import Layout
-from spatialkey.control.space import Extra, require_unique
+from spatialkey.control.space import Extra
 from spatialkey.motion.layer import Layer, alone
 from spatialkey.motion.path import MAX_SECONDS, CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
@@ -106,6 +106,13 @@ class Take:
             cursors[name] = cursor if share == 1 else under + share * (cursor - under)
         return cursors
 
+    def with_physics(self, **dials: Any) -> "Take":
+        """With these settings from its start to its end."""
+        events = (
+            replace(e, physics=e.physics and replace(e.physics, **dials)) for e in self.events
+        )
+        return replace(self, physics=replace(self.physics, **dials), events=tuple(events))
+
     def flattened(self) -> CursorPath:
         """One path for what is heard, from the trim's start."""
         if not (self.layers or self.trim):
@@ -119,7 +126,7 @@ class Take:
         tables = {name: np.array(table) for name, table in rows.items()}
         return CursorPath(
             {name: Curve(t[:, 0], t[:, 1:]).without_holds() for name, t in tables.items()},
-            travel and Curve(times - start, np.array([travel.at(time) for time in times])),
+            travel and Curve(times - start, travel.along(times)),
         )
 
     def in_layers(self) -> "Take":

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
+from spatialkey.base.names import require_unique
 from spatialkey.character.character import Character
 from spatialkey.motion.transition_reel import BLEND, Reel
 
@@ -52,10 +53,9 @@ class Repertoire:
     def __post_init__(self) -> None:
         if not self.reels:
             raise SpatialkeyError("there are no clips")
+        require_unique("clips", self.clip_names)
+        require_unique("transitions", self.names)
         keys = [each.key for each in self.transitions if each.key]
-        for kind, names in (("clips", self.clip_names), ("transitions", self.names)):
-            if twice := [name for name in names if names.count(name) > 1]:
-                raise SpatialkeyError(f"two {kind} are named {quoted(twice[0])}")
         if twice := [key for key in keys if keys.count(key) > 1]:
             raise SpatialkeyError(f"two transitions have the key {quoted(twice[0])}")
         for transition in self.transitions:

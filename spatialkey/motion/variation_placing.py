@@ -19,7 +19,7 @@ def sidestep(space: Space, curve: Curve, time: float, axes: Floats) -> Floats:
     steps = length * unit(np.vstack([flat, flat + 0.7 * axes[2]]))
     ramps = np.linspace(-0.75, 0.75, 25)
     bumps = 1 - ramps**2 * (3 - 2 * np.abs(ramps))
-    along = np.array([curve.at(time + REACH * ramp) for ramp in ramps])
+    along = curve.along(time + REACH * ramps)
     others = [curve.values, *(v.second_curve[1] for v in space.variations)]
     dense = [np.linspace(c[:-1], c[1:], 5).reshape(-1, 3) for c in others]
     tree = cKDTree(np.vstack([*others, *dense]))

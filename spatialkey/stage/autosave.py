@@ -1,8 +1,6 @@
 """Keeping a copy of unsaved work, to offer after a crash."""
 
-import os
 import secrets
-import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,20 +9,18 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.typed_json import Fields
 from spatialkey.formats.layout_reader import load_project
 from spatialkey.formats.layout_writer import save_project
 from spatialkey.motion.take import Project
 from spatialkey.stage.document import Document
+from spatialkey.stage.memory import state_folder
 
 _KEY = "autosave_of"
 
 
 def autosave_folder() -> Path:
-    if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA")
-    else:
-        base = os.environ.get("XDG_STATE_HOME")
-    return Path(base or Path.home() / ".local" / "state") / "spatialkey" / "autosave"
+    return state_folder() / "autosave"
 
 
 def _lock_for(file: Path) -> FileLock:
@@ -87,9 +83,11 @@ class Leftover:
         """The work as an unsaved document. The autosave stays until it is discarded."""
         project = load_project(self.file)
         extra = dict(project.extra)
-        origin = extra.pop(_KEY, {})
-        path = Path(origin["path"]) if origin.get("path") else None
-        document = Document(replace(project, extra=extra), path, origin.get("title", "recovered"))
+        title, path = "recovered", ""
+        with suppress(SpatialkeyError):  # The work matters more than where it came from.
+            origin = Fields(extra.pop(_KEY, {}), ("title", "path"))
+            title, path = origin.get("title", str, title), origin.get("path", str, "")
+        document = Document(replace(project, extra=extra), Path(path) if path else None, title)
         document.mark_unsaved()
         return document
 

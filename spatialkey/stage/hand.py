@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, interpolated
 
 _GLIDE_SECONDS = 0.14
 _TRAIL_STEPS = 90
@@ -40,7 +40,7 @@ class Hand:
         """
         points, self._waypoints = np.array(self._waypoints), [self.goal]
         along = np.arange(1, count + 1) / count * (len(points) - 1)
-        places = np.column_stack([np.interp(along, np.arange(len(points)), p) for p in points.T])
+        places = interpolated(along, np.arange(len(points)), points)
         left = np.maximum(self._glide - np.arange(1, count + 1) * dt / _GLIDE_SECONDS, 0)
         self._glide = float(left[-1])
         places += np.outer(left * left * (3 - 2 * left), self._gap)

@@ -133,17 +133,8 @@ class Layers:
         self.delete(layer.name)
 
     def set_physics(self, **dials: Any) -> None:
-        """Change how the body follows, for the whole take."""
-        take = self._require()
-        events = tuple(
-            replace(e, physics=e.physics and replace(e.physics, **dials)) for e in take.events
-        )
-        changed = replace(take, physics=replace(take.physics, **dials), events=events)
-        self.put(
-            f"change the take's {', '.join(dials)}".replace("_", "-"),
-            changed,
-            continuing="mode" not in dials,
-        )
+        label = f"change the take's {', '.join(dials)}".replace("_", "-")
+        self.put(label, self._require().with_physics(**dials), continuing="mode" not in dials)
 
     def _require(self, layer: str | None = None) -> Take:
         if (take := self.take) is None:

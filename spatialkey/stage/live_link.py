@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.stage.autosave import autosave_folder
 from spatialkey.stage.document import Document
 from spatialkey.stage.live_journal import Recorded
 from spatialkey.stage.live_process import Message, Wire, serve
 from spatialkey.stage.live_setup import Piece, Setup
+from spatialkey.stage.memory import state_folder
 from spatialkey.tracking.network import Address
 
 _PATIENCE = 60.0  # Seconds, to start or to end.
@@ -40,7 +40,7 @@ class LiveLink:
         self.problem: str | None = None
         self.written: list[tuple[Path, float]] = []
         self.owed: list[Recorded] = []
-        spare = autosave_folder().parent / "recordings" / time.strftime("%Y-%m-%d-%H%M%S.csv")
+        spare = state_folder() / "recordings" / time.strftime("%Y-%m-%d-%H%M%S.csv")
         pieces = [Piece(d.title, replace(d.project, takes=())) for d in documents]
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()

@@ -1,12 +1,12 @@
 """A stage whose steps are made by the live loop. It passes on edits, and shows what comes back."""
 
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from spatialkey.base.arrays import Floats
 from spatialkey.character.pose import Pose
 from spatialkey.control.layout import Cursors, Layout
-from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
+from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.take import Take
 from spatialkey.stage.document import Document
 from spatialkey.stage.live_link import LiveLink
@@ -95,9 +95,7 @@ class LiveStage(Stage):
         if project.layout is not layout:
             self._link.send("layout", self._piece, project.layout)
         if project.physics != physics:
-            dials = {
-                dial: getattr(project.physics, dial) for dial in ("mode", "parts", *DIAL_RANGES)
-            }
+            dials = asdict(project.physics)
             self._link.send("do", "physics", dials)
         if self.loop != loop:
             self._link.send("loop", self.loop)

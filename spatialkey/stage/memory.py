@@ -1,40 +1,63 @@
 """What the studio remembers from one day to the next. Losing it loses no work."""
 
+import ipaddress
 import json
+import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.files import decode_text, read_bytes, write_atomically
-from spatialkey.stage.autosave import autosave_folder
+from spatialkey.base.files import decode_text, is_remote, read_bytes, write_atomically
+from spatialkey.base.json_text import parse_json
+from spatialkey.base.typed_json import Fields, expect
+
+FORMAT, VERSION = "spatialkey-memory", 1
 
 _MOST_RECENT = 8
 _LARGEST = 4 << 20
 
 
+def state_folder() -> Path:
+    """Where the program keeps files of its own accord."""
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_STATE_HOME")
+    return Path(base or Path.home() / ".local" / "state") / "spatialkey"
+
+
 def _file(topic: str) -> Path:
-    return autosave_folder().parent / "memory" / f"{topic}.json"
+    return state_folder() / "memory" / f"{topic}.json"
 
 
 def recall(topic: str) -> dict[str, Any]:
-    """Empty if there is nothing, or it cannot be read."""
-    with suppress(SpatialkeyError, ValueError, RecursionError):
-        if isinstance(kept := json.loads(decode_text(read_bytes(_file(topic), _LARGEST))), dict):
-            return kept
+    """Empty if there is nothing, or it is damaged, or it is from a later version."""
+    with suppress(ValueError):
+        kept = parse_json(decode_text(read_bytes(_file(topic), _LARGEST)))
+        (header := Fields(kept, ("format", "version"))).check_header(FORMAT, VERSION)
+        _require_numeric_hosts(Fields(kept, ("address", "streams")))
+        return header.extra
     return {}
 
 
+def _require_numeric_hosts(kept: Fields) -> None:
+    """They are written so. A name would have the studio ask a name server as it opens."""
+    for address in filter(
+        None, (kept.get("address", str, ""), *kept.get("streams", dict, {}).values())
+    ):
+        ipaddress.ip_address(expect(address, str).rpartition(":")[0].strip("[]"))
+
+
 def remember(topic: str, content: dict[str, Any]) -> None:
+    text = json.dumps({"format": FORMAT, "version": VERSION, **content}, indent=1, default=str)
     with suppress(SpatialkeyError):
-        write_atomically(_file(topic), json.dumps(content, indent=1) + "\n")
+        write_atomically(_file(topic), text + "\n")
 
 
 def recent_files() -> list[Path]:
-    """The latest first."""
+    """The latest first. Those on the network are not looked for until they are chosen."""
     names = recall("recent").get("files")
-    paths = (Path(name) for name in names if isinstance(name, str)) if type(names) is list else ()
-    return [path for path in paths if path.is_file()]
+    texts = [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
+    return [Path(n) for n in texts[:_MOST_RECENT] if is_remote(n) or os.path.isfile(n)]  # noqa: PTH113 (never raises)
 
 
 def note_recent(path: Path) -> None:

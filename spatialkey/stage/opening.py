@@ -2,9 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError, located
@@ -74,7 +72,7 @@ def choose_take(
             take = project.take(name)
     else:
         raise SpatialkeyError("give either a cursor path or the name of a saved take")
-    return take if mode is None else _with_physics(take, mode=mode)
+    return take if mode is None else take.with_physics(mode=mode)
 
 
 def with_parts(take: Take, words: Sequence[str], *, switch_on: bool) -> Take:
@@ -83,10 +81,5 @@ def with_parts(take: Take, words: Sequence[str], *, switch_on: bool) -> Take:
         raise SpatialkeyError(f"no physics: {reason}")
     modes = {take.physics.mode, *(event.physics.mode for event in take.events if event.physics)}
     if switch_on and words and modes == {"off"}:
-        take = _with_physics(take, mode="supported")
-    return _with_physics(take, parts=chosen_parts(take.layout.character, words))
-
-
-def _with_physics(take: Take, **dials: Any) -> Take:
-    events = (replace(e, physics=e.physics and replace(e.physics, **dials)) for e in take.events)
-    return replace(take, physics=replace(take.physics, **dials), events=tuple(events))
+        take = take.with_physics(mode="supported")
+    return take.with_physics(parts=chosen_parts(take.layout.character, words))

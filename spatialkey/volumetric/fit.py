@@ -9,7 +9,7 @@ from scipy.optimize import linprog
 from scipy.spatial import ConvexHull
 from threadpoolctl import threadpool_limits
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, sunflower
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.volumetric.display import Display, Quilt, Swept
 
@@ -82,9 +82,7 @@ def _walls(display: Display) -> Floats:
     spare = 1 - _SPARE_CELLS / display.half.min() if display.half.min() > 2 else 0.5
     if isinstance(display, Swept):
         heights = (np.arange(_BALL_SIDES // 2) + 0.5) / (_BALL_SIDES // 2)
-        turns = np.arange(len(heights)) * np.pi * (3 - np.sqrt(5))
-        rings = np.sqrt(1 - heights**2)
-        upper = np.column_stack([rings * np.cos(turns), heights, rings * np.sin(turns)])
+        upper = np.insert(sunflower(np.sqrt(1 - heights**2)), 1, heights, axis=1)
         normals = np.vstack([upper, -upper])
         # The corners between the walls stand out by the inverse of this.
         return normals / (-ConvexHull(normals).equations[:, 3].max() * spare)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.arrays import Floats, Ints, runs
 from spatialkey.volumetric.colour import Codes
 
 # Lines are cut into pieces of this many samples, so that most of the work is broadcasting.
@@ -33,12 +33,6 @@ class Lines:
 def joining(points: Floats, pairs: Ints, codes: Codes) -> Lines:
     """Lines between (3, n) points, for (2, lines) pairs of their indices."""
     return Lines(points.take(pairs[0], axis=1), points.take(pairs[1], axis=1), codes)
-
-
-def runs(counts: Ints) -> tuple[Ints, Ints]:
-    """For runs of these lengths, end to end: each item's run, and its place in that run."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts).take(owners)
 
 
 def within(lines: Lines, half: Floats) -> Lines:

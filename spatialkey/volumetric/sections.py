@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats, Ints, unit
+from spatialkey.base.arrays import Floats, Ints, runs, unit
 from spatialkey.volumetric.colour import Codes
 from spatialkey.volumetric.display import Display, Quilt, Swept
-from spatialkey.volumetric.lines import Lines, runs
+from spatialkey.volumetric.lines import Lines
 
 _QUILT_CONTOURS = 110
 _FLATTEST = np.radians(2)

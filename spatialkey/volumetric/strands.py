@@ -5,8 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from spatialkey.base.arrays import Bools, Floats, Ints, lengths, unit
-from spatialkey.volumetric.lines import runs
+from spatialkey.base.arrays import Bools, Floats, Ints, lengths, runs, unit
 from spatialkey.volumetric.wires import Wires
 
 _SPACING = 0.024  # Between strands that run alike, as a share of the root of the mesh's area.

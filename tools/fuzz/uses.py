@@ -1,6 +1,7 @@
 """Reading a file, and going on to use what was read. Each raises `Insane` for a wrong result."""
 
 import json
+import os
 import socket
 from contextlib import closing
 from dataclasses import replace
@@ -28,14 +29,19 @@ from spatialkey.motion.take import Project, Take
 from spatialkey.scene.description import Scene
 from spatialkey.scene.inputs import Inputs
 from spatialkey.scene.performance import Performance
+from spatialkey.stage.autosave import Leftover
 from spatialkey.stage.cast import Cast
 from spatialkey.stage.cast_remote import Remote
+from spatialkey.stage.document import Document
 from spatialkey.stage.live_replay import replay
 from spatialkey.stage.live_rig import LiveRig
 from spatialkey.stage.live_setup import Piece, Setup
+from spatialkey.stage.memory import note_recent, recall, remember
 from spatialkey.stage.playback import Playback
 from spatialkey.stage.scene_frames import filmed
 from spatialkey.stage.transition_takes import open_motions
+from spatialkey.studio.live_memory import LiveMemory
+from spatialkey.studio.session import Session
 from spatialkey.tracking import osc
 from spatialkey.tracking.calibration import fit, summary
 from spatialkey.tracking.calibration_file import load_calibration, save_calibration
@@ -196,6 +202,23 @@ def cast_packet(file: Path) -> None:
         remote.poll(played, lambda _: None)
         played.step(0.05)
         finite(*(member.pose for member in played.members.values()))
+
+
+def memory(file: Path) -> None:
+    """As the studio opens. Even a refusal is a fault here."""
+    os.environ["XDG_STATE_HOME"] = str(file.parents[2])
+    try:
+        LiveMemory(
+            Session(Document(_project("dancer"), title="dancer"), lambda _: None).live
+        ).reopen_show()
+        note_recent(file)
+        remember("export", recall("export"))
+    except sk.SpatialkeyError as error:
+        raise Insane(f"the studio would not open: {error}") from None
+
+
+def autosave(file: Path) -> None:
+    Leftover(file).recover().save(file.with_name("out.json"))
 
 
 def display(file: Path) -> None:

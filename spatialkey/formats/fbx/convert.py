@@ -12,6 +12,7 @@ import ufbx
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats, unit
 from spatialkey.base.errors import SpatialkeyError, one_line
+from spatialkey.base.limits import at_most
 from spatialkey.character.character import MAX_JOINTS
 from spatialkey.formats.fbx.meshes import MeshConverter, kept
 from spatialkey.formats.fbx.reader import REFUSED
@@ -68,8 +69,7 @@ def convert(data: bytes, path: Path) -> bytes:
     root = next(node.typed_id for node in nodes if node.is_root)
     builder.json["nodes"][root] |= _to_metres_and_y_up(kept([scene.settings])[0])
     bones = [node for node in nodes if node.attrib_type == ufbx.ElementType.BONE]
-    if len(bones) > MAX_JOINTS:
-        raise SpatialkeyError(f"{len(bones)} joints; the limit is {MAX_JOINTS}")
+    at_most(len(bones), MAX_JOINTS, "joints")
     meshes = MeshConverter(builder, bones, path)
     for node in nodes:
         if node.attrib_type == ufbx.ElementType.MESH and node.visible:

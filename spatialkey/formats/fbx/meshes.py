@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats, Ints, unit
+from spatialkey.base.arrays import Floats, Ints, runs, unit
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.base.files import file_beside, read_bytes
 from spatialkey.base.srgb import to_linear
@@ -234,8 +234,7 @@ def _triangles(node: Any, mesh: Any, vertex_of: Ints) -> Iterable[tuple[Any, Int
     """Each material, and its (n, 1) triangle corners. Faces are cut as fans."""
     begins, sizes = np.array([(face.index_begin, face.num_indices) for face in kept(mesh.faces)]).T
     counts = np.maximum(sizes - 2, 0)
-    face_of = np.repeat(np.arange(len(counts)), counts)
-    steps = np.arange(len(face_of)) - np.repeat(np.cumsum(counts) - counts, counts)
+    face_of, steps = runs(counts)
     triangles = vertex_of[
         begins[face_of, None] + np.column_stack([0 * steps, steps + 1, steps + 2])
     ]

@@ -49,7 +49,7 @@ class Nodes:
                 )
         self.mesh_nodes = [node for node in dict.fromkeys(shown) if "mesh" in self._nodes[node]]
         morphs = self._find_morphs()
-        joints = self._find_joints(set(shown))
+        joints = self._find_joints(order, set(shown))
         if len(joints) > MAX_JOINTS:
             raise SpatialkeyError(f"{len(joints)} joints; the limit is {MAX_JOINTS}")
         self.joint_nodes = [node for node in order if node in joints]
@@ -97,7 +97,7 @@ class Nodes:
         self.morph_names = unique_names(names)
         return np.array(weights)
 
-    def _find_joints(self, shown: set[int]) -> set[int]:
+    def _find_joints(self, order: list[int], shown: set[int]) -> set[int]:
         joints: set[int] = set()
         with reading("skins"):
             used = {self._nodes[n]["skin"] for n in self.mesh_nodes if "skin" in self._nodes[n]}
@@ -106,7 +106,7 @@ class Nodes:
                 self._file.item("nodes", node)
                 joints.add(node)
         if not joints:
-            joints = self._rigid_parts()
+            joints = self._rigid_parts(order)
         with reading("animations"):
             for animation in self._file.all("animations"):
                 for target in (channel["target"] for channel in animation["channels"]):
@@ -115,13 +115,11 @@ class Nodes:
                         joints.add(target["node"])
         return joints
 
-    def _rigid_parts(self) -> set[int]:
+    def _rigid_parts(self, order: list[int]) -> set[int]:
         """The meshes and the pivots between them, unless they are the loose parts of a face."""
         parts = set(self.mesh_nodes)
         carried = Counter(self.mesh_nodes)
-        for node in reversed(
-            self._descend([n for n in range(len(self._nodes)) if n not in self._parents])
-        ):
+        for node in reversed(order):
             if node in self._parents and carried[node]:
                 carried[self._parents[node]] += carried[node]
         nested = any(carried[node] > 1 for node in parts)

@@ -1,0 +1,50 @@
+"""Writing a humanoid's layout or clip for another humanoid."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.character.pose import concatenate
+from spatialkey.character.retarget import Retargeter
+from spatialkey.formats.bvh_writer import write_bvh
+from spatialkey.formats.gltf.writer import write_glb
+from spatialkey.formats.layout_writer import save_project
+from spatialkey.motion.take import Project
+from spatialkey.stage.borrowing import Source
+from spatialkey.stage.playback import frames_in
+
+
+def write_retargeted(
+    source: Source, retargeter: Retargeter, path: Path, clip: str | None, fps: float
+) -> str:
+    """Write a layout or a clip, as the suffix says, and say in a few words what was written."""
+    character, suffix = retargeter.target, path.suffix.lower()
+    if suffix == ".json":
+        layout = source.layout_for(retargeter, clip)
+        physics = (
+            replace(source.project.physics, lag={}, parts=())
+            if source.project
+            else Project(layout).physics
+        )
+        save_project(path, Project(layout, physics))
+        return f"{sum(len(space.targets) for space in layout.spaces)} targets"
+    if suffix not in (".glb", ".bvh"):
+        raise SpatialkeyError(f"{path}: the name must end in .json, .glb or .bvh")
+    if path.resolve() in (character.file.resolve(), source.character.file.resolve()):
+        raise SpatialkeyError(f"{path}: this is one of the inputs; choose another name")
+    with located(source.character.path):
+        if not source.character.clips:
+            raise SpatialkeyError("it has no clips")
+        chosen = source.character.clips[0] if clip is None else source.character.clip(clip)
+    times = np.arange(frames_in(chosen.duration, fps)) / fps
+    poses = concatenate(
+        [retargeter.poses(chosen.sample(t)) for t in np.array_split(times, 1 + len(times) // 500)]
+    )
+    if suffix == ".bvh":
+        write_bvh(path, character, poses, fps)
+        return f"{len(times)} frames"
+    return (
+        f"clip {quoted(write_glb(path, character, poses, fps, chosen.name))}, {len(times)} frames"
+    )
