@@ -1,7 +1,6 @@
 """The limits of docs/limits.md: past them is refused cheaply, and ten times the usual is not."""
 
 import json
-import os
 import subprocess
 import sys
 
@@ -20,8 +19,7 @@ def test_what_is_too_large_is_refused_under_a_cap_on_memory_and_time(tmp_path):
     from tests.oversized import CASES
 
     command = [sys.executable, "-m", "tests.oversized", tmp_path]
-    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    said = json.loads(subprocess.check_output(command, cwd=ROOT, env=one_thread))
+    said = json.loads(subprocess.check_output(command, cwd=ROOT))
     wrong = {
         name: said[name]
         for name, (_, words) in CASES.items()

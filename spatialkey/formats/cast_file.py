@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,7 @@ class Role:
 
 def load_roles(files: Sequence[str], opener: Opener) -> list[Role]:
     """From casts, transitions files and layouts."""
+    opener = cache(opener)  # Members often share their motions.
     roles = [role for file in files for role in _roles(locate(file, "layouts"), opener)]
     if not 0 < len(roles) <= _MOST_MEMBERS:
         raise SpatialkeyError(f"a cast has 1 to {_MOST_MEMBERS} members, not {len(roles)}")
