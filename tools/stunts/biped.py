@@ -24,8 +24,8 @@ def _run(trace: Trace, _: str) -> float:
     if trace.seconds < _RUN_SECONDS - 0.1:
         return 10 - trace.seconds / 2 - min(trace.travel, 6) / 3
     late = slice(len(trace.x) // 2, None)
-    air = 1 - trace.down("*")[late].mean()
-    steps = np.count_nonzero(np.diff(trace.down("left_foot")[late].astype(int)) > 0)
+    air = 1 - float(trace.down("*")[late].mean())
+    steps = int(np.count_nonzero(np.diff(trace.down("left_foot")[late].astype(int)) > 0))
     scuffs = max(steps - 5, 0)
     pace = abs(trace.speed[late].mean() - _RUNNING_SPEED) + trace.speed[late].std()
     poise = (trace.pitch[late].std() + abs(trace.pitch[late].mean() + 8) / 2) / 15

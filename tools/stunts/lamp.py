@@ -19,14 +19,12 @@ def _landing(trace: Trace, turn: float) -> float:
     return float(5 * trace.fallen("base").mean() + trace.fallen("base").any() + unrest + tilt)
 
 
-def _hop(
-    trace: Trace, _: str, *, travel: float, air: float, turn: float = 0, climb: float = 0
-) -> float:
+def _hop(trace: Trace, _: str, *, travel: float, air: float, turn: float = 0) -> float:
     flights = trace.flights(0.03)
     longest = max(flights, key=lambda flight: flight.stop - flight.start, default=slice(0, 1))
     aloft = (longest.stop - longest.start) * STEP
     touchdown = max(abs(trace.pitch[longest.stop - 1] - turn) - 10, 0) / 50
-    miss = abs(trace.travel - travel) + abs(trace.height[-1] - trace.height[0] - climb)
+    miss = abs(trace.travel - travel) + abs(trace.height[-1] - trace.height[0])
     bounces = sum(flight.stop - flight.start for flight in flights) * STEP - aloft
     style = 6 * max(air - aloft, 0) + touchdown + 2 * max(bounces, 0)
     return float(_landing(trace, turn) + style + (0.3 if turn else 3) * miss)
@@ -44,8 +42,8 @@ def _somersault(trace: Trace, demo: str) -> float:
     return _hop(trace, demo, travel=-0.3, air=0.65, turn=360)
 
 
-def _stunt(demo: str, scene: str = "lamp", **goal: float) -> Stunt:
-    return Stunt(scene, (demo,), (), partial(_hop, **goal))
+def _stunt(demo: str, travel: float, air: float) -> Stunt:
+    return Stunt("lamp", (demo,), (), partial(_hop, travel=travel, air=air))
 
 
 STUNTS = {
