@@ -1,5 +1,7 @@
 """Each bundled demo is played, and its stunt is measured."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -271,6 +273,17 @@ def test_biped_falls_and_gets_up(trace, demo, seen):
     assert trace.height.min() < 0.15
     assert trace.height[-1] > 0.9
     assert ends_upright(trace, FEET)
+
+
+def test_biped_gets_up_when_its_own_arms_prop_it():
+    scene = load_scene("biped")
+    role = scene.roles[0]
+    arms = ["upper_arm" in name for name in role.rig.names]
+    propped = replace(role, turn=np.radians(-55), angles=np.where(arms, 2.0, role.angles))
+    with Performance(replace(scene, roles=(propped,))) as performance:
+        trace = traced(performance.play({}, at(10)))
+    assert trace.height[at(1.5)] > 0.2
+    assert trace.height[-1] > 0.9
 
 
 @stunt("climber", "forward", "mouse")
