@@ -278,8 +278,9 @@ def test_biped_falls_and_gets_up(trace, demo, seen):
 def test_biped_gets_up_when_its_own_arms_prop_it():
     scene = load_scene("biped")
     role = scene.roles[0]
-    arms = ["upper_arm" in name for name in role.rig.names]
-    propped = replace(role, turn=np.radians(-55), angles=np.where(arms, 2.0, role.angles))
+    bends = {"upper_arm": 120, "upper_leg": -40}
+    angles = np.radians([bends.get(name.partition("_")[2], 0) for name in role.rig.names])
+    propped = replace(role, turn=np.radians(-50), angles=angles)
     with Performance(replace(scene, roles=(propped,))) as performance:
         trace = traced(performance.play({}, at(10)))
     assert trace.height[at(1.5)] > 0.2
