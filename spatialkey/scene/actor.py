@@ -30,6 +30,7 @@ class SavedActor:
     mind: Mind
     body: object
     touching: Bools
+    contacts: list[tuple[float, ...]]
     grips: dict[int, tuple[Spot, Spot]]
 
 
@@ -48,7 +49,7 @@ class Actor:
         self.mind = deepcopy(saved.mind) if saved else Mind(role, seed)
         self.mind.recast(role)
         self.touching = saved.touching if saved else np.zeros(len(self.puppet.masses), dtype=bool)
-        self.contacts: list[tuple[float, ...]] = []
+        self.contacts = saved.contacts if saved else []
         self._grips: dict[int, tuple[Joint, Spot]] = {}
 
     def take_hold(self, saved: SavedActor) -> None:
@@ -58,7 +59,8 @@ class Actor:
 
     def save(self) -> SavedActor:
         grips = {link: (joint.hold, hold) for link, (joint, hold) in self._grips.items()}
-        return SavedActor(deepcopy(self.mind), self.puppet.save(), self.touching, grips)
+        mind, body = deepcopy(self.mind), self.puppet.save()
+        return SavedActor(mind, body, self.touching, self.contacts, grips)
 
     @property
     def holding(self) -> Bools:
