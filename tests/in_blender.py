@@ -19,6 +19,9 @@ for file in sys.argv[sys.argv.index("--") + 1 :]:
         bpy.ops.import_anim.bvh(filepath=file)
     else:
         bpy.ops.import_scene.gltf(filepath=file)
+    # The importer widens a slider for its first key alone, and clamps the rest. See docs/limits.md.
+    for block in (block for keys in bpy.data.shape_keys for block in keys.key_blocks):
+        block.slider_min, block.slider_max = -10, 10
     for holder in (*bpy.data.objects, *bpy.data.shape_keys):
         for track in holder.animation_data.nla_tracks if holder.animation_data else ():
             if track.name == "take":

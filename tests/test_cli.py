@@ -83,7 +83,7 @@ def test_each_space_has_its_own_cursor(cli):
         ("pose arm.gltf", "this is a character"),
         ("new arm.gltf -o keep.json --targets 0", "from 1 to"),
         ("new arm.gltf -o keep.glb", "saved as .json"),
-        ("perform dancer -o keep.glb", "--path --take is required"),
+        ("perform dancer -o keep.glb", "one of the arguments --path --take"),
         ("perform dancer --take first -o keep.glb", 'dancer: no take "first"'),
         ("perform dancer --path keep.json -o keep.glb", "keep.json: line 1: the header"),
         ("perform dancer --path PATH -o keep.json", "must end in"),

@@ -51,11 +51,12 @@ def test_recent_files_and_the_export_rate(monkeypatch):
     "change",
     [
         {"version": 2},
+        {"note": "\ud800"},
         {"address": "localhost:7123"},
         {"streams": {"VMC": "localhost:1", "OSC": None}},
     ],
 )
-def test_a_later_version_or_a_host_to_look_up_is_forgotten(change, memory, monkeypatch):
+def test_a_later_version_broken_text_or_a_host_to_look_up_is_forgotten(change, memory, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: pytest.fail("a look-up"))
     (memory / "tracker.json").write_text(json.dumps(TRACKER | change))
     assert opened().profile.name == "osc"

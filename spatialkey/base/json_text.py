@@ -42,10 +42,15 @@ def parse_json(
     return value
 
 
-def check_size(text: str) -> None:
-    """Parsed, an empty list takes twenty times its bytes; and what is deep cannot be copied."""
+def check_counts(text: str) -> None:
+    """Parsed, an empty list takes twenty times its bytes."""
     at_most(text.count("[") + text.count("{"), _MAX_CONTAINERS, "lists and objects")
     at_most(max(text.count(","), text.count('"') // 4), _MAX_VALUES, "values")
+
+
+def check_size(text: str) -> None:
+    """Also the nesting, as what is deep cannot be copied."""
+    check_counts(text)
     unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
     quotes = marks == ord('"')

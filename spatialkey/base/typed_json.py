@@ -13,7 +13,7 @@ import numpy as np
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
 from spatialkey.base.files import MAX_TEXT_BYTES
-from spatialkey.base.json_text import MAX_DEPTH, Pairs, check_size, parse_json
+from spatialkey.base.json_text import MAX_DEPTH, Pairs, check_counts, check_size, parse_json
 from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
 
@@ -38,6 +38,7 @@ def parse_typed(text: str) -> dict[str, Any]:
     try:
         return parse_json(text, _without_repeats)
     except SpatialkeyError:
+        check_counts(text)  # Tidying is slow, and would not help.
         text = _TITLE.sub(_blanked, _FENCE.sub(_blanked, text))
         text = _NOT_JSON.sub(lambda m: _blanked(m) if m.group(1) else m.group(), text)
     return parse_json(text, _without_repeats)

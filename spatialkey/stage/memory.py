@@ -33,6 +33,7 @@ def recall(topic: str) -> dict[str, Any]:
     """Empty if there is nothing, or it is damaged, or it is from a later version."""
     with suppress(ValueError):
         kept = parse_json(decode_text(read_bytes(_file(topic), _LARGEST)))
+        _encoded(kept)  # The window cannot show half a character.
         (header := Fields(kept, ("format", "version"))).check_header(FORMAT, VERSION)
         _require_numeric_hosts(Fields(kept, ("address", "streams")))
         return header.extra
@@ -48,9 +49,12 @@ def _require_numeric_hosts(kept: Fields) -> None:
 
 
 def remember(topic: str, content: dict[str, Any]) -> None:
-    text = json.dumps({"format": FORMAT, "version": VERSION, **content}, indent=1, default=str)
-    with suppress(SpatialkeyError):
-        write_atomically(_file(topic), text + "\n")
+    with suppress(SpatialkeyError, UnicodeError):
+        write_atomically(_file(topic), _encoded({"format": FORMAT, "version": VERSION, **content}))
+
+
+def _encoded(content: dict[str, Any]) -> bytes:
+    return json.dumps(content, ensure_ascii=False, indent=1, default=str).encode() + b"\n"
 
 
 def recent_files() -> list[Path]:
