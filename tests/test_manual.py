@@ -51,9 +51,12 @@ def brought(tmp_path_factory):
     for name in ("hero.glb", "my-character.glb"):
         shutil.copy(ROOT / "characters" / "biped.glb", folder / name)
     for name, motion in MOTIONS.items():
-        path = folder / "layouts" / f"dancer-{motion}.csv"
+        path = shutil.copy(folder / "layouts" / f"dancer-{motion}.csv", folder)
+        shutil.copy(ROOT / "layouts" / f"dancer-{motion}.json", folder / f"dancer-{motion}")
         take = choose_take(load_project(f"dancer-{motion}"), path, None, None)
         export_take(take, folder / f"{name}.bvh")
+    steps = (ROOT / "layouts" / "dancer-walk.csv").read_text().splitlines()
+    (folder / "dancer-walk.csv").write_text("\n".join(steps[: len(steps) // 3]))
     write_glb(folder / "knight.glb", take.layout.character, performed(take, 10), 10, "Cheer")
     shutil.copy(ROOT / "trackers" / "vicon-udp.toml", folder / "mine.toml")
     shutil.copy(ROOT / "tests" / "stored" / "1" / "calibration.json", folder / "room.json")

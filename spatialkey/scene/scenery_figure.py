@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats
 from spatialkey.base.srgb import to_linear
 from spatialkey.character.character import Character
 from spatialkey.character.mesh import Material, Mesh, Part
@@ -92,14 +91,14 @@ def _stripes(terrain: Terrain) -> Iterator[Solid]:
 
 
 def _rungs(bars: Bars) -> Iterator[Solid]:
-    """The rungs are held by a frame on the far side alone, which hides nothing."""
+    """A ladder has two rails. A row of bars has a frame on its far side, which hides nothing."""
     far, near = (np.insert(bars.places, 2, side * bars.width / 2, axis=1) for side in (-1, 1))
     for start, end in zip(far, near, strict=True):
         yield rod(start, end, _RUNG)
-    frame: list[Floats] = [far[0] * [1, 0, 1], *far]
-    if np.ptp(bars.places[:, 0]) > np.ptp(bars.places[:, 1]):
-        frame.append(far[-1] * [1, 0, 1])
-    for start, end in pairwise(frame):
+    rails = [[side[0] * [1, 0, 1], *side] for side in (far, near)]
+    if np.ptp(bars.places[:, 0]) >= np.ptp(bars.places[:, 1]):
+        rails = [[*rails[0], far[-1] * [1, 0, 1]]]
+    for start, end in (ends for rail in rails for ends in pairwise(rail)):
         yield _shaded(rod(start, end, _RAIL), _FRAME_SHADE)
 
 

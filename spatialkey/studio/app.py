@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.quiet import silenced
-from spatialkey.render.system import display_problem, load_open3d
+from spatialkey.render.system import display_problem, end_if_display_is_lost, load_open3d
 from spatialkey.stage.document import Document
 from spatialkey.stage.memory import recent_files
 from spatialkey.studio.desktop import fonts_for, window_size
@@ -46,6 +46,7 @@ def open_window(names: Iterable[str] = ()) -> tuple[Any, Any, int]:
         application.set_font(gui.Application.DEFAULT_FONT_ID, font)
         large_font = application.add_font(gui.FontDescription(point_size=26))
         window = application.create_window("spatialkey", *window_size())
+    end_if_display_is_lost()
     return application, window, large_font
 
 

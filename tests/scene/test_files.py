@@ -30,6 +30,7 @@ MISTAKES = {
     '[[bind]]\ninput = "A"\ndo = { gesture = "none.csv" } #!': "no such file",
     '[[bind]]\ninput = "A"\ndo = { gesture = "http://localhost/a.csv" } #!': "",
     '[[bind]]\ninput = "A"\ndo = [{ wait = 1 }, { reset = true }] #!': "a key of their own",
+    "[sequences]\na = { gesture = [[0, 0, 0], [3000, 1, 1]] } #!": "limit of 600 s",
     '[sequences]\na = { play = "b" } #!\nb = { play = "a" }': "plays itself",
     '[machines.m.one]\ndo = []\nnext = { to = "two" } #!': 'no state "two"',
     "[[props]]\nball = 0.1\nat = [0, 1]\n[[props]]\nball = -1 #!\nat = [0, 1]": "from 0.01",
@@ -49,6 +50,16 @@ def test_a_mistake_names_its_line(text, tmp_path):
     assert str(error.value).startswith(f"{path}: ")
     assert re.search(rf"line {line}\b", str(error.value))
     assert MISTAKES[text] in str(error.value)
+
+
+def test_a_small_file_cannot_unfold_without_end():
+    hundred = ", ".join(["{ wait = 1 }"] * 100)
+    sequences = f"[sequences]\na = [{hundred}]\nb = {{ play = {['a'] * 99} }}\n"
+    states = "".join(f'[machines.m.s{n}]\ndo = {{ play = "b" }}\n' for n in range(5000))
+    with pytest.raises(SpatialkeyError, match=r"line \d+: do: .* limit of 1,000,000"):
+        lamp(sequences + states)
+    with pytest.raises(SpatialkeyError, match="limit of 250,000 letters"):
+        lamp(2 * states)
 
 
 def test_a_scene_includes_another_and_changes_parts_of_it(tmp_path):

@@ -105,3 +105,12 @@ def test_any_character_is_pulled_into_the_props_with_the_mouse(play):
         window.until(f"{CENTRE}[1] < 0.5")
         run_on(window, 60)
         assert (before - window.ask(boxes))[:, 1].max() > 0.3
+
+
+def test_the_program_ends_when_its_display_does(tmp_path):
+    with virtual_display() as display:
+        window = Window(display, "cat", tmp_path, probe="play_probe")
+        window.key("space")
+    with window:
+        assert window.process.wait(20) == 1
+    assert "the display has gone" in window.log.read_text()

@@ -20,7 +20,7 @@ Keys = tuple[str | int, ...]
 _DEEPEST = 16
 # What may close a file that is cut off at the end of a line, inside arrays.
 _CLOSINGS = ("", "]", "]]", "]}", "]}]")
-_LONGEST_STATEMENT = 200  # Lines.
+_MOST_PARSED = 8_000_000  # Letters, in looking for a line. Then the nearest so far must do.
 
 
 class Mistake(SpatialkeyError):
@@ -35,10 +35,12 @@ class Source:
     def line_of(self, keys: Keys) -> int:
         """The parser keeps no places, so this is the shortest start of the file that has them."""
         lines = self.text.split("\n")
-        low, high = 1, len(lines)
+        low, high, tries = 1, len(lines), iter(range(_MOST_PARSED // (len(self.text) + 1)))
         while low < high:
             middle = (low + high) // 2
-            low, high = (low, middle) if _has(_parsed(lines, middle), keys) else (middle + 1, high)
+            if (start := _parsed(lines, middle, tries)) is None:
+                break
+            low, high = (low, middle) if _has(start, keys) else (middle + 1, high)
         return low
 
 
@@ -170,13 +172,13 @@ class Table(dict[str, Node]):
         return red, green, blue
 
 
-def _parsed(lines: list[str], count: int) -> dict[str, Any]:
+def _parsed(lines: list[str], count: int, tries: Iterator[int]) -> dict[str, Any] | None:
     """The first `count` lines, or as few more as it takes to end a statement."""
-    for end in range(count, min(count + _LONGEST_STATEMENT, len(lines)) + 1):
-        for closing in _CLOSINGS:
-            with suppress(ValueError):
-                return tomllib.loads("\n".join([*lines[:end], closing]))
-    return {}
+    ways = ((end, closing) for end in range(count, len(lines) + 1) for closing in _CLOSINGS)
+    for (end, closing), _ in zip(ways, tries, strict=False):
+        with suppress(ValueError):
+            return tomllib.loads("\n".join([*lines[:end], closing]))
+    return None
 
 
 def _has(value: Any, keys: Keys) -> bool:

@@ -1,6 +1,7 @@
 """Reading one character's actions, conditions, sequences and state machines."""
 
 from collections.abc import Callable, Collection
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,14 @@ from spatialkey.formats.scene.inputs import gesture, read_inputs
 from spatialkey.formats.scene.joints import Joints
 from spatialkey.formats.scene.nodes import Node, Table
 from spatialkey.motion.settings import MODES
+from spatialkey.physics.body import STEP
 from spatialkey.scene import actions as do
 from spatialkey.scene.description import SLOWEST
-from spatialkey.scene.inputs import MOUSE, input_name
+from spatialkey.scene.inputs import MOUSE, Inputs, input_name
 
 MOST_GRAVITY, MOST_FRICTION = 100.0, 10.0
 _MOST_ACTIONS, _DEEPEST, _LONGEST = 10_000, 20, 3600.0
+_LONGEST_GESTURES, _MOST_IN_ALL = 600, 1_000_000
 _GRASP = 0.04  # Metres.
 _CONDITIONS = ("after", "key", "touching", "clear", "holding", *do.SIGNALS)
 _NONE: Ints = np.zeros((2, 0), dtype=int)
@@ -73,6 +76,9 @@ class Programs:
         self._sequences: dict[str, do.Program] = {}
         self._playing: list[str] = []
         self._wanted: list[str] = []
+        self._gestures: dict[Path, Inputs] = {}
+        self._gesture_seconds, self._spent = 0.0, 0
+        self._angles = cache(joints.angles)
 
     def read_all(self) -> None:
         """Also what nothing uses yet, so that its mistakes show."""
@@ -92,11 +98,12 @@ class Programs:
     def pose(self, node: Node, only: Node | None = None) -> do.Angles:
         """A pose's name or a table of angles, or a list of these of which the last counts."""
         parts = [
-            self.joints.angles(self._look_up("pose", item) if isinstance(item.value, str) else item)
+            self._angles(self._look_up("pose", item) if isinstance(item.value, str) else item)
             for item in node.each(100)
         ]
         channels = np.hstack([_NONE, *(part.channels for part in parts)])
         values = np.concatenate([[], *(part.values for part in parts)])
+        self._spend(node, len(values))
         kept = np.isin(channels[0], self.joints.chosen_channels(only)[0])
         return do.Angles(channels[:, kept], values[kept])
 
@@ -106,6 +113,8 @@ class Programs:
             program += self._actions(item)
             if len(program) > _MOST_ACTIONS:
                 raise item.error(f"this comes to more than the limit of {_MOST_ACTIONS:,} actions")
+        if node:
+            self._spend(node, len(program))
         transports = [action.name for action in program if isinstance(action, do.Transport)]
         alone = may_rewind and len(transports) == len(program)
         if node and not alone and {"rewind", "replay", "reset"} & set(transports):
@@ -118,6 +127,12 @@ class Programs:
         if parts:
             raise parts.error("a planar body is simulated whole")
         return do.Mode(name.choice("mode for a planar body", MODES[1:]))
+
+    def _spend(self, node: Node, count: int) -> None:
+        """Poses and sequences are copied wherever they are named."""
+        self._spent += count
+        if self._spent > _MOST_IN_ALL:
+            raise node.error(f"a character's angles and actions pass the limit of {_MOST_IN_ALL:,}")
 
     def _look_up(self, kind: str, node: Node) -> Node:
         if (name := node.text()) not in self._tables[kind]:
@@ -208,16 +223,26 @@ class Programs:
                 return do.Weather(verb, node.number(0, MOST_FRICTION))
             case "gesture" if isinstance(node.value, list):
                 rows = [row.numbers(3, low=-1, high=_LONGEST) for row in node.rows(100_000)]
+                self._spend_on_gesture(node, rows[-1][0])
                 with node.blamed():
                     return do.Gesture(gesture(np.array(rows)))
             case "gesture":
-                return do.Gesture(read_inputs(self._named_file(node), only=MOUSE)[0])
+                if (file := self._named_file(node)) not in self._gestures:
+                    self._gestures[file], steps = read_inputs(file, only=MOUSE)
+                    self._spend_on_gesture(node, steps * STEP)
+                return do.Gesture(self._gestures[file])
             case "slow":
                 return do.Transport(verb, node.number(1, SLOWEST))
             case "checkpoint" | "rewind" | "replay" | "reset":
                 node.read(bool)
                 return do.Transport(verb)
         return None
+
+    def _spend_on_gesture(self, node: Node, seconds: float) -> None:
+        """Each is kept step by step, so a few rows can take much memory."""
+        self._gesture_seconds += max(seconds, 1)
+        if self._gesture_seconds > _LONGEST_GESTURES:
+            raise node.error(f"its gestures come to more than the limit of {_LONGEST_GESTURES} s")
 
     def _of_body(self, verb: str, fields: Table) -> do.Action:
         node, joints, over = fields[verb], self.joints, fields.number("over", 0, 0, _LONGEST)

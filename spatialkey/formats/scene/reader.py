@@ -9,6 +9,7 @@ import numpy as np
 from spatialkey.base.arrays import Floats
 from spatialkey.base.bundled import locate, locate_named
 from spatialkey.base.errors import located
+from spatialkey.base.limits import at_most
 from spatialkey.base.toml_text import parse_toml, read_toml_text
 from spatialkey.formats.scene import roles
 from spatialkey.formats.scene.bindings import read_binding
@@ -28,6 +29,7 @@ _FIELDS = (
 )
 # How many levels of each table an including file merges into, where others are replaced whole.
 _MERGED = {"characters": 4, "poses": 1, "sequences": 1, "machines": 1}
+_MOST_LETTERS = 250_000
 _MOST_CHARACTERS, _MOST_BINDINGS, _MOST_INCLUDES = 8, 500, 8
 
 
@@ -88,6 +90,7 @@ class _Reader:
 
     def _with_included(self, source: Source) -> Table:
         with located(source.path):
+            at_most(len(source.text), _MOST_LETTERS, "letters")
             values = parse_toml(source.text)
         node = Node.of(values, source)
         stated = {key.lower(): item for key, item in node.named().items()}
