@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from spatialkey.base.bundled import bundled
+from spatialkey.base.progress import ignore_progress
 from spatialkey.control.starter import starter_layout
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout_reader import load_project
@@ -19,7 +20,6 @@ from spatialkey.formats.scene.reader import load_scene
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.render.export import export_take
 from spatialkey.render.scene_export import export_played
-from spatialkey.stage.playback import ignore_progress
 from tests.conftest import MODELS, MORE, MOTIONS, ROOT, corpus_character
 from tests.models import arm, bvh
 from tests.test_export import tour

@@ -21,12 +21,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     )
     options.add_output(parser, "OUT", ".glb, .bvh, .mp4 or .gif; or .csv for the cursor path")
     parser.add_argument("--fps", type=options.number, default=30.0, metavar="N", help="default: 30")
-    parser.add_argument(
-        "--physics",
-        type=str.lower,
-        choices=("off", "supported", "free", "ragdoll"),
-        help="default: what the layout or the take says, or else off",
-    )
+    options.add_physics(parser, "the layout or the take")
     parser.add_argument(
         "--parts",
         type=lambda text: [name.strip() for name in text.split(",") if name.strip()],

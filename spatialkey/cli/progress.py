@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from spatialkey.stage.playback import Progress
+from spatialkey.base.progress import Progress
 
 
 @contextmanager

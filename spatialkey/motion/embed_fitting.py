@@ -1,12 +1,13 @@
 """From the frames of some clips to targets and cursors: as clusters, or as styles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints, interpolated
+from spatialkey.base.progress import Progress
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose, concatenate, pick
 from spatialkey.control.weights import Weights
@@ -14,9 +15,6 @@ from spatialkey.motion import embed_guides as guides
 from spatialkey.motion.embed_frames import Frames, aligned, principal
 from spatialkey.motion.embed_places import Interpolant, Placing, fitted_values, routed, settled
 from spatialkey.motion.embed_poses import PoseFit, posed, traced
-
-# Told what is being done, how many frames of it are finished, and how many there are.
-Progress = Callable[[str, int, int], None]
 
 # Targets are fitted on this many frames at most, and the path in runs of as many.
 _MOST_FRAMES = 800

@@ -8,11 +8,12 @@ import numpy as np
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.errors import SpatialkeyError, quoted, warn
 from spatialkey.base.names import unique_names
+from spatialkey.base.progress import Progress
 from spatialkey.character.character import Character
 from spatialkey.character.pose import pick, stack
 from spatialkey.control.layout import Layout
 from spatialkey.control.space import Space, Target
-from spatialkey.motion.embed_fitting import Fitted, Progress, as_clusters, as_styles
+from spatialkey.motion.embed_fitting import Fitted, as_clusters, as_styles
 from spatialkey.motion.embed_frames import (
     RATE,
     Frames,

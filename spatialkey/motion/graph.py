@@ -3,7 +3,7 @@
 It is walked a blend's length at a time. At each such stride the character plays on, or joins.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from spatialkey.base.arrays import Bools, Floats, Ints, lengths
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.progress import Progress
 from spatialkey.motion.transition_match import latest
 from spatialkey.motion.transition_reel import BLEND, FPS, Reel
 
@@ -20,8 +21,6 @@ _ALIKE, _BEST_SHARE = 0.11, 0.04
 _FOR_EACH_CLIP, _MOST_JOINS = 3, 12
 _BLOCK = 512
 _WALKING = 0.08  # Character sizes a second.
-
-Progress = Callable[[str, int, int], None]
 
 
 def _aloft(reel: Reel) -> Floats:

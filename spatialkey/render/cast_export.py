@@ -5,13 +5,13 @@ from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.names import file_names
+from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.formats.bvh_writer import check_bvh, write_bvh
 from spatialkey.formats.gltf.writer import write_glb
 from spatialkey.motion.transition import Repertoire
 from spatialkey.render.export import check_suffix
 from spatialkey.stage.cast import Cast
 from spatialkey.stage.cast_recording import CastRecording, RecordedCast
-from spatialkey.stage.playback import Progress, ignore_progress
 
 SUFFIXES = (".glb", ".bvh", ".mp4", ".gif")
 

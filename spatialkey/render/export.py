@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError, quoted, warn
+from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.character.pose import Pose
 from spatialkey.formats.bvh_writer import check_bvh, write_bvh
 from spatialkey.formats.gltf.writer import write_glb
@@ -11,7 +12,7 @@ from spatialkey.formats.sound_file import load_sound
 from spatialkey.motion.sound import Sound
 from spatialkey.motion.take import Take
 from spatialkey.stage.handover import write_sound_beside
-from spatialkey.stage.playback import Progress, ignore_progress, performed
+from spatialkey.stage.playback import performed
 
 SUFFIXES = (".glb", ".bvh", ".mp4", ".gif", ".csv")
 DEFAULT_FPS = 30.0

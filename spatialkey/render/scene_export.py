@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.names import file_names
+from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.formats.bvh_writer import check_bvh, write_bvh
 from spatialkey.formats.gltf.writer import write_glb
 from spatialkey.formats.scene.inputs import write_inputs
@@ -18,7 +19,6 @@ from spatialkey.scene.description import Scene
 from spatialkey.scene.inputs import Inputs
 from spatialkey.scene.performance import Performance
 from spatialkey.scene.recording import Recording
-from spatialkey.stage.playback import Progress, ignore_progress
 from spatialkey.stage.scene_frames import SceneFrames, aim, filmed, opening_view
 
 _FOLLOW_SECONDS = 0.3

@@ -35,16 +35,18 @@ def display_problem() -> str | None:
     return None
 
 
-@ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 def _display_lost(_: object) -> int:
     os.write(2, b"spatialkey: error: the display has gone\n")
     os._exit(1)
 
 
+_ON_LOSS = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(_display_lost)
+
+
 def end_if_display_is_lost() -> None:
     """X11's own way out waits for Open3D's threads for ever, and is deaf to signals."""
     if sys.platform == "linux":
-        ctypes.CDLL("libX11.so.6").XSetIOErrorHandler(_display_lost)
+        ctypes.CDLL("libX11.so.6").XSetIOErrorHandler(_ON_LOSS)
 
 
 def draws_in_software() -> bool:

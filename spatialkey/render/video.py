@@ -10,13 +10,13 @@ from scipy.ndimage import gaussian_filter1d
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import warn
+from spatialkey.base.progress import Progress
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose, pick
 from spatialkey.control.view import View, box_corners
 from spatialkey.motion.sound import RATE, Sound
 from spatialkey.render.encoding import encode
 from spatialkey.render.snapshot import Camera
-from spatialkey.stage.playback import Progress
 
 _SIZES = {".mp4": (960, 720), ".gif": (480, 360)}
 _GIF_FPS = 50  # Browsers slow down any GIF that is faster.

@@ -1,13 +1,14 @@
 """Playing a take through the frame loop."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.character.pose import CHANNELS, Pose, mix
 from spatialkey.motion.take import Pass, Take
 from spatialkey.physics.body import STEP, unavailable
@@ -17,13 +18,6 @@ from spatialkey.stage.performer import Performer
 MAX_FPS = 1000
 MAX_FRAMES = 1_000_000
 _TINY = 1e-9
-
-# Told what is being done, how many frames of it are finished, and how many there are.
-Progress = Callable[[str, int, int], None]
-
-
-def ignore_progress(activity: str, done: int, total: int) -> None:
-    pass
 
 
 class Playback:

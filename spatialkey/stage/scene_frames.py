@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spatialkey.base.arrays import Floats
+from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.character.pose import Pose, mix, pick, stack
 from spatialkey.control.view import View
 from spatialkey.physics.body import STEP
@@ -14,7 +15,7 @@ from spatialkey.scene.description import Scene
 from spatialkey.scene.reloading import same_loose_things
 from spatialkey.scene.scenery_figure import SceneryFigure, figure_of
 from spatialkey.scene.simulation import Simulation
-from spatialkey.stage.playback import Progress, frames_in, ignore_progress
+from spatialkey.stage.playback import frames_in
 
 _YAW, _PITCH = np.radians(14), np.radians(10)
 # The picture's height in character sizes, and how far up it the camera aims at the least.

@@ -7,9 +7,10 @@ from itertools import islice
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.character.character import Character
 from spatialkey.motion.take import Take
-from spatialkey.stage.playback import MAX_FRAMES, Progress, frame_count, frames, ignore_progress
+from spatialkey.stage.playback import MAX_FRAMES, frame_count, frames
 from spatialkey.volumetric.display import Display
 from spatialkey.volumetric.fit import Fit
 from spatialkey.volumetric.marks import Marks, marks_of

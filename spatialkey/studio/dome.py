@@ -10,11 +10,11 @@ import numpy as np
 from spatialkey.base.arrays import Floats
 from spatialkey.base.bundled import bundled
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.progress import Progress
 from spatialkey.control.layout import Layout
 from spatialkey.motion.take import Take
 from spatialkey.render.dome_glass import outline_points
 from spatialkey.render.volumetric_export import check_output, export_show
-from spatialkey.stage.playback import Progress
 from spatialkey.stage.volumetric_output import Feed, VolumeOutput
 from spatialkey.stage.volumetric_show import sliced, take_action
 from spatialkey.studio.exporting import Export

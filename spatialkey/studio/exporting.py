@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.progress import Progress
 from spatialkey.motion.take import Take
 from spatialkey.render.export import DEFAULT_FPS, check_export, export_take
-from spatialkey.stage.playback import Progress
 
 # Writes a take, of a layout or a scene, to a path, and says in a few words what it wrote.
 Writer = Callable[[Any, Path, Progress], str]

@@ -66,7 +66,9 @@ def _tracker(form: Form, live: Live, files: Files) -> Any:
         return [*dict.fromkeys([*names, live.profile.name]), _FROM_FILE]
 
     profile = form.choice("Profile", options, lambda: live.profile.name, choose)
-    form.watch(lambda: live.profile.description, partial(setattr, profile, "tooltip"))
+    form.watch(
+        lambda: shortened(live.profile.description, 200), partial(setattr, profile, "tooltip")
+    )
     address = form.entry("Address", lambda: str(live.address), live.set_address)
     address.tooltip = _ADDRESS_TIP
     return form.grid(("Profile", profile), ("Address", address))
