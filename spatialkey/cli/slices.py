@@ -20,7 +20,7 @@ from spatialkey.base.errors import SpatialkeyError, located, one_line
 from spatialkey.cli import options, volumetric_options
 
 if TYPE_CHECKING:
-    from spatialkey.stage.playback import Progress
+    from spatialkey.base.progress import Progress
     from spatialkey.stage.volumetric_show import Show
     from spatialkey.volumetric.display import Display
 

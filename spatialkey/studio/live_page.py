@@ -8,6 +8,7 @@ from typing import Any
 from open3d.visualization import gui
 
 from spatialkey.base.bundled import bundled
+from spatialkey.studio.captions import shortened
 from spatialkey.studio.files import Files
 from spatialkey.studio.form import ALERT, MUTED, PANEL, Form
 from spatialkey.studio.live import Live
