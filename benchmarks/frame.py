@@ -1,8 +1,7 @@
 """One 60 Hz frame of the real studio, part by part, while the mouse performs with physics on.
 
 Our share is the processor time of the window's thread. The stage's clock moves 1/60 s for each
-frame. Only every tenth frame is drawn, since a software renderer empties the processor's caches,
-as a graphics card would not; the frames that follow a drawing are reported too. Needs a display.
+picture, however long the drawing takes. Needs a display.
 """
 
 import subprocess
@@ -29,7 +28,7 @@ from spatialkey.studio.app import run_studio
 if TYPE_CHECKING:
     from spatialkey.studio.window import Studio
 
-_FRAME, _WARM_UP, _FRAMES, _BURST = 1 / 60, 30, 600, 10
+_FRAME, _WARM_UP, _FRAMES = 1 / 60, 30, 300
 _HEAVIEST = Path(__file__).parents[2] / "shared" / "corpus" / "more" / "avatar.glb"
 
 
@@ -68,7 +67,7 @@ def _perform(studio: "Studio") -> None:
     start = time.monotonic()
     stage._clock = lambda: start + len(ticks) * _FRAME
 
-    def frame() -> bool:
+    def tick() -> bool:
         session, turn = studio.session, len(ticks) * _FRAME * 4
         pixels = session.view.project(session.document.space.positions)
         pixel = pixels.mean(axis=0) + pixels.std(axis=0) * [np.cos(turn), np.sin(1.3 * turn)]
@@ -78,14 +77,11 @@ def _perform(studio: "Studio") -> None:
         )
         ticks.append(time.monotonic())
         meter.frames.append(defaultdict(float))
-        return studio._tick()
-
-    def tick() -> bool:
+        drawn = studio._tick()
         if len(ticks) == _WARM_UP + _FRAMES:
-            _report(meter.frames[-_FRAMES:], float(np.median(np.diff(ticks[::_BURST]))))
+            _report(meter.frames[-_FRAMES:], float(np.median(np.diff(ticks))))
             studio.leave()
-            ticks.clear()
-        return not studio._leaving and sum(frame() for _ in range(_BURST)) > 0
+        return drawn
 
     studio.window.set_on_tick_event(tick)
 
@@ -97,9 +93,7 @@ def _report(frames: list[dict[str, float]], between: float) -> None:
     whole = parts.pop("all")
     listed = ", ".join(f"{part} {ms:.2f}" for part, ms in parts.items())
     print(f"{whole:.2f} ms, {whole / 1e3 / _FRAME:.0%} of a 60 Hz frame: {listed}", end="")
-    cold = np.median([frame["all"] for frame in frames[::_BURST]])
-    drawing = between * 1e3 - _BURST * whole
-    print(f"; {cold * 1e3:.2f} ms after a drawing, which takes {drawing:.0f} ms")
+    print(f"; {between * 1e3:.0f} ms with the drawing")
 
 
 def run() -> list[tuple[str, str]]:

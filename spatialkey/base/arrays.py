@@ -9,20 +9,36 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+_FEW = 400  # Numbers, below which the cost of a call is more than that of the work.
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def frozen(values: ArrayLike) -> Floats:
     """A read-only float64 view of `values`."""
-    view = np.asarray(values, dtype=np.float64).view()
-    view.setflags(write=False)
-    return view
+    array = np.asarray(values, dtype=np.float64)
+    if array.flags.writeable:
+        array = array.view()
+        array.setflags(write=False)
+    return array
+
+
+def dots(a: Floats, b: Floats) -> Floats:
+    """Along the last axis."""
+    few = np.size(a) < _FEW
+    return np.vecdot(a, b) if few else np.einsum("...i,...i->...", a, b)  # type: ignore[no-any-return]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """As `np.cross`, whose overhead would be most of a solve."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def lengths(vectors: Floats) -> Floats:
     """Euclidean length along the last axis."""
-    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return np.sqrt(dots(vectors, vectors))
 
 
 def unit(vectors: Floats) -> Floats:

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Bools, Floats, Ints, lengths, unit
+from spatialkey.base.arrays import Bools, Floats, Ints, cross, lengths, unit
 from spatialkey.character.anatomy import Limb, anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.ik_chain import bent
 from spatialkey.character.ik_hinges import Hinge, hinges_of, middle_of
 from spatialkey.character.ik_limb import TwoBones, swung
 from spatialkey.character.ik_pins import Pins, oriented
-from spatialkey.character.ik_posing import Posed, arc, cross
+from spatialkey.character.ik_posing import Posed, arc
 from spatialkey.character.picking import Grip
 from spatialkey.character.pose import Pose
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.base.arrays import Floats, cross, lengths, unit
 from spatialkey.character.ik_hinges import Hinge
-from spatialkey.character.ik_posing import Posed, arc, cross, in_turn, rotated
+from spatialkey.character.ik_posing import Posed, arc, in_turn, rotated
 
 _MOST_BEND = math.radians(155)
 # A limb that is bent this far off its hinge was posed so on purpose, and keeps its own plane.

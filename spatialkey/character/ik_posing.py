@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.base.arrays import Floats, cross, lengths, unit
 from spatialkey.character.pose import Pose
 from spatialkey.character.skeleton import Skeleton
 
@@ -56,11 +56,6 @@ class Posed:
         translations = self.pose.translations.copy()
         translations[joint] += np.linalg.pinv(self.parent_axes[joint]) @ shift
         return Posed(self.skeleton, replace(self.pose, translations=translations))
-
-
-def cross(a: Floats, b: Floats) -> Floats:
-    """As `np.cross`, whose overhead would be most of a solve."""
-    return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
 
 
 def arc(start: Floats, end: Floats) -> Floats:

@@ -8,6 +8,8 @@ from scipy import sparse
 
 from spatialkey.base.arrays import Floats, Ints, unit
 
+_NO_JOINT, _SMALL = np.eye(4)[None], 60_000
+
 
 @dataclass(frozen=True, eq=False)
 class Material:
@@ -93,8 +95,8 @@ class Mesh:
 
     def bone_matrices(self, world: Floats) -> Floats:
         """(bones, 3, 4): from the vertices before binding to the world."""
-        frames = np.concatenate([world, np.eye(4)[None]])
-        return frames[self.bone_joints, :3] @ self.binds
+        frames = np.concatenate([world, _NO_JOINT])
+        return frames.take(self.bone_joints, 0)[:, :3] @ self.binds
 
     @cached_property
     def _position_skin(self) -> "_Skin":
@@ -120,14 +122,19 @@ class _Skin:
             ),
             shape=(count, weights.shape[1] * width),
         )
+        # For a few points, such as a sole's, a sparse product is all overhead.
+        self._dense = self._matrix.toarray().T if np.prod(self._matrix.shape) < _SMALL else None
         self._morphed = np.unique(morphs.indices // 3)
         self._morphed_weights = weights[self._morphed]
         self._offsets = morphs[(self._morphed[:, None] * 3 + np.arange(3)).ravel()]
 
     def apply(self, bones: Floats, morphs: Floats) -> Floats:
         # SciPy multiplies by three vectors faster than by one matrix of three columns.
-        rows = bones.shape[1]
-        result = np.array([self._matrix @ row for row in bones.swapaxes(0, 1).reshape(rows, -1)]).T
+        flat = bones.swapaxes(0, 1).reshape(rows := bones.shape[1], -1)
+        dense = self._dense
+        result = (
+            np.array([self._matrix @ row for row in flat]) if dense is None else flat @ dense
+        ).T
         if self._morphed.size and (active := np.flatnonzero(morphs)).size:
             few = 2 * active.size < morphs.size
             offsets = self._offsets[:, active] @ morphs[active] if few else self._offsets @ morphs

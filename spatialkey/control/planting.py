@@ -3,11 +3,10 @@
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, Ints, lengths, unit
+from spatialkey.base.arrays import Floats, Ints, cross, dots, lengths, unit
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.ik_hinges import Hinge, hinges_of
-from spatialkey.character.ik_posing import cross
 from spatialkey.character.pose import Pose
 
 # Shares of the character's size.
@@ -17,6 +16,8 @@ _MOST_CROUCH = 0.15
 _HELD, _FREE = 0.85, 0.35
 # Radians: the bend over which a locked knee passes through straight, and a fully folded one's.
 _UNLOCKING, _FOLDED = 0.3, float(np.arccos(-0.95))
+# From the summed outer products of two sets of axes to their summed cross and dot products.
+_TILT = np.column_stack([np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3), np.eye(3).ravel()])
 _SOLE_DIRECTIONS = unit(np.random.default_rng(0).normal(size=(400, 3)))
 
 
@@ -58,7 +59,7 @@ class Planting:
         lows = np.array([self._soles(each)[..., 1].min(axis=1) for each in world])
         self._feet = np.concatenate(
             [frames[:, 2, :, :3].mT.reshape(*lows.shape, 12), lows[..., None]], axis=-1
-        )
+        ).swapaxes(0, 1)
         self._planted = (lows < character.floor + _ON_THE_FLOOR * character.size).astype(float)
         self._floors = np.minimum(lows, character.floor)
 
@@ -73,15 +74,14 @@ class Planting:
         hold = ((near @ self._planted - _FREE) / (_HELD - _FREE)).clip(0, 1)
         hold = hold * hold * (3 - 2 * hold)
         shares = near[:, None] ** 2 * self._planted + 1e-30
-        held = np.einsum("tl,tli->li", shares / shares.sum(axis=0), self._feet)
+        held = (shares.T[:, None] @ self._feet)[:, 0] / shares.sum(axis=0)[:, None]
 
         # The quaternion from each foot's axes to the held ones: (sin a axis, 1 + cos a), scaled.
-        now, wanted = unit(axes[2].mT), held[:, :9].reshape(-1, 3, 3)
-        tilt = (
-            cross(now, wanted).sum(axis=1),
-            (now * wanted).sum(axis=(1, 2)) + lengths(wanted).mean(axis=1),
-        )
-        tilts = unit(np.column_stack([tilt[0] * hold[:, None], np.maximum(tilt[1], 0.5)]))
+        columns, wanted = unit(axes.mT), held[:, :9].reshape(-1, 3, 3)
+        tilts = (columns[2].mT @ wanted).reshape(-1, 9) @ _TILT
+        tilts[:, :3] *= hold[:, None]
+        tilts[:, 3] = np.maximum(tilts[:, 3] + lengths(wanted).sum(axis=1) / 3, 0.5)
+        tilts = unit(tilts)
         ups = quaternions.to_matrix(tilts)[:, 1, :, None]
         below = ((self._soles(world) - ankles[:, None]) @ ups).min(axis=(1, 2))
         goals = ankles + hold[:, None] * (held[:, 9:12] - ankles)
@@ -99,10 +99,11 @@ class Planting:
 
         # Each world turn, about the same axis in the joint's own frame.
         turns = np.array([swings, bends, levels])
-        local = (turns[..., None, :3] @ unit(axes.mT).mT)[..., 0, :] * self._handedness
+        local = (turns[..., None, :3] @ columns.mT)[..., 0, :] * self._handedness
         rotations, translations = pose.rotations.copy(), pose.translations
         own = np.concatenate([local, turns[..., 3:]], axis=-1)
-        rotations[self._joints] = unit(quaternions.multiply(rotations[self._joints], own))
+        joints = self._joints.ravel()
+        rotations[joints] = unit(quaternions.multiply(rotations[joints], own.reshape(-1, 4)))
         if crouch:
             above = self._character.skeleton.parent_frames(world)[self._pelvis, :3, :3]
             translations = translations.copy()
@@ -150,13 +151,13 @@ def _two_bones(
 ) -> tuple[Floats, Floats]:
     """The (legs, 4) world turns, at the hip and at the knee, that bring each ankle to its goal."""
     across = cross(hinges, shins)
-    along = hinges * np.sum(hinges * shins, axis=1, keepdims=True)
+    along = hinges * dots(hinges, shins)[:, None]
     others = np.array([shins - along, -across, along, thighs])
-    cosine, sine, fixed, squared = np.sum(thighs * others, axis=2)
+    cosine, sine, fixed, squared = dots(others, thighs)
     # Bent by a further t, the leg's squared length is `mean + 2 swing cos(angle + t)`.
     angle, swing = np.arctan2(sine, cosine), np.maximum(np.hypot(sine, cosine), 1e-30)
-    mean = squared + np.sum(shins * shins, axis=1) + 2 * fixed
-    wanted = np.arccos(((np.sum(goals * goals, axis=1) - mean) / (2 * swing)).clip(-0.95, 1))
+    mean = squared + dots(shins, shins) + 2 * fixed
+    wanted = np.arccos(((dots(goals, goals) - mean) / (2 * swing)).clip(-0.95, 1))
     # A knee that is locked a little backwards stays so, until it must bend well past that.
     locked = np.minimum(angle, 0)
     past = ((wanted + locked) / _UNLOCKING).clip(0, 1)
@@ -164,5 +165,5 @@ def _two_bones(
     half = (wanted - angle)[:, None] / 2
     bends = np.concatenate([hinges * np.sin(half), np.cos(half)], axis=1)
     bent = thighs + along + (shins - along) * np.cos(2 * half) + across * np.sin(2 * half)
-    reach = np.sum(bent * goals, axis=1) + lengths(bent) * lengths(goals)
-    return unit(np.column_stack([cross(bent, goals), reach + 1e-30])), bends
+    reach = dots(bent, goals) + lengths(bent) * lengths(goals)
+    return unit(np.concatenate([cross(bent, goals), reach[:, None] + 1e-30], axis=1)), bends

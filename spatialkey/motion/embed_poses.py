@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, Ints, lengths, unit
+from spatialkey.base.arrays import Floats, Ints, cross, lengths, unit
 from spatialkey.character.character import Character
-from spatialkey.character.ik_posing import cross
 from spatialkey.character.pose import Pose, pick
 from spatialkey.control.weights import Weights
 from spatialkey.motion.embed_frames import Frames, body_height

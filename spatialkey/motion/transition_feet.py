@@ -3,10 +3,10 @@
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.base.arrays import Floats, cross, lengths, unit
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
-from spatialkey.character.ik_posing import Posed, arc, cross, rotated
+from spatialkey.character.ik_posing import Posed, arc, rotated
 from spatialkey.character.pose import Pose
 from spatialkey.control.planting import legs_of
 from spatialkey.motion.transition_reel import Places, feet_of, in_space, on_floor

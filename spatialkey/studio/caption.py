@@ -1,12 +1,11 @@
 """A piece of text in the picture."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from spatialkey.base.arrays import Floats
 
 
-@dataclass(frozen=True)
-class Caption:
+class Caption(NamedTuple):
     """Text to centre under a pixel. Where captions collide, the higher rank is shown."""
 
     text: str

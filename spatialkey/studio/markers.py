@@ -1,5 +1,7 @@
 """Drawing targets, cursors and trails."""
 
+from itertools import compress, starmap
+
 import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths
@@ -79,8 +81,10 @@ class Markers:
             if chosen and session.mode in ("pose", "layout")
             else ()
         )
-        selected = np.isin(space.names, selection)
-        hovered = np.array([(space.name, name) == session.hovered for name in space.names])
+        selected = np.isin(space.names, selection) if selection else np.zeros(len(places), bool)
+        hovered = np.zeros(len(places), bool)
+        if session.hovered and session.hovered[0] == space.name:
+            hovered = np.equal(space.names, session.hovered[1])
         glow = np.maximum(weights, 0.7 * (selected | hovered))
         hues = np.where(selected[:, None], colours.SELECTED, self._hues(space))
         floor = _IDLE_BRIGHTNESS * (1 if chosen else _OTHER_SPACE)
@@ -88,14 +92,13 @@ class Markers:
         halves = half * (1 + 0.25 * glow)
         strokes.cubes(places, halves, tints, 1.5 + 1.5 * glow)
 
-        off_plane = view.depth(places) - view.depth(cursor)
+        off_plane = (depths := view.depth(places)) - view.depth(cursor)
         if chosen and (far := np.abs(off_plane) > _OFF_PLANE * half).any():
             feet = places[far] + np.outer(off_plane[far], view.axes[2])
             strokes.segments(
                 np.stack([places[far], feet], axis=1), 0.1 * hues[far] + colours.BACKDROP, 1.2
             )
 
-        depths = view.depth(places)
         below = view.project(places)
         below[:, 1] += 1.6 * half / view.metres_per_pixel(np.maximum(depths, 1e-9)) + 2
         text = (0.45 if chosen else 0.2) + 0.55 * glow[:, None]
@@ -104,10 +107,11 @@ class Markers:
         named = depths > 0
         if len(places) > _CROWD:  # Only those that the cursor could reach are named.
             away = np.abs(off_plane)
-            near = away <= max(np.median(away), _OFF_PLANE * half)
+            near = away <= max(np.sort(away)[len(away) // 2], _OFF_PLANE * half)
             named &= near | hovered | selected | (weights > 0.2)
         names, titles = under_titles(space)
-        captions = [Caption(names[i], below[i], text[i], ranks[i]) for i in np.flatnonzero(named)]
+        rows = zip(names, below, text, ranks.tolist(), strict=True)
+        captions = list(starmap(Caption, compress(rows, named.tolist())))
         for title, members in titles.items():
             above = np.array([below[members, 0].mean(), below[members, 1].min() - _TITLE_RISE])
             captions.append(Caption(title, above, hues[members[0]], 5))
