@@ -6,6 +6,9 @@ venv=$root/.venv
 # Open3D 0.19 has no wheels past Python 3.12.
 python_versions='>=3.11,<3.13'
 
+# Or each of the many processes would compile the program again.
+unset PYTHONDONTWRITEBYTECODE
+
 say() { echo "spatialkey: $*" >&2; }
 
 # Debian's names for the libraries that Open3D loads, and that this machine lacks.
@@ -54,7 +57,8 @@ build_environment() {
         return 1
     fi
     "$venv/bin/python" -c '' 2>/dev/null || "$uv" venv -q --clear --python "$python_versions" "$venv"
-    "$uv" pip install -q --compile-bytecode --python "$venv" -e "$root$1"
+    # Compiling every library ahead makes the first window quicker, but the tests only slower.
+    UV_COMPILE_BYTECODE=$([ -z "$1" ] && echo 1 || echo 0) "$uv" pip install -q --python "$venv" -e "$root$1"
     cp "$root/pyproject.toml" "$stamp"
     cp "$root/pyproject.toml" "$venv/built"
 }

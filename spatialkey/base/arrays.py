@@ -28,7 +28,7 @@ def frozen(values: ArrayLike) -> Floats:
 def dots(a: Floats, b: Floats) -> Floats:
     """Along the last axis."""
     few = np.size(a) < _FEW
-    return np.vecdot(a, b) if few else np.einsum("...i,...i->...", a, b)  # type: ignore[no-any-return]
+    return np.vecdot(a, b) if few else np.einsum("...i,...i->...", a, b)
 
 
 def cross(a: Floats, b: Floats) -> Floats:
