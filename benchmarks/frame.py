@@ -1,7 +1,7 @@
 """One 60 Hz frame of the real studio, part by part, while the mouse performs with physics on.
 
-Our share is the processor time of the window's thread. The stage's clock moves 1/60 s for each
-picture, however long the drawing takes. Needs a display.
+Our share is the processor time of the window's thread; Open3D draws on others, and skips pictures
+if it must. The stage's clock moves 1/60 s for each frame, however long that takes. Needs a display.
 """
 
 import subprocess
@@ -75,25 +75,25 @@ def _perform(studio: "Studio") -> None:
         studio.viewport.mouse.queue.append(
             MouseEvent("down" if pressing else "move", Pointer(pixel))
         )
-        ticks.append(time.monotonic())
+        ticks.append(time.process_time() - time.thread_time())
         meter.frames.append(defaultdict(float))
         drawn = studio._tick()
         if len(ticks) == _WARM_UP + _FRAMES:
-            _report(meter.frames[-_FRAMES:], float(np.median(np.diff(ticks))))
+            _report(meter.frames[-_FRAMES:], (ticks[-1] - ticks[_WARM_UP]) / _FRAMES)
             studio.leave()
         return drawn
 
     studio.window.set_on_tick_event(tick)
 
 
-def _report(frames: list[dict[str, float]], between: float) -> None:
+def _report(frames: list[dict[str, float]], drawing: float) -> None:
     for frame in frames:
         frame["markers and panel"] = 2 * frame["all"] - sum(frame.values())
     parts = {part: 1e3 * float(np.median([frame[part] for frame in frames])) for part in frames[0]}
     whole = parts.pop("all")
     listed = ", ".join(f"{part} {ms:.2f}" for part, ms in parts.items())
     print(f"{whole:.2f} ms, {whole / 1e3 / _FRAME:.0%} of a 60 Hz frame: {listed}", end="")
-    print(f"; {between * 1e3:.0f} ms with the drawing")
+    print(f"; the drawing's threads {drawing * 1e3:.0f} ms")
 
 
 def run() -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Ten times the usual size, beside the usual: processor time, and the peak of memory added."""
 
+import ctypes
 import multiprocessing
 import re
 import sys
@@ -71,6 +72,7 @@ def _bytes(field: str) -> float:
 
 
 def _measure(work: Callable[[], object], out: Connection) -> None:
+    ctypes.CDLL(None).malloc_trim(0)  # Or memory that was freed earlier would be used unseen.
     Path("/proc/self/clear_refs").write_text("5")  # Which resets the peak.
     before, start = _bytes("VmRSS"), time.process_time()
     work()

@@ -24,6 +24,8 @@ class Offscreen:
         with silenced():
             self._renderer = open3d.visualization.rendering.OffscreenRenderer(width, height)
         self.canvas = Canvas(self._renderer.scene)
+        # Its four samples a pixel are smooth enough. This second pass would only blur, slowly.
+        self.canvas.scene.view.set_antialiasing(False)
 
     def grab(self) -> NDArray[np.uint8]:
         """(height, width, 3)."""

@@ -136,11 +136,14 @@ class Window:
     def drag(self, *pixels, button=1, steps=6, pause=0.01, release=True):
         self.move(pixels[0])
         self.settle()
-        words = ["mousedown", button]
+        # The toolkit looks up where a press was only when it gets round to it.
+        self.xdo("mousedown", button)
+        self.settle()
+        words = []
         for start, end in zip(pixels, pixels[1:], strict=False):  # noqa: RUF007
             for point in np.linspace(start, end, steps + 1)[1:]:
                 words += ["sleep", pause, "mousemove", *(round(float(x)) for x in point)]
-        self.xdo(*words, *(("mouseup", button) if release else ()))
+        self.xdo("sleep", 0, *words, *(("mouseup", button) if release else ()))
         self.settle()
 
     def place_of(self, name, along=0.5):
