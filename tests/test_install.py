@@ -19,4 +19,6 @@ def test_the_wheel_finds_its_bundled_data_and_performs_outside_the_checkout(tmp_
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     face = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
     assert face.decode().startswith(str(tmp_path / "site"))
+    play = [sys.executable, "-m", "spatialkey", "play", "lamp", "--demo", "small", "-o", "hop.glb"]
+    subprocess.run(play, cwd=tmp_path, env=environment, check=True, capture_output=True)
     assert (tmp_path / "take.glb").stat().st_size > 500_000

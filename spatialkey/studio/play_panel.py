@@ -144,10 +144,12 @@ def _key_map(form: Form, session: PlaySession) -> Any:
         rows[0] = own = Form(form.em, form.later)
         grid = gui.VGrid(2, round(0.12 * form.em))
         for inputs, says in listed:
-            label = own.text(f"{_title(inputs)}   ")
+            # The grid's columns are laid out apart, so both need as many lines.
+            text = textwrap.fill(shortened(says, 120), _LINE)
+            label = own.text(f"{_title(inputs)}   " + "\n " * text.count("\n"))
             light(own, label, inputs)
             grid.add_child(label)
-            grid.add_child(own.text(textwrap.fill(shortened(says, 120), _LINE), MUTED))
+            grid.add_child(own.text(text or " ", MUTED))
         proxy.set_widget(grid)
 
     form.watch(lambda: key_rows(session.bound), build)

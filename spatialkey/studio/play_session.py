@@ -14,7 +14,7 @@ from spatialkey.formats.scene.inputs import read_inputs
 from spatialkey.physics.body import STEP
 from spatialkey.scene import bindings
 from spatialkey.scene.description import SLOWEST, Binding, Button, Scene
-from spatialkey.scene.inputs import KEYS, MOUSE, Input, Inputs
+from spatialkey.scene.inputs import DROP, GRAB, KEYS, MOUSE, Input, Inputs
 from spatialkey.scene.performance import Performance
 from spatialkey.stage.scene_file import SceneFile
 from spatialkey.stage.scene_frames import aim, centre_of, opening_view
@@ -48,7 +48,7 @@ class PlaySession:
         self.gesture_from: int | None = None
         self.limit: tuple[int, Callable[[], object]] | None = None
         self._script: Script | None = None
-        self._scripted = 0
+        self._scripted, self._live = 0, False
         self._hand: Floats | None = None
         self._held: set[str] = set()
         self._owed = self._unwatched = 0.0
@@ -89,7 +89,7 @@ class PlaySession:
         """It takes over from a demo or a replay."""
         jumps = self.performance.jumps
         if self.performance.send(sent):
-            self._script, self.running = None, True
+            self._take_over(sent.name)
         elif self.performance.jumps != jumps or self.performance.replaying:
             self._went_back()
 
@@ -100,7 +100,9 @@ class PlaySession:
     def release(self, key: str) -> None:
         if key in self._held:
             self._held.remove(key)
+            running = self.running
             self.send(Input(key, (0,)))
+            self.running &= running
 
     def release_all(self) -> None:
         for key in sorted(self._held):
@@ -108,7 +110,8 @@ class PlaySession:
 
     def move_mouse(self, place: Floats) -> None:
         """It gets there over the steps of the next tick."""
-        self._hand, self._script, self.running = np.clip(place, -1, 1), None, True
+        self._hand = np.clip(place, -1, 1)
+        self._take_over(MOUSE)
 
     def perform(self, script: Script, demo: str = "") -> None:
         """Start afresh, and play these inputs."""
@@ -227,9 +230,20 @@ class PlaySession:
             performance.send(Input(MOUSE, tuple(place.tolist())))
             self._hand = self._hand if steps_left > 1 else None
 
+    def _take_over(self, by: str) -> None:
+        """What the take or a demo was holding at this moment is let go."""
+        if not self._live:
+            for key in KEYS:
+                if key != by and self.is_down(key):
+                    self.performance.send(Input(key, (0,)))
+            if self.performance.simulation.situation.tug and by != GRAB:
+                self.performance.send(Input(DROP))
+        self._script, self._live, self.running = None, True, True
+
     def _went_back(self) -> None:
         self._script, self._hand, self.running = None, None, self.performance.replaying
         self._held.clear()
+        self._live = False
         if self.gesture_from is not None:
             self.gesture_from = min(self.gesture_from, self.performance.step)
 
