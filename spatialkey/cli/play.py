@@ -37,6 +37,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "--listen", metavar="[HOST:]PORT", help="obey OSC; on loopback unless HOST is given"
     )
     add("--fps", type=options.number, default=30.0, metavar="N", help="of OUT (default: 30)")
+    options.add_units(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -55,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise SpatialkeyError(
             f"--duration must be above 0 and at most {MAX_SECONDS}, not {duration:g}"
         )
-    file = SceneFile(arguments.scene, friction)
+    file = SceneFile(arguments.scene, friction, arguments.unit_scale, arguments.up)
     scene, script = file.load(), None
     if arguments.demo is not None:
         if arguments.demo not in scene.demos:

@@ -8,10 +8,12 @@ from spatialkey.base.bundled import bundled_name, locate, name_from
 from spatialkey.base.errors import SpatialkeyError, located
 from spatialkey.base.files import write_atomically
 from spatialkey.base.toml_text import read_toml_text
+from spatialkey.character.character import Up
 from spatialkey.formats.character_file import SUFFIXES
 from spatialkey.formats.scene.inputs import write_inputs
 from spatialkey.formats.scene.reader import FORMAT, VERSION, parse_scene
 from spatialkey.formats.scene.sandbox import sandbox_text, toml_string
+from spatialkey.physics.body import unavailable
 from spatialkey.scene.description import Scene
 from spatialkey.scene.inputs import Inputs
 from spatialkey.stage.opening import is_layout, open_project
@@ -22,11 +24,22 @@ class SceneFile:
 
     Args:
         friction: in place of the scene's.
+        unit_scale, up: of a sandbox's character.
     """
 
-    def __init__(self, name: str | os.PathLike[str], friction: float | None = None) -> None:
+    def __init__(
+        self,
+        name: str | os.PathLike[str],
+        friction: float | None = None,
+        unit_scale: float | None = None,
+        up: Up | None = None,
+    ) -> None:
         self.path, self._friction = locate(name, "scenes", "layouts", "characters"), friction
-        self._watched: dict[Path, object] = {}
+        self._units, self._watched = (unit_scale, up), dict[Path, object]()
+        if self._units != (None, None) and not self.is_sandbox:
+            raise SpatialkeyError(
+                f"{name}: give unit_scale and up in the scene, for each character"
+            )
 
     @property
     def is_sandbox(self) -> bool:
@@ -86,7 +99,9 @@ class SceneFile:
         if not self.is_sandbox:
             with located(self.path):
                 return read_toml_text(self.path)
-        saved, layout = is_layout(self.path), open_project(self.path).layout
+        saved, layout = is_layout(self.path), open_project(self.path, *self._units).layout
+        if reason := unavailable(layout.character):
+            raise SpatialkeyError(f"{self.path}: no physics: {reason}")
         name = name_from(
             folder.resolve(), self.path.resolve(), "layouts" if saved else "characters"
         )

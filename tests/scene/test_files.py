@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -9,13 +11,15 @@ import pytest
 import spatialkey as sk
 from spatialkey.base.bundled import bundled
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.progress import ignore_progress
 from spatialkey.formats.scene.inputs import read_inputs
 from spatialkey.formats.scene.reader import load_scene
+from spatialkey.render.scene_export import export_played
 from spatialkey.scene.inputs import Input
 from spatialkey.scene.performance import Performance
 from spatialkey.stage.scene_file import SceneFile
 from spatialkey.stage.scene_frames import filmed
-from tests.conftest import run
+from tests.conftest import ROOT, run
 from tests.scene.helpers import AXES, centre_of_mass, flailing, inputs, key, lamp, lamp_text, watch
 
 # The line that is wrong ends in "#!".
@@ -172,7 +176,23 @@ def test_a_sandbox_is_saved_with_any_name_and_opens_again(tmp_path):
     odd = tmp_path / "a \"b\" 'c' \\ 龍 [x].glb"
     odd.write_bytes(bundled("characters")["cat"].read_bytes())
     (folder := tmp_path / "scenes").mkdir()
-    (file := SceneFile(odd)).load()
+    (file := SceneFile(odd, unit_scale=2)).load()
     file.save_as(folder / "mine.toml")
     scene = load_scene(folder / "mine.toml")
     assert (scene.title, scene.roles[0].character.file) == (odd.stem, odd)
+    assert scene.roles[0].character.unit_scale == 2
+
+
+@pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
+def test_blender_sees_the_character_and_the_scenery_where_they_were(tmp_path):
+    scene = lamp(AXES + "[[props]]\nball = 0.2\nat = [1, 6]\n[[bars]]\nat = [2, 1]", role="at = -3")
+    export_played(scene, flailing(1), 60, tmp_path / "take.glb", 24, ignore_progress)
+    files = [tmp_path / "take.glb", tmp_path / "take-scenery.glb"]
+    script = ROOT / "tests" / "in_blender.py"
+    subprocess.run(["blender", "-b", "-P", script, "--", *files], check=True, capture_output=True)
+    with Performance(scene) as performance:
+        frames = filmed(scene, performance.play(flailing(1), 60), 60, 24)
+    characters = scene.roles[0].character, frames.scenery.character
+    for file, character, pose in zip(files, characters, frames.at(10), strict=True):
+        x, y, z = np.transpose(json.loads(file.with_suffix(".glb.json").read_text())["bounds"])
+        assert np.column_stack([x, z, -y[::-1]]) == pytest.approx(character.bounds(pose), abs=1e-3)

@@ -70,7 +70,6 @@ def test_hop_rewind_bind_a_gesture_edit_the_file_and_export(play, tmp_path):
         window.until("session.mistake")
         assert f"my-lamp.toml: line {good.count(chr(10)) + 4}: hed" in window.ask("session.mistake")
         run_on(window, 10)
-        picture(window, "play-mistake")
         scene.write_text(good + '\n[[bind]]\ninput = "/nod"\ndo = { set = { head = 40 } }\n')
         window.until("not session.mistake")
         with socket.socket(type=socket.SOCK_DGRAM) as sender:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.character.character import Character
+from spatialkey.character.character import Character, Up
 from spatialkey.control.layout import Layout
 from spatialkey.control.starter import starter_layout
 from spatialkey.formats.character_file import load_character
@@ -18,7 +19,7 @@ from spatialkey.physics.body import unavailable
 from spatialkey.physics.planar_rig import Link, PlanarRig
 
 FIELDS = (
-    *("model", "layout", "clip", "links", "mass", "at", "pitch", "heading"),
+    *("model", "layout", "unit_scale", "up", "clip", "links", "mass", "at", "pitch", "heading"),
     *("pose", "mode", "parts", "start"),
 )
 _LINK = ("mass", "shape", "limits", "stiffness", "damping", "strength")
@@ -37,9 +38,11 @@ def read_character(
         raise fields["model"].error("a layout names its own character, so leave the model out")
     node, kind = (fields["layout"], "layouts") if given else (fields["model"], "characters")
     path = named_file(node, kind)
+    scale = fields["unit_scale"].number(1e-12, 1e12) if "unit_scale" in fields else None
+    up = cast(Up, fields["up"].choice("up axis", ("y", "z"))) if "up" in fields else None
     with node.blamed():
         status = path.stat()
-        version = (path, status.st_mtime_ns, status.st_size)
+        version = (path, (status.st_mtime_ns, status.st_size), scale, up)
         layout = _layout(*version, given) if given or fields.flag("layout") else None
         character = layout.character if layout else _character(*version)
         if reason := unavailable(character):
@@ -74,10 +77,12 @@ def _link(fields: Table, *, base: bool) -> Link:
 
 # A reload reads again only the files that have changed.
 @lru_cache(maxsize=8)
-def _character(path: Path, modified: int, size: int) -> Character:
-    return load_character(path)
+def _character(path: Path, stamp: object, scale: float | None, up: Up | None) -> Character:
+    return load_character(path, scale, up)
 
 
 @lru_cache(maxsize=8)
-def _layout(path: Path, modified: int, size: int, saved: bool) -> Layout:
-    return load_project(path).layout if saved else starter_layout(_character(path, modified, size))
+def _layout(path: Path, stamp: object, scale: float | None, up: Up | None, saved: bool) -> Layout:
+    if saved:
+        return load_project(path, scale, up).layout
+    return starter_layout(_character(path, stamp, scale, up))

@@ -31,7 +31,8 @@ def sandbox_text(title: str, name: str, layout: Layout, *, saved: bool) -> str:
         'about = "Drag to perform, and knock the boxes over. Ctrl+drag pushes and pulls."\n'
         "checkpoint_every = 5"
     )
-    body = f"[characters.{toml_string(title)}]\n{source}"
+    units = f'unit_scale = {float(layout.character.unit_scale)}\nup = "{layout.character.up}"'
+    body = f"[characters.{toml_string(title)}]\n{source}\n{units}"
     return "\n\n".join([head, body, *_props(layout), *_bindings(layout)]) + "\n"
 
 
