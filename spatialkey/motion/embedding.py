@@ -8,7 +8,7 @@ import numpy as np
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.errors import SpatialkeyError, quoted, warn
 from spatialkey.base.names import unique_names
-from spatialkey.base.progress import Progress
+from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.character.character import Character
 from spatialkey.character.pose import pick, stack
 from spatialkey.control.layout import Layout
@@ -53,7 +53,7 @@ def embed(
     *,
     trail: str | None = None,
     styles: bool = False,
-    progress: Progress = lambda *_: None,
+    progress: Progress = ignore_progress,
 ) -> Embedding:
     """Lay out the motions, with up to `targets` targets for each.
 
@@ -113,7 +113,7 @@ def plain_error(character: Character, motion: Motion, targets: int, dimensions: 
     return replay_error(Take("plain", Layout(character, (space,)), _path(frames, places)), motion)
 
 
-def replay_error(take: Take, motion: Motion, progress: Progress = lambda *_: None) -> float:
+def replay_error(take: Take, motion: Motion, progress: Progress = ignore_progress) -> float:
     """The mean distance in metres between a take's joints and a motion's, travel included.
 
     It is measured at the path's keys and midway between them, and the worse mean is returned.

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from spatialkey.base.arrays import Bools, Floats, Ints, lengths
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.progress import Progress
+from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.motion.transition_match import latest
 from spatialkey.motion.transition_reel import BLEND, FPS, Reel
 
@@ -40,7 +40,7 @@ class Graph:
         pace: a usual speed of travel in metres a second; 0 if the clips stay on the spot.
     """
 
-    def __init__(self, reels: Sequence[Reel], progress: Progress = lambda *_: None) -> None:
+    def __init__(self, reels: Sequence[Reel], progress: Progress = ignore_progress) -> None:
         self.reels = tuple(reels)
         self.starts = np.cumsum([0, *(reel.last + 1 for reel in reels)])
         self._likeness = np.vstack([reel.likeness for reel in reels]).astype(np.float32)

@@ -22,9 +22,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def export_takes(
-    takes: Sequence[Take], path: Path, fps: float, workers: int | None = None
-) -> Iterator[tuple[Path, str]]:
+def export_takes(takes: Sequence[Take], path: Path, fps: float) -> Iterator[tuple[Path, str]]:
     """Each take's name is added to the path's. Yields each file as it is done, with its summary.
 
     One that fails does not stop the others; the first failure is raised at the end.
@@ -38,9 +36,7 @@ def export_takes(
         frame_count(take, fps)
     jobs.sort(key=lambda job: -job[0].duration)  # So that no long one is left for the end.
     failures = []
-    with multiprocessing.get_context("spawn").Pool(
-        min(workers or cores(), len(jobs)), _begin
-    ) as pool:
+    with multiprocessing.get_context("spawn").Pool(min(cores(), len(jobs)), _begin) as pool:
         for file, result, warned in pool.imap_unordered(partial(_export, fps), jobs):
             for message in warned:
                 warn(message)

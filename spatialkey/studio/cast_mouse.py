@@ -7,6 +7,7 @@ from spatialkey.motion.transition_reel import in_space, on_floor
 from spatialkey.stage.cast_members import Joiner, Live
 from spatialkey.studio.cast_session import CastSession
 from spatialkey.studio.mouse import MouseEvent
+from spatialkey.studio.tool import ZOOM_A_NOTCH
 from spatialkey.studio.transition_bars import Bars
 
 _SKETCH_STEP = 0.1  # Character sizes between the points of a drawn path.
@@ -48,7 +49,7 @@ class CastMouse:
         if event.kind == "wheel" and self._over_bars(pixel):
             self._bars.zoom(1.25**event.notches)
         elif event.kind == "wheel":
-            session.view, session.tracking = session.view.zoomed(1.12**event.notches), False
+            session.view, session.tracking = session.view.zoomed(ZOOM_A_NOTCH**event.notches), False
         elif event.kind == "down":
             # The toolkit asks where the pointer is when it handles a press, which may be too late.
             if following != "move" or not self._pixel.any():

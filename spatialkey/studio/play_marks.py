@@ -4,6 +4,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.control.view import View
+from spatialkey.physics.fitting import GRAVITY
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
 from spatialkey.scene.description import Binding, Blend, Cursor, Scene
@@ -13,7 +14,6 @@ from spatialkey.studio.caption import Caption
 
 _PAD_SHARE, _PAD_MARGIN = 0.12, 26  # Half its side, in picture heights; pixels.
 _PAD, _PAD_LINES = colours.from_hex("12151d"), colours.from_hex("3a4256")
-_EARTH = 9.81
 _CROSS = np.array([[[-1, 0], [1, 0]], [[0, -1], [0, 1]]])
 
 
@@ -32,7 +32,7 @@ def draw_forces(strokes: Strokes, view: View, simulation: Simulation) -> None:
         strokes.segments(cross, colours.TRAIL, 1.5, 3)
         if actor.contacts:
             contacts = np.array(actor.contacts)
-            shares = np.minimum(contacts[:, 3] / (actor.puppet.masses.sum() * _EARTH), 3)
+            shares = np.minimum(contacts[:, 3] / (actor.puppet.masses.sum() * GRAVITY), 3)
             tops = contacts[:, :3] + np.outer(shares, [0, actor.role.character.size / 5, 0])
             strokes.segments(np.stack([contacts[:, :3], tops], axis=1), colours.RECORDING, 2, 2)
             strokes.segments(np.repeat(contacts[:, None, :3], 2, axis=1), colours.RECORDING, 8, 2)

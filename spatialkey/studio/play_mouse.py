@@ -9,6 +9,7 @@ from spatialkey.scene.inputs import DROP, GRAB, MOUSE, PULL, Input
 from spatialkey.studio.mouse import MouseEvent
 from spatialkey.studio.play_marks import pad_place
 from spatialkey.studio.play_session import PlaySession
+from spatialkey.studio.tool import ZOOM_A_NOTCH
 
 _RANGE = 0.22  # The drag from the middle of an axis to its end, in picture heights.
 _GRABBING_PIXELS = 30
@@ -40,7 +41,7 @@ class PlayMouse:
         event, session = self.queue.pop(0), self._session
         pixel, moving_on = event.pointer.pixel, self.queue and self.queue[0].kind == "move"
         if event.kind == "wheel":
-            session.view = session.view.zoomed(1.12**event.notches)
+            session.view = session.view.zoomed(ZOOM_A_NOTCH**event.notches)
         elif event.kind == "down":
             self.let_go()
             # The toolkit asks where the pointer is when it handles a press, which may be too late.

@@ -10,7 +10,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.formats.scene.inputs import read_inputs
+from spatialkey.formats.scene.inputs import FARTHEST, read_inputs
 from spatialkey.physics.body import STEP
 from spatialkey.scene import bindings
 from spatialkey.scene.description import SLOWEST, Binding, Button, Scene
@@ -27,7 +27,9 @@ RATES = (1.0, 2.0, 4.0, 8.0, 20.0, 40.0, SLOWEST)
 # A tick simulates for no longer than this, so a slow machine plays slowly and stays responsive.
 _LONGEST_TICK = 0.12
 _FOLLOW_SECONDS, _WATCH_SECONDS = 0.25, 0.3
-_FARTHEST = 1e6
+_ALIASES = {f"/spatialkey/key/{address_part(key)}": key for key in KEYS} | {
+    "/spatialkey/mouse": MOUSE
+}
 
 
 class PlaySession:
@@ -65,8 +67,7 @@ class PlaySession:
     @property
     def mouse(self) -> Floats:
         """(2,): where the hand is going, or else where the scene has the mouse."""
-        latest = self.performance.simulation.situation.latest.get(MOUSE, ())
-        return bindings.in_space(latest)[:2] if self._hand is None else self._hand
+        return self._scene_mouse() if self._hand is None else self._hand
 
     @property
     def scripted(self) -> bool:
@@ -225,10 +226,13 @@ class PlaySession:
                 performance.send(each)
             self._scripted += 1
         elif self._hand is not None:
-            now = bindings.in_space(performance.simulation.situation.latest.get(MOUSE, ()))[:2]
+            now = self._scene_mouse()
             place = np.round(now + (self._hand - now) / steps_left, 4)
             performance.send(Input(MOUSE, tuple(place.tolist())))
             self._hand = self._hand if steps_left > 1 else None
+
+    def _scene_mouse(self) -> Floats:
+        return bindings.in_space(self.performance.simulation.situation.latest.get(MOUSE, ()))[:2]
 
     def _take_over(self, by: str) -> None:
         """What the take or a demo was holding at this moment is let go."""
@@ -249,12 +253,11 @@ class PlaySession:
 
     def _obey(self, address: str, values: list[Any]) -> None:
         """`/spatialkey/key/A` is the key A, and `/spatialkey/mouse` the mouse."""
-        aliases = {f"/spatialkey/key/{address_part(key)}": key for key in KEYS}
-        name = (aliases | {"/spatialkey/mouse": MOUSE}).get(address, address)
+        name = _ALIASES.get(address, address)
         if not self.listens_to(name):
             return
-        if not all(isinstance(v, int | float) and abs(v) <= _FARTHEST for v in values):
-            raise SpatialkeyError(f"expected numbers, of at most {_FARTHEST:g}")
+        if not all(isinstance(v, int | float) and abs(v) <= FARTHEST for v in values):
+            raise SpatialkeyError(f"expected numbers, of at most {FARTHEST:g}")
         is_button = all(isinstance(b.does, Button) for b in self.bound if name in b.inputs)
         if len(values) < (2 if name == MOUSE else 0 if is_button else 1):
             raise SpatialkeyError("it needs more numbers")

@@ -35,7 +35,7 @@ class Shell(ABC):
         self._queue: list[Action] = []
         self._ticked_at = self._drawn_at = time.monotonic()
         self._leaving = self._active = False
-        self._close_asked: list[float] = []
+        self._close_asked = 0
         self.message, self._message_colour, self._said_at = "", _NEWS, 0.0
         self.dialogs, self.form = Dialogs(window, self.later), Form(self._em, self.later)
         self.exporter = Exporter(self.dialogs, self.say)
@@ -102,7 +102,7 @@ class Shell(ABC):
                 self._keyboard.escaped = False
                 wait = 0 if self.dialogs.form else _ESCAPE_SECONDS
                 threading.Timer(wait, self.later, [self._close_unless_escaped]).start()
-            self._close_asked.append(time.monotonic())
+            self._close_asked += 1
         return self._leaving
 
     def _status_bar(self, hint: Callable[[], str]) -> Any:
@@ -126,7 +126,7 @@ class Shell(ABC):
 
         In a text field it reports only the key's release, and a very quick press not at all.
         """
-        asked, self._close_asked = len(self._close_asked), []
+        asked, self._close_asked = self._close_asked, 0
         if self._keyboard.escaped or (asked > 1 and not self.dialogs.form):
             return
         if self.dialogs.form:  # Which keeps the key to itself.

@@ -17,7 +17,7 @@ from spatialkey.studio.session import Session
 
 _LEAST_REACH = 12  # Pixels within which even a small cube is hit.
 _DEPTH_STEP = 0.03  # Of the character's size, for each notch of the wheel.
-_ZOOM_A_NOTCH = 1.12
+ZOOM_A_NOTCH = 1.12
 _SLOP = 3  # Pixels that a click may slip without being a drag.
 
 
@@ -96,7 +96,7 @@ class Tool:
         if pointer.shift:
             self.push(notches, pointer)
         elif not self.on_drag:
-            self.session.camera.cut(self.session.view.zoomed(_ZOOM_A_NOTCH**notches))
+            self.session.camera.cut(self.session.view.zoomed(ZOOM_A_NOTCH**notches))
 
     def annotate(self, strokes: Strokes, captions: list[Caption]) -> list[Caption]:
         """Draw over the picture, and return the captions to show on it."""

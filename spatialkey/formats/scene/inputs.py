@@ -21,7 +21,7 @@ from spatialkey.scene.inputs import END, GRAB, MOUSE, PULL, Input, Inputs, by_st
 GLIDE = "glide"
 _ALIASES = {"t": "time", "seconds": "time", "key": "input", "event": "input", "value": "x"}
 _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
-_FARTHEST = 1e6
+FARTHEST = 1e6
 
 
 def read_inputs(path: Path, only: str | None = None) -> tuple[Inputs, int]:
@@ -77,7 +77,7 @@ def _input(text: str, given: list[float]) -> Input:
         raise SpatialkeyError("a number is missing before the last")
     if name in (MOUSE, GRAB, PULL) and len(values) < 2:
         raise SpatialkeyError(f"{name} needs x and y")
-    if max(map(abs, values), default=0) > (most := 1 if name == MOUSE else _FARTHEST):
+    if max(map(abs, values), default=0) > (most := 1 if name == MOUSE else FARTHEST):
         raise SpatialkeyError(f"{name} must be from {-most:g} to {most:g}")
     return Input(name, values)
 
