@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks._timing import best
 from spatialkey.formats.layout.reader import load_project
-from spatialkey.motion.layer import CursorLayer, alone
+from spatialkey.motion.layers.cursor import CursorLayer, alone
 from spatialkey.motion.path import Curve
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.sound import RATE, Sound

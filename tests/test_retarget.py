@@ -19,7 +19,7 @@ from spatialkey.document.opening import choose_take
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.layout.writer import save_layout
-from spatialkey.motion.layer import CursorLayer, alone
+from spatialkey.motion.layers.cursor import CursorLayer, alone
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.stage.performance import Performance

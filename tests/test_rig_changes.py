@@ -17,7 +17,7 @@ from spatialkey.document.opening import open_project
 from spatialkey.document.saving import save_project
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout.rig.by_name import by_neighbours
-from spatialkey.motion.layer import CursorLayer, alone
+from spatialkey.motion.layers.cursor import CursorLayer, alone
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.stage.actor import Actor

@@ -4,8 +4,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from spatialkey.base.errors import SpatialkeyError, located, one_line
-from spatialkey.cli import options
+from spatialkey.base.errors import SpatialkeyError, one_line
+from spatialkey.cli import options, take_options
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -22,28 +22,13 @@ def describe(parser: argparse.ArgumentParser) -> None:
     options.add_output(parser, "OUT", ".glb, .bvh, .mp4 or .gif; or .csv for the cursor path")
     parser.add_argument("--fps", type=options.number, default=30.0, metavar="N", help="default: 30")
     options.add_physics(parser, "the layout or the take")
-    parser.add_argument(
-        "--parts",
-        type=_names,
-        metavar="NAME,NAME",
-        help="simulate only these joints and all below them; or tail, hair, head, arms, legs",
-    )
-    parser.add_argument(
-        "--chains",
-        type=_names,
-        metavar="NAME,NAME",
-        help="swing these joints and all below them on springs; or hair, tail, ears, skirt, cape",
-    )
+    take_options.add(parser)
     options.add_units(parser)
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 def run(arguments: argparse.Namespace) -> None:
     from spatialkey.cli.progress import progress_bars
-    from spatialkey.document.opening import choose_take, open_saved, with_chains, with_parts
+    from spatialkey.document.opening import choose_take, open_saved
     from spatialkey.export.animation import export_take
 
     project = open_saved(arguments.layout, arguments.unit_scale, arguments.up)
@@ -54,14 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.all_takes and not (sources := [(None, name) for name in project.take_names]):
         raise SpatialkeyError(f"{arguments.layout}: the layout has no takes")
     takes = [choose_take(project, *each, arguments.physics, arguments.layout) for each in sources]
-    if arguments.parts is not None:
-        with located("--parts"):
-            takes = [
-                with_parts(t, arguments.parts, switch_on=arguments.physics is None) for t in takes
-            ]
-    if arguments.chains is not None:
-        with located("--chains"):
-            takes = [with_chains(take, arguments.chains) for take in takes]
+    takes = [take_options.changed(take, arguments) for take in takes]
     if arguments.paths:
         takes = [replace(t, name=Path(p).stem) for t, p in zip(takes, arguments.paths, strict=True)]
     if arguments.paths or arguments.all_takes:

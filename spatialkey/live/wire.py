@@ -13,7 +13,8 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from spatialkey.behaviour.scene import Scene
 from spatialkey.character.character import Character
 from spatialkey.control.layout import Layout
-from spatialkey.motion.layer import CursorLayer, InputLayer
+from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.path import CursorPath
 from spatialkey.motion.transitions.reel import Reel
 from spatialkey.motion.transitions.repertoire import Repertoire

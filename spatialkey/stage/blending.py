@@ -14,7 +14,7 @@ from spatialkey.character.pose import Pose, mix
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.fade import Fade
 from spatialkey.motion.lag import Lag, joint_lags
-from spatialkey.motion.layer import Pass
+from spatialkey.motion.layers.cursor import Pass
 from spatialkey.motion.life import life_of
 from spatialkey.motion.locomotion import Locomotion
 from spatialkey.stage.actor import Actor
@@ -86,7 +86,7 @@ class Blending:
             pose = self.layout.varied(pose, amounts)
             self._influences.update({(name, len(each)): each for name, each in amounts.items()})
         additions = self.layout.additions(self._weights, amounts)
-        for layout, cursor, share in passes:
+        for layout, cursor, share, *_ in passes:
             space = layout.spaces[0]
             by_space, amounts = layout.influences({space.name: cursor})
             weights = by_space[space.name]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spatialkey.base.arrays import Floats
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.inputs import Input
-from spatialkey.motion.layer import Pass
+from spatialkey.motion.layers.cursor import Pass
 from spatialkey.motion.locomotion import Stride
 from spatialkey.motion.settings import PhysicsSettings
 
@@ -35,7 +35,7 @@ class Inputs(NamedTuple):
     def seen_cursors(self) -> dict[str, Floats]:
         """Where each space's cursor is seen to be."""
         cursors = dict(self.cursors)
-        for layout, cursor, share in self.passes:
+        for layout, cursor, share, *_ in self.passes:
             under = cursors.get(name := layout.spaces[0].name, cursor)
             cursors[name] = cursor if share == 1 else under + share * (cursor - under)
         return cursors

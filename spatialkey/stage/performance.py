@@ -11,12 +11,15 @@ from spatialkey.base.names import require_unique, unused_name
 from spatialkey.base.step import STEP
 from spatialkey.control.space import Extra
 from spatialkey.motion.inputs import InputLog
-from spatialkey.motion.layer import CursorLayer, InputLayer, Layer, Pass, alone
+from spatialkey.motion.layers.cursor import CursorLayer, Pass, alone
+from spatialkey.motion.layers.inputs import InputLayer
+from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.inputs import Inputs
 
+MOST_LAYERS = 1000
 _FLAT_RATE = 120
 _TINY = 1e-9
 
@@ -111,11 +114,16 @@ class Performance:
         return Inputs(cursors, self._passes(end), travel, events, physics, held, None, end)
 
     def _passes(self, time: float) -> list[Pass]:
-        return [
-            Pass(layer.layout, layer.path.at(time), share)
-            for layer in self.cursor_layers
-            if (share := layer.share(time))
-        ]
+        return [each for layer in self.cursor_layers if (each := layer.pass_at(time))]
+
+    def beats(self, start: float, end: float) -> list[float]:
+        """The seconds in a range at which a cursor that is heard arrives at a target."""
+        times: dict[str, list[float]] = {}
+        for layer in self.in_layers.cursor_layers:
+            first, last = layer.start or -math.inf, layer.end or math.inf
+            kept = [t for t in times.get(layer.space.name, ()) if not first < t < last]
+            times[layer.space.name] = kept + [beat.time for beat in layer.beats(start, end)]
+        return sorted({time for each in times.values() for time in each})
 
     def with_physics(self, **dials: Any) -> "Performance":
         """With these settings from its start to its end."""

@@ -12,7 +12,9 @@ from spatialkey.base.arrays import Floats
 from spatialkey.base.step import STEP
 from spatialkey.control.layout import Layout
 from spatialkey.motion.inputs import Input
-from spatialkey.motion.layer import CursorLayer, InputLayer, Pass, alone, share_at
+from spatialkey.motion.layers.cursor import CursorLayer, Pass, alone
+from spatialkey.motion.layers.inputs import InputLayer
+from spatialkey.motion.layers.timing import share_at
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.stage.actor import Actor

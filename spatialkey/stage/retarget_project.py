@@ -7,7 +7,8 @@ from spatialkey.character.humanoid.retarget import Retargeter
 from spatialkey.control.arrange.arrangements import arrangement_names
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.retarget_layout import Rescaling, fitting, retargeted
-from spatialkey.motion.layer import CursorLayer, Layer
+from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.stage.actor import Actor

@@ -15,7 +15,8 @@ from spatialkey.base.step import STEP
 from spatialkey.motion.graph.cache import graph_of
 from spatialkey.motion.graph.sequencer import Sequencer
 from spatialkey.motion.inputs import END, FOLLOW, TRIGGER, Input, InputLog, by_step
-from spatialkey.motion.layer import InputLayer
+from spatialkey.motion.layers.inputs import InputLayer
+from spatialkey.motion.layers.timing import Warp
 from spatialkey.motion.path import MAX_SECONDS, CursorPath
 from spatialkey.motion.transitions.reel import FPS, on_floor
 from spatialkey.stage.actor import Actor, require_near
@@ -121,16 +122,7 @@ def recorded(actor: Actor, take: Take) -> Performance:
         place = actor.place + quaternions.rotate(turn, np.multiply(stride.shift, [1, 0, 1]))
         actor = replace(actor, place=place, heading=actor.heading + np.degrees(stride.heading))
     cursors = {name: curve.between(start, end) for name, curve in source.path.cursors.items()}
-    layers = (
-        replace(
-            layer,
-            curve=layer.path.between(start, end),
-            smoothing=0.0,
-            start=None if layer.start is None else layer.start - start,
-            end=None if layer.end is None else layer.end - start,
-        )
-        for layer in source.cursor_layers
-    )
+    layers = (layer.warped(Warp.slide(-start)) for layer in source.heard)
     return Performance(
         actor,
         CursorPath(cursors, source.path.travel and source.path.travel.between(start, end)),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 
 from spatialkey.base.step import STEP
-from spatialkey.motion.layer import FADE
+from spatialkey.motion.layers.timing import FADE
 from spatialkey.stage.actor import has_history
 from spatialkey.stage.inputs import Inputs
 from spatialkey.stage.playback import Playback, scrubbed

@@ -38,6 +38,7 @@ class Take:
     Attributes:
         performances: one for each actor.
         trim: the seconds at which what is played and exported starts and ends.
+        loop: whether that span is closed, so that its last frame leads on to its first.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Take:
     sound: SoundTrack | None = None
     trim: tuple[float, float] | None = None
     extra: Extra = field(default_factory=dict)
+    loop: bool = False
 
     def __post_init__(self) -> None:
         require_actors(self.actors)

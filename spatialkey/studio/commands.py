@@ -6,6 +6,7 @@ from typing import get_args
 
 from spatialkey.control.layout import FRONT
 from spatialkey.studio.files import Files
+from spatialkey.studio.modes.edit.commands import layer_commands
 from spatialkey.studio.modes.layout.arranging import start_arranging
 from spatialkey.studio.modes.layout.match_dialog import ask_whom_to_borrow_from
 from spatialkey.studio.modes.layout.ready_dialog import ask_for_ready_layout
@@ -51,13 +52,14 @@ def menus(session: Session, files: Files, quit_: Action, toggle_help: Action) ->
         "Edit": _edit(session, files),
         "Add": _add(session, files),
         "Take": _take(session, files),
+        "Layer": layer_commands(session, files),
         "Play": _play(session, files),
         "Live": _live(session),
         "View": _view(session),
         "Help": iter([Do("Keys and mouse", "H | Shift+H | F1 | / | Shift+/", toggle_help)]),
     }
     return {
-        title: [each and each._replace(about=_ABOUT.get(each.title, "")) for each in commands]
+        title: [c and c._replace(about=_ABOUT.get(c.title, c.about)) for c in commands]
         for title, commands in listed.items()
     }
 
@@ -126,7 +128,7 @@ def _delete(session: Session) -> None:
     session.deck.end_recording()
     if session.prop is not None:
         session.staging.delete_prop(session.prop)
-    elif session.mode == "perform":
+    elif session.mode not in ("pose", "layout", "motion"):
         session.takes.delete_layer()
     elif session.mode == "motion":
         session.transitions.delete() if actor.repertoire else session.motions.delete_variation()
@@ -244,7 +246,7 @@ def _view(session: Session) -> Menu:
         session.thumbnails ^= True
 
     dome = session.show.dome
-    yield from map(choice, get_args(Mode), "1234")
+    yield from map(choice, get_args(Mode), "12345")
     yield None
     yield Do("Next space or actor", "N", session.next_space)
     yield Do("Next actor", "Shift+N", session.next_actor)

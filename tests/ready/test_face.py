@@ -12,7 +12,7 @@ from spatialkey.control.ready.layout import starter_layout
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.layout.writer import save_layout
 from spatialkey.formats.path_file import read_path
-from spatialkey.motion.layer import CursorLayer, alone
+from spatialkey.motion.layers.cursor import CursorLayer, alone
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import LIFE, PhysicsSettings
 from spatialkey.stage.playback import scrubbed

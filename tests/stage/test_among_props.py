@@ -14,7 +14,7 @@ from spatialkey.cli.main import main
 from spatialkey.document.opening import choose_take, open_playable, open_project
 from spatialkey.formats.path_file import read_path
 from spatialkey.motion.inputs import WALK, Input
-from spatialkey.motion.layer import InputLayer
+from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.physics.scenery.description import Prop, Scenery, Terrain
 from spatialkey.stage.actor import Actor

@@ -131,8 +131,8 @@ def test_a_plain_take_becomes_layers_unchanged():
 def test_smoothing_damps_a_tremor_as_a_gaussian_does(face):
     times = np.arange(481) / 120
     tremor = Curve(times, np.outer(np.sin(2 * np.pi * 3 * times), [1, 0, 0]))
-    smooth = replace(face.takes.layers[face.takes.layer_key], curve=tremor, smoothing=0.05).path
-    assert smooth.values[120:360, 0].max() == pytest.approx(
+    smooth = replace(face.takes.layers[face.takes.layer_key], curve=tremor, smoothing=0.05)
+    assert smooth.along(times)[120:360, 0].max() == pytest.approx(
         np.exp(-((2 * np.pi * 3 * 0.05) ** 2) / 2), abs=0.01
     )
 

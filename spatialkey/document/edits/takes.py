@@ -9,7 +9,7 @@ from spatialkey.base.errors import SpatialkeyError, unknown
 from spatialkey.control.editing import checked_name
 from spatialkey.document.document import Document
 from spatialkey.formats.sound_file import load_sound
-from spatialkey.motion.layer import Layer
+from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.settings import DRAGGED
 from spatialkey.motion.sound import Sound
 from spatialkey.stage.take import SoundTrack, Take

@@ -53,7 +53,7 @@ class SpaceReader:
             targets = tuple(self._target(item, n, place) for n, item in enumerate(items, 1))
             fields.warn_of_misspellings(f"{self.path}: {place}")
             variations = tuple(
-                read_variation(item, self.refit, self._pose, read_curve)
+                read_variation(item, self.refit, self.pose, read_curve)
                 for item in fields.items("variations", _MAX_VARIATIONS, [])
             )
             with located("cycles"):
@@ -75,10 +75,10 @@ class SpaceReader:
             for checked in (fields, channels):
                 checked.warn_of_misspellings(f"{self.path}: {space}: {place}")
             group = fields.get("group", str, "") or None
-            pose, pose_extra = self._pose(channels)
+            pose, pose_extra = self.pose(channels)
             return Target(name, position, pose, group, fields.extra, pose_extra)
 
-    def _pose(self, channels: Fields) -> tuple[Pose, Extra]:
+    def pose(self, channels: Fields) -> tuple[Pose, Extra]:
         """And its unknown keys, with what is set aside."""
         character, aside = self.character, Aside(channels, self.refit)
         arrays = {channel: getattr(character.rest, channel) for channel in CHANNELS}
@@ -129,7 +129,7 @@ def read_switches(fields: Fields, names: tuple[str, ...] = SWITCHES) -> dict[str
     return {name: fields.get(name, bool, False) for name in names}
 
 
-def read_curve(rows: object, width: int) -> Curve:
+def read_curve(rows: object, width: int, earliest: float = 0) -> Curve:
     """Rows of a time and `width` values."""
     if (table := plain_table(listed := expect(rows, list), width + 1)) is None:
         table = np.array([numbers(row, width + 1) for row in listed])
@@ -137,6 +137,6 @@ def read_curve(rows: object, width: int) -> Curve:
         raise SpatialkeyError("there are no rows")
     if backwards := np.flatnonzero(np.diff(table[:, 0]) < 0).tolist():
         raise SpatialkeyError(f"row {backwards[0] + 2}: time runs backwards")
-    if table[0, 0] < 0 or table[-1, 0] > MAX_SECONDS:
-        raise SpatialkeyError(f"times must be from 0 to {MAX_SECONDS} seconds")
+    if table[0, 0] < earliest or table[-1, 0] > MAX_SECONDS:
+        raise SpatialkeyError(f"times must be from {earliest} to {MAX_SECONDS} seconds")
     return Curve(table[:, 0].copy(), table[:, 1:])

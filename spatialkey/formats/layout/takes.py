@@ -9,13 +9,12 @@ from typing import Any
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.base.files import is_under, local_name
 from spatialkey.base.typed_json import Fields, expect, numbers
-from spatialkey.control.layout import CORRECTIONS, Layout
-from spatialkey.formats.layout.inputs import read_log
+from spatialkey.control.layout import Layout
+from spatialkey.formats.layout.layers import read_layers
 from spatialkey.formats.layout.rig.aside import Aside
 from spatialkey.formats.layout.spaces import SWITCHES, SpaceReader, read_curve, read_switches
 from spatialkey.formats.path_file import FARTHEST_TRAVEL
 from spatialkey.formats.sound_file import fingerprint
-from spatialkey.motion.layer import CursorLayer, InputLayer, Layer
 from spatialkey.motion.path import MAX_SECONDS, CursorPath
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
 from spatialkey.physics.scenery.description import Scenery
@@ -23,13 +22,10 @@ from spatialkey.stage.actor import Actor
 from spatialkey.stage.performance import DialChange, Performance
 from spatialkey.stage.take import BARE, SoundTrack, Take
 
-_MAX_LAYERS = 1000
 _SWITCHES = ("hold_feet", "springs")
-TAKE_KEYS = ("name", "sound", "trim")
+TAKE_KEYS = ("name", "sound", "trim", "loop")
 PERFORMANCE_KEYS = ("cursors", "travel", "events", "layers")
 _SOLO_TAKE_KEYS = (*TAKE_KEYS, *PERFORMANCE_KEYS, "physics", "spaces", *SWITCHES)
-_LAYER_KEYS = ("name", "start", "end", "muted", "solo")
-_CURSOR_KEYS, _INPUT_KEYS = ("space", "cursor", "smoothing", *CORRECTIONS), ("inputs", "stop")
 
 
 def read_physics(holder: Fields, reader: SpaceReader) -> PhysicsSettings:
@@ -82,7 +78,8 @@ def take_of(
     with located("trim"):
         trim = tuple(numbers(fields.raw("trim"), 2).tolist()) if "trim" in fields else None
     sound = _sound(fields.raw("sound"), path) if "sound" in fields else None
-    return Take(fields.get("name", str), performances, scenery, sound, trim, fields.extra)
+    name, loop = fields.get("name", str), fields.get("loop", bool, False)
+    return Take(name, performances, scenery, sound, trim, fields.extra, loop)
 
 
 def read_performance(fields: Fields, reader: SpaceReader, actor: Actor) -> Performance:
@@ -99,7 +96,7 @@ def read_performance(fields: Fields, reader: SpaceReader, actor: Actor) -> Perfo
             raise SpatialkeyError("it goes past ten million")
     with located("events"):
         dials = [_dial_change(event, reader) for event in fields.get("events", list, [])]
-    layers = tuple(_layer(each, reader, actor) for each in fields.items("layers", _MAX_LAYERS, []))
+    layers = read_layers(fields, reader, actor)
     dials.sort(key=attrgetter("time"))
     return Performance(actor, CursorPath(cursors, travel), layers, tuple(dials))
 
@@ -108,29 +105,6 @@ def _dial_change(item: object, reader: SpaceReader) -> DialChange:
     fields = Fields(item, ("time", "physics"))
     physics = read_physics(fields, reader) if "physics" in fields else None
     return DialChange(fields.get("time", float), physics, fields.extra)
-
-
-def _layer(item: object, reader: SpaceReader, actor: Actor) -> Layer:
-    with located("layers"):
-        of_inputs = not actor.only_blends and "inputs" in Fields(item, _INPUT_KEYS)
-        fields = Fields(item, _LAYER_KEYS + (_INPUT_KEYS if of_inputs else _CURSOR_KEYS))
-        name = fields.get("name", str)
-    with located(place := f"layer {quoted(name)}"):
-        fields.warn_of_misspellings(f"{reader.path}: {place}")
-        start, end = (fields.get(key, float) if key in fields else None for key in ("start", "end"))
-        muted, solo = (fields.get(key, bool, False) for key in ("muted", "solo"))
-        if of_inputs:
-            log, stop = read_log(fields.get("inputs", list)), fields.get("stop", float)
-            if not all(0 <= time <= MAX_SECONDS for time in (start or 0, end or 0, stop)):
-                raise SpatialkeyError(f"times must be from 0 to {MAX_SECONDS} seconds")
-            return InputLayer(name, log, stop, start, end, muted, solo, fields.extra)
-        actor.require_layout()
-        spaces = reader.spaces([fields.raw("space")])
-        if not spaces[0].targets:
-            raise SpatialkeyError("its space has no targets")
-        layout = Layout(reader.character, spaces, **read_switches(fields, CORRECTIONS))
-        curve, smoothing = read_curve(fields.raw("cursor"), 3), fields.get("smoothing", float, 0.0)
-        return CursorLayer(name, layout, curve, start, end, muted, solo, smoothing, fields.extra)
 
 
 def _sound(item: object, layout: Path) -> SoundTrack:

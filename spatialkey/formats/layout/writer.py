@@ -1,36 +1,30 @@
 """Writing a layout file. Numbers keep every digit, so that a saved take plays exactly as before."""
 
-from functools import partial
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from spatialkey.base.bundled import name_from
 from spatialkey.base.errors import SpatialkeyError, located
 from spatialkey.base.files import is_under, relative_name, write_atomically
 from spatialkey.base.typed_json import dump_readably
-from spatialkey.character.character import Character
-from spatialkey.character.face.namesakes import followers_of
-from spatialkey.character.pose import CHANNELS, Pose
-from spatialkey.control.layout import CORRECTIONS, Arrangement, Layout
-from spatialkey.control.space import Extra, Target
+from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.formats import character_file
-from spatialkey.formats.layout.inputs import log_rows
+from spatialkey.formats.layout.layers import layers_json
 from spatialkey.formats.layout.reader import FORMAT, VERSION
 from spatialkey.formats.layout.rig.record import record_json, record_of
 from spatialkey.formats.layout.rig.refit import can_change
-from spatialkey.formats.layout.variations import stored_variation
+from spatialkey.formats.layout.space_writer import (
+    Json,
+    curve_rows,
+    json_object,
+    spaces_json,
+    switched_on,
+)
 from spatialkey.formats.sound_file import fingerprint
-from spatialkey.motion.layer import InputLayer, Layer
-from spatialkey.motion.path import Curve
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
 from spatialkey.stage.actor import Actor, has_history
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.project import Project
 from spatialkey.stage.take import SoundTrack, Take
-
-Json = dict[str, Any]
 
 
 def is_plain_layout(project: Project) -> bool:
@@ -81,17 +75,13 @@ def layout_json(layout: Layout, folder: Path) -> Json:
         character=name_from(folder, character.file, "characters"),
         unit_scale=character.unit_scale,
         up=character.up,
-        **_switched_on(layout.switches()),
-        spaces=_spaces(layout),
+        **switched_on(layout.switches()),
+        spaces=spaces_json(layout),
         arrangement=layout.arrangement if layout.arrangement != "original" else None,
         view=None if layout.view is None else layout.view.tolist(),
         arrangements=[_arrangement(other) for other in listed] or None,
         saved_rig=record_json(record_of(character)) if can_change(character) else None,
     )
-
-
-def json_object(extra: Extra, **known: object) -> Json:
-    return {key: value for key, value in known.items() if value is not None} | dict(extra)
 
 
 def physics_json(settings: PhysicsSettings) -> Json:
@@ -111,56 +101,6 @@ def physics_json(settings: PhysicsSettings) -> Json:
     )
 
 
-def _switched_on(switches: Json) -> Json:
-    return {name: on for name, on in switches.items() if on}
-
-
-def _spaces(layout: Layout) -> list[Json]:
-    return [
-        json_object(
-            space.extra,
-            name=space.name,
-            joints=None if space.joints is None else list(space.joints),
-            morphs=None if space.morphs is None else list(space.morphs),
-            limit_morphs=space.limit_morphs or None,
-            additive=space.additive or None,
-            cycles=list(space.cycles) or None,
-            targets=[_target(layout.character, target) for target in space.targets],
-            variations=[
-                stored_variation(v, partial(_pose, layout.character)) for v in space.variations
-            ]
-            or None,
-        )
-        for space in layout.spaces
-    ]
-
-
-def _pose(character: Character, pose: Pose) -> Json:
-    """Only what differs from the rest pose is written, or from a namesake that is written."""
-    channels = {}
-    for channel in CHANNELS:
-        values = getattr(pose, channel)
-        differs = values != getattr(character.rest, channel)
-        if channel == "morphs":
-            for leader, others in followers_of(character).items():
-                if differs[leader]:
-                    differs[others] = values[others] != values[leader]
-        names = character.morph_names if channel == "morphs" else character.joint_names
-        rows = np.flatnonzero(differs if channel == "morphs" else differs.any(axis=1))
-        channels[channel] = {names[row]: values[row].tolist() for row in rows} or None
-    return json_object({}, **channels)
-
-
-def _target(character: Character, target: Target) -> Json:
-    return json_object(
-        target.extra,
-        name=target.name,
-        position=target.position.tolist(),
-        group=target.group,
-        pose=_pose(character, target.pose) | dict(target.pose_extra),
-    )
-
-
 def _arrangement(arrangement: Arrangement) -> Json:
     positions = {
         space: {name: place.tolist() for name, place in places.items()}
@@ -177,14 +117,15 @@ def _take(take: Take, folder: Path) -> Json:
         folder,
         physics=physics_json(actor.physics),
         **{"cursors": {}, **performance_json(take.lead)},
-        **_switched_on(layout.switches()),
-        spaces=_spaces(layout),
+        **switched_on(layout.switches()),
+        spaces=spaces_json(layout),
     )
 
 
 def take_json(take: Take, folder: Path, **content: object) -> Json:
     sound, trim = take.sound and _sound(take.sound, folder), take.trim and list(take.trim)
-    return json_object(take.extra, name=take.name, trim=trim, sound=sound, **content)
+    loop = take.loop or None
+    return json_object(take.extra, name=take.name, trim=trim, loop=loop, sound=sound, **content)
 
 
 def performance_json(performance: Performance) -> Json:
@@ -196,9 +137,9 @@ def performance_json(performance: Performance) -> Json:
     return json_object(
         {},
         events=dials or None,
-        cursors={space: _rows(curve) for space, curve in path.cursors.items()} or None,
-        travel=path.travel and _rows(path.travel),
-        layers=[_layer(layer) for layer in performance.layers] or None,
+        cursors={space: curve_rows(curve) for space, curve in path.cursors.items()} or None,
+        travel=path.travel and curve_rows(path.travel),
+        layers=layers_json(performance.layers) or None,
     )
 
 
@@ -208,29 +149,3 @@ def _sound(track: SoundTrack, folder: Path) -> Json:
         mark = fingerprint(track.file)
     name = relative_name(track.file, folder)
     return json_object(track.extra, file=name, start=track.start, fingerprint=mark or None)
-
-
-def _layer(layer: Layer) -> Json:
-    content: Json
-    if isinstance(layer, InputLayer):
-        content = {"stop": layer.stop, "inputs": log_rows(layer.log)}
-    else:
-        content = {
-            "smoothing": layer.smoothing or None,
-            **_switched_on(layer.layout.switches(CORRECTIONS)),
-            "cursor": _rows(layer.curve),
-            "space": _spaces(layer.layout)[0],
-        }
-    return json_object(
-        layer.extra,
-        name=layer.name,
-        start=layer.start,
-        end=layer.end,
-        muted=layer.muted or None,
-        solo=layer.solo or None,
-        **content,
-    )
-
-
-def _rows(curve: Curve) -> list[list[float]]:
-    return np.column_stack([curve.times, curve.values]).tolist()

@@ -6,9 +6,8 @@ from typing import Any
 from spatialkey.base.bundled import name_from
 from spatialkey.base.errors import located
 from spatialkey.behaviour.scene import Scene
+from spatialkey.formats.layout.space_writer import Json, json_object
 from spatialkey.formats.layout.writer import (
-    Json,
-    json_object,
     layout_json,
     performance_json,
     physics_json,

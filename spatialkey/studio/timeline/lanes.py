@@ -9,7 +9,9 @@ from spatialkey.base.arrays import lengths
 from spatialkey.base.step import STEP
 from spatialkey.document.edits.takes import LayerKey
 from spatialkey.motion.inputs import KEYS, Input, is_down
-from spatialkey.motion.layer import CursorLayer, InputLayer, Layer
+from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.inputs import InputLayer
+from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.sound import Sound
 from spatialkey.stage.frame import PAD
 from spatialkey.stage.take import SoundTrack
@@ -134,7 +136,7 @@ class Lanes:
         board, scale = self._board, self._scale
         left, right = max(scale.x(start), GUTTER) + 2, min(scale.x(end), board.width - EDGE) - 2
         if isinstance(layer, CursorLayer) and len(xs := np.arange(left, right, 2)) > 2:
-            before, after = (layer.path.along(scale.time(xs + side)) for side in (-8, 8))
+            before, after = (layer.along(scale.time(xs + side)) for side in (-8, 8))
             speeds = lengths(after - before)
             board.line(np.column_stack([xs, y + 6 - 12 * speeds / (speeds.max() or 1)]), tint)
         elif isinstance(layer, InputLayer):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from spatialkey.motion.layer import MOST_SMOOTHING, CursorLayer
 from spatialkey.studio.files import Files
+from spatialkey.studio.modes.edit.layer import layer_section
 from spatialkey.studio.modes.perform.body import body_sections
 from spatialkey.studio.modes.perform.keys import scene_section, trigger_section
 from spatialkey.studio.session import Session
@@ -24,7 +24,7 @@ def perform_page(form: Form, session: Session, files: Files) -> Any:
         *([scene_section(form, session)] if actor.scene else []),
         *([trigger_section(form, session)] if actor.repertoire else []),
         _take(form, session),
-        form.shown_if(lambda: session.takes.layer_key, _layer(form, session)),
+        form.shown_if(lambda: session.takes.layer_key, layer_section(form, session)),
         *([] if actor.behaviour else body_sections(form, session)),
     )
 
@@ -57,31 +57,4 @@ def _take(form: Form, session: Session) -> Any:
             form.command("Delete take"),
         ),
         form.shown_if(sound, form.text(sound, MUTED)),
-    )
-
-
-def _layer(form: Form, session: Session) -> Any:
-    takes = session.takes
-
-    def change(**changes: Any) -> None:
-        if key := takes.layer_key:
-            takes.change_layer(key, **changes)
-
-    def smoothing() -> float | None:
-        layer = takes.layers[key] if (key := takes.layer_key) else None
-        return layer.smoothing if isinstance(layer, CursorLayer) else None
-
-    smooth = form.slider(
-        "Smooth",
-        lambda: (0.0, MOST_SMOOTHING),
-        lambda: smoothing() or 0.0,
-        lambda seconds: change(smoothing=seconds),
-    )
-    name = form.entry(
-        "Layer name", lambda: (takes.layer_key or ("", ""))[1], lambda new: change(name=new)
-    )
-    return form.section(
-        "Layer",
-        form.grid(("Name", name)),
-        form.shown_if(lambda: smoothing() is not None, form.grid(("Smooth", smooth))),
     )

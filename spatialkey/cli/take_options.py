@@ -1,0 +1,45 @@
+"""The flags that change a take before it is performed."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from spatialkey.base.errors import located
+
+if TYPE_CHECKING:
+    from spatialkey.stage.take import Take
+
+
+def add(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--parts",
+        type=_names,
+        metavar="NAME,NAME",
+        help="simulate only these joints and all below them; or tail, hair, head, arms, legs",
+    )
+    parser.add_argument(
+        "--chains",
+        type=_names,
+        metavar="NAME,NAME",
+        help="swing these joints and all below them on springs; or hair, tail, ears, skirt, cape",
+    )
+    parser.add_argument(
+        "--loop", action="store_true", help="make the last frame equal the first, but for travel"
+    )
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def changed(take: "Take", arguments: argparse.Namespace) -> "Take":
+    from dataclasses import replace
+
+    from spatialkey.document.opening import with_chains, with_parts
+
+    if arguments.parts is not None:
+        with located("--parts"):
+            take = with_parts(take, arguments.parts, switch_on=arguments.physics is None)
+    if arguments.chains is not None:
+        with located("--chains"):
+            take = with_chains(take, arguments.chains)
+    return replace(take, loop=True) if arguments.loop else take

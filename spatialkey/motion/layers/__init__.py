@@ -1,0 +1,1 @@
+"""The layers of a take, and the edits of their timing."""
