@@ -23,7 +23,7 @@ from spatialkey.document.document import Document
 from spatialkey.document.memory import remember
 from spatialkey.document.saving import save_project
 from spatialkey.export.animation import export_take
-from spatialkey.export.encoding import encode
+from spatialkey.export.pictures.encoding import encode
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.transition_file import load_repertoire, save_repertoire
 from spatialkey.tracking import appender

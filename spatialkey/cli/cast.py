@@ -50,6 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
     from spatialkey.document.document import Document
     from spatialkey.document.opening import cast_entries, usual_take
     from spatialkey.export.animation import check_suffix, export_take
+    from spatialkey.export.options import ANIMATIONS
+    from spatialkey.export.pictures.options import PICTURE_SUFFIXES
     from spatialkey.formats.cast_file import cast_project
 
     entries = cast_entries(arguments.files)
@@ -69,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.listen,
         )
         return
-    check_suffix(path := Path(arguments.output), (".glb", ".bvh", ".mp4", ".gif"))
+    check_suffix(path := Path(arguments.output), (*ANIMATIONS, *PICTURE_SUFFIXES))
     take = replace(usual_take(project, arguments.duration), name=path.stem)
     with progress_bars() as progress:
         written = export_take(take, path, arguments.fps, progress, name_all=True)

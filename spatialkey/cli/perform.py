@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError, one_line
-from spatialkey.cli import options, take_options
+from spatialkey.cli import options, picture_options, take_options
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +19,13 @@ def describe(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "--all-takes", action="store_true", help="on all cores; each name is added to OUT's"
     )
-    options.add_output(parser, "OUT", ".glb, .bvh, .mp4 or .gif; or .csv for the cursor path")
+    options.add_output(
+        parser, "OUT", f".glb or .bvh; {picture_options.OUTPUTS}; or .csv for the cursor path"
+    )
     parser.add_argument("--fps", type=options.number, default=30.0, metavar="N", help="default: 30")
     options.add_physics(parser, "the layout or the take")
     take_options.add(parser)
+    picture_options.add(parser)
     options.add_units(parser)
 
 
@@ -30,9 +33,11 @@ def run(arguments: argparse.Namespace) -> None:
     from spatialkey.cli.progress import progress_bars
     from spatialkey.document.opening import choose_take, open_saved
     from spatialkey.export.animation import export_take
+    from spatialkey.export.options import ExportOptions, output_path
 
     project = open_saved(arguments.layout, arguments.unit_scale, arguments.up)
-    out = Path(arguments.output)
+    out = output_path(arguments.output)
+    chosen = ExportOptions(pictures=picture_options.chosen(arguments, project))
     sources = [(arguments.path, arguments.take)]
     if arguments.paths:
         sources = [(path, None) for path in arguments.paths]
@@ -45,9 +50,9 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.paths or arguments.all_takes:
         from spatialkey.export.batch import export_takes
 
-        for file, summary in export_takes(takes, out, arguments.fps):
+        for file, summary in export_takes(takes, out, arguments.fps, chosen):
             print(one_line(f"wrote {file}: {summary}"), flush=True)
         return
     with progress_bars() as progress:
-        summary = str(export_take(takes[0], out, arguments.fps, progress))
+        summary = str(export_take(takes[0], out, arguments.fps, progress, options=chosen))
     print(one_line(f"wrote {arguments.output}: {summary}"))

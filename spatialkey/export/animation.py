@@ -10,18 +10,17 @@ from spatialkey.base.names import file_names
 from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.base.step import STEP
 from spatialkey.character.pose import Pose
+from spatialkey.export.options import ANIMATIONS, SUFFIXES, USUAL, ExportOptions, named_for
+from spatialkey.export.pictures.options import check_pictures, is_picture
 from spatialkey.formats.bvh.writer import check_bvh, write_bvh
 from spatialkey.formats.gltf.writer import write_glb
 from spatialkey.formats.path_file import write_path
 from spatialkey.formats.scene.inputs import write_inputs
 from spatialkey.formats.sound_file import load_sound, write_wav
-from spatialkey.motion.sound import RATE, Sound
+from spatialkey.motion.sound import RATE
 from spatialkey.stage.frame import SCENERY, figures
 from spatialkey.stage.frames import DEFAULT_FPS, frames_in, performed
 from spatialkey.stage.take import Take
-
-SUFFIXES = (".glb", ".bvh", ".mp4", ".gif", ".csv")
-_ANIMATIONS = (".glb", ".bvh")
 
 
 class Exported(NamedTuple):
@@ -48,9 +47,14 @@ def check_suffix(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
         raise SpatialkeyError(f"{path}: the name must end in one of {', '.join(suffixes)}")
 
 
-def check_export(take: Take, path: Path, *, name_all: bool = False) -> None:
+def check_export(
+    take: Take, path: Path, options: ExportOptions = USUAL, *, name_all: bool = False
+) -> None:
     """Refuse what cannot work, before any time is spent."""
-    check_suffix(path)
+    if is_picture(path):
+        check_pictures(take, path, options.pictures)
+    else:
+        check_suffix(path)
     suffix, files = path.suffix.lower(), _files(take, path, name_all).values()
     for actor in take.actors:
         reels = actor.repertoire.reels if actor.repertoire else ()
@@ -68,11 +72,6 @@ def check_export(take: Take, path: Path, *, name_all: bool = False) -> None:
         raise SpatialkeyError(
             f"{path}: a CSV holds cursors or a scene's inputs, and this take has neither"
         )
-    if suffix == ".mp4" and take.sound and take.sound.unproven is not None:
-        raise SpatialkeyError(
-            f"{take.sound.file}: this sound is outside the layout's folder, and is missing or not"
-            " the one that was saved; choose it again in the studio, with Take > Sound..."
-        )
 
 
 def export_take(
@@ -82,18 +81,22 @@ def export_take(
     progress: Progress = ignore_progress,
     poses: Mapping[str, Pose] | None = None,
     *,
+    options: ExportOptions = USUAL,
     name_all: bool = False,
 ) -> Exported:
     """`poses` are its frames, if they are known.
 
     With a file for each actor, the first has the name that was asked for, unless `name_all`.
     """
-    check_export(take, path, name_all=name_all)
+    check_export(take, path, options, name_all=name_all)
+    if is_picture(path):
+        from spatialkey.export.pictures.video import write_pictures
+
+        return Exported([path], write_pictures(path, take, fps, options.pictures, progress))
     suffix, files = path.suffix.lower(), _files(take, path, name_all)
     if suffix == ".csv":
         whats = [_write_csv(take, name, file) for name, file in files.items()]
         return Exported(list(files.values()), f"{whats[0]}, {take.duration:.2f} s")
-    sound = _sound_for_video(take, path)
     poses, clips = poses or performed(take, fps, progress), list[str]()
     characters = figures(take.actors, take.scenery)
     hidden = {actor.name: actor.hidden_names("part") for actor in take.actors}
@@ -101,14 +104,10 @@ def export_take(
         if suffix == ".glb":
             gone = hidden.get(name, ())
             clips.append(write_glb(file, characters[name], poses[name], fps, take.name, gone))
-        elif suffix == ".bvh":
-            write_bvh(file, characters[name], poses[name], fps)
         else:
-            from spatialkey.export.video import write_video
-
-            write_video(file, take, poses, fps, progress, sound)
+            write_bvh(file, characters[name], poses[name], fps)
     what = f"{frames_in(take.duration, fps)} frames at {fps:g} fps"
-    beside = _write_sound_beside(take, path) if suffix in _ANIMATIONS else None
+    beside = _write_sound_beside(take, path)
     return Exported(list(files.values()), what, next(iter(clips), None), beside)
 
 
@@ -118,13 +117,13 @@ def _files(take: Take, path: Path, name_all: bool) -> dict[str, Path]:
     if suffix == ".csv":
         able = [each for each in take.performances if not each.actor.repertoire]
         names = [each.actor.name for each in [e for e in able if not e.is_blank] or able[:1]]
-    elif suffix not in _ANIMATIONS:
+    elif suffix not in ANIMATIONS:
         names = names[:1]
     elif suffix == ".glb" and not take.scenery.is_bare:
         names.append(SCENERY)
     plain = int(len(names) == 1 or not name_all)
     stems = file_names(name or "scenery" for name in names[plain:])
-    files = [*[path] * plain, *(path.with_stem(f"{path.stem}-{stem}") for stem in stems)]
+    files = [*[path] * plain, *(named_for(path, stem) for stem in stems)]
     return dict(zip(names, files, strict=False))
 
 
@@ -136,15 +135,6 @@ def _write_csv(take: Take, actor: str, path: Path) -> str:
         return "inputs"
     write_path(path, performance.flattened(take.trim))
     return "cursor path"
-
-
-def _sound_for_video(take: Take, path: Path) -> tuple[Sound, float] | None:
-    """The take's sound, and the time in it at which the first frame falls."""
-    if take.sound and path.suffix.lower() == ".gif":
-        warn(f"{path}: a GIF cannot hold the take's sound; .mp4 keeps it")
-    if take.sound and path.suffix.lower() == ".mp4":
-        return load_sound(take.sound.file), take.span[0] - take.sound.start
-    return None
 
 
 def _write_sound_beside(take: Take, path: Path) -> Path | None:

@@ -12,6 +12,7 @@ from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.progress import Progress
 from spatialkey.base.stopping import raise_at
 from spatialkey.export.animation import check_export, export_take
+from spatialkey.export.options import USUAL, ExportOptions
 from spatialkey.stage.frames import DEFAULT_FPS
 from spatialkey.stage.take import Take
 
@@ -26,14 +27,19 @@ class ExportJob:
     """
 
     def __init__(
-        self, take: Take, path: Path, write: Writer | None = None, fps: float = DEFAULT_FPS
+        self,
+        take: Take,
+        path: Path,
+        write: Writer | None = None,
+        fps: float = DEFAULT_FPS,
+        options: ExportOptions = USUAL,
     ) -> None:
         if write is None:
-            check_export(take, path)
+            check_export(take, path, options)
         self.path, self.activity, self.fraction = path, "starting", 0.0
         context = multiprocessing.get_context("spawn")
         self._reports, theirs = context.Pipe(duplex=False)
-        write = write or partial(_write, fps)
+        write = write or partial(_write, fps, options)
         self._process = context.Process(target=_work, args=(take, path, write, theirs))
         self._process.start()
         theirs.close()
@@ -57,8 +63,8 @@ class ExportJob:
         self._process.join()
 
 
-def _write(fps: float, take: Take, path: Path, progress: Progress) -> str:
-    return str(export_take(take, path, fps, progress))
+def _write(fps: float, options: ExportOptions, take: Take, path: Path, progress: Progress) -> str:
+    return str(export_take(take, path, fps, progress, options=options))
 
 
 def _work(take: Take, path: Path, write: Writer, reports: Connection) -> None:

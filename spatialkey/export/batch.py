@@ -14,6 +14,7 @@ from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.base.names import file_names
 from spatialkey.base.stopping import raise_at
 from spatialkey.export.animation import check_export, export_take
+from spatialkey.export.options import USUAL, ExportOptions, named_for
 from spatialkey.stage.frames import frames_in
 from spatialkey.stage.take import Take
 
@@ -22,22 +23,22 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def export_takes(takes: Sequence[Take], path: Path, fps: float) -> Iterator[tuple[Path, str]]:
+def export_takes(
+    takes: Sequence[Take], path: Path, fps: float, options: ExportOptions = USUAL
+) -> Iterator[tuple[Path, str]]:
     """Each take's name is added to the path's. Yields each file as it is done, with its summary.
 
     One that fails does not stop the others; the first failure is raised at the end.
     """
     names = file_names(take.name for take in takes)
-    jobs = [
-        (take, path.with_stem(f"{path.stem}-{n}")) for take, n in zip(takes, names, strict=True)
-    ]
+    jobs = [(take, named_for(path, n)) for take, n in zip(takes, names, strict=True)]
     for take, file in jobs:
-        check_export(take, file)
+        check_export(take, file, options)
         frames_in(take.duration, fps)
     jobs.sort(key=lambda job: -job[0].duration)  # So that no long one is left for the end.
     failures = []
     with multiprocessing.get_context("spawn").Pool(min(cores(), len(jobs)), _begin) as pool:
-        for file, result, warned in pool.imap_unordered(partial(_export, fps), jobs):
+        for file, result, warned in pool.imap_unordered(partial(_export, fps, options), jobs):
             for message in warned:
                 warn(message)
             if isinstance(result, SpatialkeyError):
@@ -56,11 +57,13 @@ def _begin() -> None:
     threadpool_limits(1)
 
 
-def _export(fps: float, job: tuple[Take, Path]) -> tuple[Path, str | SpatialkeyError, list[str]]:
+def _export(
+    fps: float, options: ExportOptions, job: tuple[Take, Path]
+) -> tuple[Path, str | SpatialkeyError, list[str]]:
     result: str | SpatialkeyError
     with warnings.catch_warnings(record=True) as caught:
         try:
-            result = str(export_take(*job, fps))
+            result = str(export_take(*job, fps, options=options))
         except SpatialkeyError as error:
             result = error
     return job[1], result, [str(each.message) for each in caught]

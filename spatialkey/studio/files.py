@@ -21,13 +21,14 @@ from spatialkey.document.opening import open_project
 from spatialkey.document.saving import kind_for, save_project
 from spatialkey.document.scenes import save_scene_as
 from spatialkey.export.background import ExportJob
+from spatialkey.export.options import ExportOptions
 from spatialkey.formats import character_file, sound_file
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.transitions.repertoire import Repertoire
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.project import Project
 from spatialkey.stage.take import Take
-from spatialkey.studio.exporter import Exporter
+from spatialkey.studio.export.exporter import Exporter
 from spatialkey.studio.session import Session
 from spatialkey.studio.widgets.command import Action
 from spatialkey.studio.widgets.dialogs import Dialogs
@@ -195,12 +196,14 @@ class Files:
         session, take = self._current(), self.require_take()
         name = re.sub(r"[^\w.-]+", "-", f"{session.document.title} {take.name}")
 
-        def begin(path: Path, fps: float) -> ExportJob:
+        def begin(path: Path, fps: float, options: ExportOptions) -> ExportJob:
             self._folder = path.parent
-            return ExportJob(take, path, fps=fps)
+            return ExportJob(take, path, fps=fps, options=options)
 
         csv = "inputs" if any(actor.scene for actor in take.actors) else "cursor path"
-        self.exporter.ask(f"Export {shortened(take.name)}", self._start() / name, begin, csv)
+        self.exporter.ask(
+            session, f"Export {shortened(take.name)}", self._start() / name, begin, csv
+        )
 
     def close(self, leave: Action) -> None:
         """Ask about whatever would be lost, and then `leave`."""

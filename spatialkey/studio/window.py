@@ -14,7 +14,7 @@ from spatialkey.base.step import STEP
 from spatialkey.document.document import Document
 from spatialkey.document.memory import note_recent
 from spatialkey.studio.commands import Menus, menus
-from spatialkey.studio.exporter import Exporter
+from spatialkey.studio.export.exporter import Exporter
 from spatialkey.studio.files import Files
 from spatialkey.studio.header import Header, StatusLine
 from spatialkey.studio.menu_bar import MenuBar, help_sheet

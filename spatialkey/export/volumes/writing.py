@@ -14,7 +14,7 @@ from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.base.files import write_atomically
 from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.control.view import View
-from spatialkey.export.encoding import encode
+from spatialkey.export.pictures.encoding import encode
 from spatialkey.export.volumes.sheet import contact_sheet
 from spatialkey.export.volumes.slicing import Slices
 from spatialkey.render.dome.glass import outline_points

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from spatialkey.studio.exporter import Exporter
+from spatialkey.studio.export.exporter import Exporter
 from spatialkey.studio.session import Session
 from spatialkey.studio.timeline.clips import ClipBars
 from spatialkey.studio.timeline.lanes import LANE, Lanes

@@ -10,12 +10,16 @@ from open3d.visualization import gui
 from spatialkey.base.errors import SpatialkeyError, one_line
 from spatialkey.document.memory import recall, remember
 from spatialkey.export.background import ExportJob
+from spatialkey.export.options import SUFFIXES, ExportOptions
+from spatialkey.export.pictures.options import numbered_in
+from spatialkey.studio.export.pictures import PICTURE_FORMATS, PictureRows
+from spatialkey.studio.session import Session
 from spatialkey.studio.widgets.command import Action
 from spatialkey.studio.widgets.dialogs import Dialogs
 from spatialkey.studio.widgets.file_chooser import FileChooser, choose_output
 from spatialkey.studio.widgets.form import MUTED, PANEL, Form
 
-_FORMATS = {"GLB, for Blender": ".glb", "BVH motion": ".bvh", "MP4 video": ".mp4", "GIF": ".gif"}
+_FORMATS = {"GLB, for Blender": ".glb", "BVH motion": ".bvh", **PICTURE_FORMATS}
 RATES = ("12", "24", "25", "30", "48", "50", "60", "120")
 
 
@@ -32,17 +36,29 @@ class Exporter:
             raise SpatialkeyError("an export is still running")
 
     def ask(
-        self, title: str, stem: Path, begin: Callable[[Path, float], ExportJob], csv: str
+        self,
+        session: Session,
+        title: str,
+        stem: Path,
+        begin: Callable[[Path, float, ExportOptions], ExportJob],
+        csv: str,
     ) -> None:
         """`begin` is given the file and the frame rate. `csv` says what that format would hold."""
         self.require_idle()
         formats = _FORMATS | {f"CSV {csv}": ".csv"}
+        pictures = PictureRows(session)
 
         def start(path: Path) -> None:
-            self.start(begin(path, float(self.rate)))
+            if (suffix := path.suffix.lower()) not in SUFFIXES:
+                path, suffix = numbered_in(path), ""
+            chosen = ExportOptions(pictures=pictures.chosen(suffix))
+            self.start(begin(path, float(self.rate), chosen))
             remember("export", {"rate": self.rate})
 
-        first, options = stem.with_name(stem.name + self._suffix), partial(self._options, formats)
+        first, options = (
+            stem.with_name(stem.name + self._suffix),
+            partial(self._options, formats, pictures),
+        )
         choose_output(self._dialogs, title, first, tuple(formats.values()), start, options)
 
     def next_rate(self) -> None:
@@ -89,7 +105,7 @@ class Exporter:
         return box
 
     def _options(
-        self, formats: dict[str, str], form: Form, chooser: FileChooser
+        self, formats: dict[str, str], pictures: PictureRows, form: Form, chooser: FileChooser
     ) -> list[tuple[str, Any]]:
         def set_format(title: str) -> None:
             self._suffix = formats[title]
@@ -107,4 +123,6 @@ class Exporter:
             "Match the scene that it goes into. Blender's starts at 24.",
         )
         advice = form.text("Set this rate before importing, and pick the take's action.", MUTED)
-        return [("Format", kinds), ("Frame rate", rates), ("In Blender", advice)]
+        more = form.grid(*pictures.rows(form, lambda: self._suffix))
+        form.shown_if(lambda: self._suffix in PICTURE_FORMATS.values(), more)
+        return [("Format", form.column(kinds, more)), ("Frame rate", rates), ("In Blender", advice)]

@@ -1,6 +1,6 @@
 """Rendering a take as MP4 or GIF, a frame at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,10 +14,13 @@ from spatialkey.base.progress import Progress
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose, pick
 from spatialkey.control.view import View, box_corners
-from spatialkey.export.encoding import encode
+from spatialkey.export.pictures.encoding import encode
+from spatialkey.export.pictures.options import PictureOptions
+from spatialkey.formats.sound_file import load_sound
 from spatialkey.motion.sound import RATE, Sound
 from spatialkey.render.offscreen import Offscreen
 from spatialkey.stage.frame import visible
+from spatialkey.stage.frames import performed
 from spatialkey.stage.framing import aim, box_middle, scene_view
 from spatialkey.stage.take import Take
 
@@ -36,15 +39,11 @@ def video_size(path: Path, fps: float) -> tuple[int, int]:
     return _SIZES[suffix]
 
 
-def write_video(
-    path: Path,
-    take: Take,
-    poses: Mapping[str, Pose],
-    fps: float,
-    progress: Progress,
-    sound: tuple[Sound, float] | None = None,
-) -> None:
-    """`poses` has a sequence for each of the take's figures."""
+def write_pictures(
+    path: Path, take: Take, fps: float, options: PictureOptions, progress: Progress
+) -> str:
+    """Says in a few words what it wrote."""
+    sound, poses = _sound(take, path), performed(take, fps, progress)
     width, height = video_size(path, fps)
     view = View(pitch=_PITCH, width=width, height=height)
     cast = [(visible(a), poses[a.name]) for a in take.actors]
@@ -70,6 +69,16 @@ def write_video(
                 progress("rendering", frame + 1, len(shifts))
 
         encode(path, pictures(), (width, height), fps, samples)
+    return f"{len(shifts)} frames at {fps:g} fps"
+
+
+def _sound(take: Take, path: Path) -> tuple[Sound, float] | None:
+    """The take's sound, and the time in it at which the first frame falls."""
+    if take.sound and path.suffix.lower() == ".gif":
+        warn(f"{path}: a GIF cannot hold the take's sound; .mp4 keeps it")
+    if take.sound and path.suffix.lower() == ".mp4":
+        return load_sound(take.sound.file), take.span[0] - take.sound.start
+    return None
 
 
 def _shot(cast: Sequence[tuple[Character, Pose]], fps: float, view: View) -> tuple[View, Floats]:
