@@ -1,0 +1,1 @@
+"""Lip sync: from a sound to visemes, and from visemes to a cursor."""
