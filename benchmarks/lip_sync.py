@@ -81,9 +81,8 @@ def score(space: Space, cases: Sequence[tuple[Spoken, Curve]]) -> Score:
             for index in np.flatnonzero(np.equal(spoken.visemes, "pp")):
                 start, end = [0, *spoken.ends][index : index + 2]
                 # A phone that is shorter than a frame has the frame nearest to its middle.
-                found.append(
-                    shut[abs(times - (start + end) / 2) <= max(end - start, 1 / fps) / 2].any()
-                )
+                within = abs(times - (start + end) / 2) <= max(end - start, 1 / fps) / 2
+                found.append(bool(shut[within].any()))
     return Score(*(float(np.mean(each)) for each in (right, *closed.values())))
 
 

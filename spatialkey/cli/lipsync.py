@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     from spatialkey.base.files import require_writable
     from spatialkey.base.names import unused_name
     from spatialkey.cli.progress import progress_bars
-    from spatialkey.document.edits.lip_sync import SPACE, LipSync, listen, speaks
+    from spatialkey.document.edits.lip_sync import SPACE, LipSync, listen, speaks, with_words
     from spatialkey.document.opening import open_project
     from spatialkey.document.saving import save_project
     from spatialkey.formats.path_file import write_path
@@ -49,6 +49,6 @@ def run(arguments: argparse.Namespace) -> None:
         print(one_line(f"wrote {out}: {speech.duration:.2f} s"))
         return
     take = project.blank_take(unused_name(file.stem.strip() or "take", project.take_names))
-    take = replace(take, sound=SoundTrack(file.parent.resolve() / file.name))
+    take = with_words(replace(take, sound=SoundTrack(file.parent.resolve() / file.name)), text)
     save_project(out, project.with_take(lip_sync.over(take, speech)))
     print(one_line(f"wrote {out}: take {quoted(take.name)}, {speech.duration:.2f} s"))

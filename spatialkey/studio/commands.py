@@ -13,6 +13,7 @@ from spatialkey.studio.modes.layout.ready_dialog import ask_for_ready_layout
 from spatialkey.studio.modes.layout.space_dialog import ask_for_new_space
 from spatialkey.studio.modes.motion.actions import add_variation
 from spatialkey.studio.modes.perform.gestures import toggle_gesture
+from spatialkey.studio.modes.perform.lip_sync import start_lip_sync
 from spatialkey.studio.modes.table import MODE_TABLE
 from spatialkey.studio.session import Mode, Session
 from spatialkey.studio.widgets.command import Action
@@ -41,6 +42,7 @@ _ABOUT = {
     "Go live": "Leave the take, and perform freely",
     "New take": "Start another take, with no layers. Shift+R records it at once.",
     "Sound...": "A WAV, FLAC, MP3 or Ogg file to perform against",
+    "Lip sync": "Add a layer in which the mouth follows the take's sound",
     "Panic": "Ease to rest, or resume",
 } | {mode.title(): entry.tip for mode, entry in MODE_TABLE.items()}
 
@@ -179,6 +181,7 @@ def _take(session: Session, files: Files) -> Menu:
     yield None
     yield Do("Sound...", "", files.choose_sound)
     yield Do("Remove the sound", "", partial(takes.set_sound, None), lambda: takes.sound)
+    yield Do("Lip sync", "", partial(start_lip_sync, session, files), _editing(session))
     gesture = partial(toggle_gesture, session, files)
     yield Do("Record a gesture", "Ctrl+G", gesture, lambda: document.actor.scene)
 

@@ -1,7 +1,9 @@
 """Slow work that runs on a thread while the window stays live."""
 
+import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from spatialkey.base.errors import SpatialkeyError
@@ -43,3 +45,30 @@ class Jobs:
         if self._closed:
             raise SpatialkeyError("the work was abandoned")
         self.activity = f"{activity}, {100 * done // total}%"
+
+
+def apart(work: Callable[[Progress], T], progress: Progress) -> T:
+    """Do it in another process, and wait. It is for a library that would stop all other threads."""
+    context = multiprocessing.get_context("spawn")
+    reports, theirs = context.Pipe(duplex=False)
+    process = context.Process(target=_work, args=(work, theirs), daemon=True)
+    process.start()
+    theirs.close()
+    try:
+        while (report := reports.recv())[0] == "progress":
+            progress(*report[1])
+    except EOFError:
+        raise SpatialkeyError("the work stopped unexpectedly") from None
+    finally:
+        process.terminate()
+        process.join()
+    if report[0] == "failed":
+        raise SpatialkeyError(report[1])
+    return report[1]
+
+
+def _work(work: Callable[[Progress], object], reports: Connection) -> None:
+    try:
+        reports.send(("done", work(lambda *state: reports.send(("progress", state)))))
+    except SpatialkeyError as error:
+        reports.send(("failed", str(error)))

@@ -1,5 +1,6 @@
 """A layer of speech for a take, from its sound."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,20 @@ class Speech(NamedTuple):
 
 def speaks(actor: Actor) -> bool:
     return any(space.name == SPACE for space in actor.spaces)
+
+
+def words_of(take: Take | None) -> str:
+    """What is said in its sound, if that has been given."""
+    return str(take.sound.extra.get("words", "")) if take and take.sound else ""
+
+
+def with_words(take: Take, text: str) -> Take:
+    """They are kept with the sound, and go when it does."""
+    if take.sound is None:
+        raise SpatialkeyError("the take has no sound yet; choose one first")
+    extra = {key: value for key, value in take.sound.extra.items() if key != "words"}
+    extra |= {"words": text.strip()} if text.strip() else {}
+    return replace(take, sound=replace(take.sound, extra=extra))
 
 
 def listen(file: Path, text: str, progress: Progress) -> Speech:

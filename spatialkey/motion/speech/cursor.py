@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Bools, Floats
 from spatialkey.motion.path import Curve
 from spatialkey.motion.speech.mouths import Mouths
 from spatialkey.motion.speech.visemes import REST, Viseme
@@ -67,7 +67,7 @@ def _unbroken(visemes: Sequence[Viseme], duration: float) -> list[Viseme]:
     return [*run, Viseme(REST, run[-1].end, max(duration, run[-1].end) + 1)]
 
 
-def _with_contacts_held(times: list[float], contact: Sequence[bool] | np.ndarray) -> Floats:
+def _with_contacts_held(times: list[float], contact: Bools) -> Floats:
     """A contact that is too brief takes time from both of its neighbours."""
     for index in np.flatnonzero(contact).tolist():
         before, start, end, after = times[index - 1 : index + 3]

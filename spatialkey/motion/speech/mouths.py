@@ -59,7 +59,7 @@ class Mouths:
         # A few numbers for each target, between which distances are those between the surfaces.
         rest = character.vertices(space.targets[own[REST]].pose)
         moves = np.array([(character.vertices(t.pose) - rest).ravel() for t in space.targets])
-        shapes = np.linalg.qr(moves[:, moves.any(axis=0)].T, "r").T
+        shapes = np.linalg.qr(moves[:, moves.any(axis=0)].T).R.T
         self._shapes = shapes / (lengths(shapes).max() or 1.0)
 
     def places(self, leaders: Ints, mixes: Floats) -> Floats:

@@ -46,7 +46,7 @@ def guesses(word: str, dictionary: Dictionary) -> list[str]:
         if word.endswith(ending) and (stem := dictionary(word.removesuffix(ending))):
             return [f"{stem} {phones}", as_spelt(word)]
     silent_e = re.sub(r"(?<=[aeiouy][^aeiouc])e$", "", word)
-    return [_sounded(silent_e, _ENGLISH), as_spelt(word)]
+    return [_sounded(re.sub("(?<!o)o$", "ow", silent_e), _ENGLISH), as_spelt(word)]
 
 
 def as_spelt(word: str) -> str:

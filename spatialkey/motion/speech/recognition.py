@@ -1,7 +1,8 @@
 """Hearing phones in a sound, with PocketSphinx's model of English."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +14,14 @@ from spatialkey.motion.sound import Sound
 from spatialkey.motion.speech.pronouncing import as_spelt, guesses, words_in
 from spatialkey.motion.speech.script import END, START, Script
 from spatialkey.motion.speech.visemes import VISEME_OF, VOWELS, Phone, Viseme, visemes_of
-from spatialkey.motion.speech.voice import FRAME_RATE, Voice
+from spatialkey.motion.speech.voice import FRAME_RATE, VOICE_RATE, Voice
 
 MOST_WORDS = 20_000
 _DELAY = 0.005  # Seconds from the start of a frame to where its phone is found to begin.
 _QUIET = 18.0  # Decibels under the usual vowel at which the mouth opens least.
 _CRY, _CRY_FRAMES = 12.0, 20  # What is no word, but is this near the peak for so long, is a cry.
-_LEAST_FIT, _LEAST_ENGLISH = 0.7, 0.6
+_DRAWN_OUT, _MOST_DRAWN_OUT = 0.3, 0.25  # Seconds of one viseme, and the share of speech in such.
+_LEAST_FIT, _LEAST_ENGLISH, _USUAL_WORD = 0.6, 0.5, 1e-5
 _WIDE = 1e-120  # A beam that keeps an unlikely detour until the script's own words have failed.
 
 
@@ -36,18 +38,20 @@ def recognise(sound: Sound, text: str = "", progress: Progress = ignore_progress
         raise SpatialkeyError(f"there are {len(words):,} words; the limit is {MOST_WORDS:,}")
     voice, found = Voice(sound), list[tuple[str, slice]]()
     listener = _Listener(words)
-    for utterance in voice.utterances():
+    utterances = list(voice.utterances())
+    spent = np.cumsum([0, *(each.stop - each.start for each in utterances)])
+    for utterance, shares in zip(utterances, pairwise(spent / spent[-1]), strict=True):
         progress("listening", utterance.start, len(voice.levels))
-        for name, start, frames in listener.phones(voice.samples(utterance)):
+        for name, start, frames in listener.phones(voice.samples(utterance), shares):
             found.append((name, slice(utterance.start + start, utterance.start + start + frames)))
     progress("listening", len(voice.levels), len(voice.levels))
-    if not (visemes := visemes_of(list(_with_loudness(found, voice)))):
+    if not (said := listener.said):
         raise SpatialkeyError("no speech was heard in the sound")
-    doubts = []
-    if not voice.has_syllables:
-        doubts.append("it sounds like music or noise; a recording of the voice alone works best")
-    said = listener.said
-    if words and (fit := (said & Counter(words)).total() / max(said.total(), 1)) < _LEAST_FIT:
+    visemes, doubts = visemes_of(list(_with_loudness(found, voice))), []
+    times = np.array([each.end - each.start for each in visemes])
+    if not voice.has_syllables or times[times > _DRAWN_OUT].sum() > _MOST_DRAWN_OUT * times.sum():
+        doubts.append("much of it sounds like music, song or noise; a voice alone works best")
+    if words and (fit := (said & Counter(words)).total() / said.total()) < _LEAST_FIT:
         doubts.append(f"the words match only {fit:.0%} of the speech; the rest was done by ear")
     return Heard(visemes, doubts)
 
@@ -76,33 +80,36 @@ class _Listener:
         self._guided = Decoder(
             lm=None, bestpath=False, beam=_WIDE, pbeam=_WIDE, wbeam=_WIDE, loglevel="FATAL"
         )
-        self._learn(words)
-        self._script = Script(words, list(map(self._guided.lookup_word, words))) if words else None
+        # The dictionary has many foreign words, but the language model knows them to be rare.
+        model, usual = self._free.get_lm(), self._free.logmath.log(_USUAL_WORD)
+        foreign = sum(model.prob([word]) > usual for word in words) < _LEAST_ENGLISH * len(words)
+        self._learn(dict.fromkeys(words), foreign)
+        ways = list(map(self._guided.lookup_word, words))
+        self._script = Script(words, ways, foreign=foreign) if words else None
 
-    def phones(self, samples: bytes) -> list[tuple[str, int, int]]:
+    def phones(self, samples: bytes, shares: tuple[float, float]) -> list[tuple[str, int, int]]:
         """Each one's name, first frame and number of frames."""
         decoder, words = self._guided, _decoded(self._free, samples)
         if self._script and words:
             ways = [decoder.lookup_word(word).split() for word in words]
-            passage = self._script.passage([phone for way in ways for phone in way])
-            arcs = self._script.grammar(passage, list(zip(words, map(len, ways), strict=True)))
+            passage = self._script.passage([phone for way in ways for phone in way], shares)
+            arcs = self._script.grammar(*passage, list(zip(words, map(len, ways), strict=True)))
             decoder.add_fsg("script", decoder.create_fsg("script", START, END, arcs))
             decoder.activate_search("script")
             words = _decoded(decoder, samples) or words
         if words:
             decoder.set_align_text(" ".join(words))
         if not words or not _decoded(decoder, samples):
-            return [("SIL", 0, len(samples) // 320)]
+            return [("SIL", 0, len(samples) * FRAME_RATE // (2 * VOICE_RATE))]
         self.said.update(words)
         decoder.set_alignment()
         _decode(decoder, samples)
         return [(p.name, p.start, p.duration) for word in decoder.get_alignment() for p in word]
 
-    def _learn(self, words: Sequence[str]) -> None:
+    def _learn(self, words: Iterable[str], foreign: bool) -> None:
         """In another language, even the words that English has too may be said as spelt."""
-        known, distinct = self._free.lookup_word, dict.fromkeys(words)
-        foreign = sum(bool(known(word)) for word in distinct) < _LEAST_ENGLISH * len(distinct)
-        for word in distinct:
+        known = self._free.lookup_word
+        for word in words:
             ways = [as_spelt(word)] * foreign if known(word) else guesses(word, known)
             spellings = (word, *(f"{word}({n})" for n in range(2, 12)))
             for name, way in zip((s for s in spellings if not known(s)), ways, strict=False):

@@ -18,19 +18,38 @@ _LOOKS = np.array(list(VISEME_OF.values()))
 _CONFUSION = np.where(_LOOKS[:, None] == _LOOKS, 0.4, 0.9) * (1 - np.eye(len(_PHONES)))
 _SKIP, _JUMP = 0.3, 4.0  # For each phone between the last utterance and this one, and at most.
 _SPARE = 2  # Words that may be added or left out at each end.
-_DOUBT = 1e-3  # Of each phone that was heard in place of the script's.
+# The odds of each phone that was heard in place of the script's, in English and otherwise.
+_DOUBT, _FOREIGN_DOUBT = 1e-6, 1e-12
 
 
 class Script:
     """`phones` has one way to say each word."""
 
-    def __init__(self, words: Sequence[str], phones: Sequence[str]) -> None:
-        self.words, self._reached = words, 0
+    def __init__(self, words: Sequence[str], phones: Sequence[str], *, foreign: bool) -> None:
+        self.words, self._reached, self._foreign = words, 0, foreign
+        self._doubt = _FOREIGN_DOUBT if foreign else _DOUBT
         self._starts = np.cumsum([0, *(len(each.split()) for each in phones)])
         self._phones = np.array([_PHONES.index(p) for each in phones for p in each.split()])
 
-    def passage(self, heard: Sequence[str]) -> slice:
-        """The words that sound most like these phones, by preference the next ones."""
+    def passage(self, heard: Sequence[str], shares: tuple[float, float]) -> tuple[range, range]:
+        """The words at which an utterance may begin, and those before which it may end.
+
+        It has these phones, and lies between these shares of all the speech. Too little of another
+        language is heard aright, so that is taken to go at an even pace.
+        """
+        if self._foreign:
+            ends = np.searchsorted(self._starts, np.multiply(shares, self._starts[-1])).tolist()
+            spares = [0 if share in (0, 1) else 2 * _SPARE for share in shares]
+        else:
+            ends, spares = self._likest(heard), [_SPARE] * 2
+        begin, end = (
+            range(max(word - spare, 0), min(word + spare, len(self.words)) + 1)
+            for word, spare in zip(ends, spares, strict=True)
+        )
+        return begin, end
+
+    def _likest(self, heard: Sequence[str]) -> list[int]:
+        """Where the words begin and end that sound most like these, by preference the next ones."""
         places = np.arange(len(self._phones) + 1)
         costs, origins = np.full(len(places), 1e9), places
         costs[self._starts] = np.minimum(_SKIP * np.abs(self._starts - self._reached), _JUMP)
@@ -44,19 +63,18 @@ class Script:
             costs = least + places
         last = int(costs[self._starts].argmin())
         self._reached = self._starts[last]
-        return slice(int(np.searchsorted(self._starts, origins[self._reached])), last)
+        return [int(np.searchsorted(self._starts, origins[self._reached])), last]
 
-    def grammar(self, passage: slice, heard: Sequence[tuple[str, int]]) -> list[Arc]:
-        """A way through the passage, with unlikely detours wherever other words were heard.
+    def grammar(self, begins: range, ends: range, heard: Sequence[tuple[str, int]]) -> list[Arc]:
+        """A way through a passage, with unlikely detours wherever other words were heard.
 
         `heard` has those words, and the number of phones in each.
         """
-        first, last = max(passage.start - _SPARE, 0), min(passage.stop + _SPARE, len(self.words))
-        words = self.words[first:last]
+        words = self.words[begins[0] : ends[-1]]
         own = range(2, len(words) + 3)
         arcs: list[Arc] = [(a, b, 1.0, w) for (a, b), w in zip(pairwise(own), words, strict=True)]
-        arcs += [(START, state, 1.0) for state in own[: passage.start - first + _SPARE]]
-        arcs += [(state, END, 1.0) for state in own[passage.stop - last - _SPARE :]]
+        arcs += [(START, state, 1.0) for state in own[: len(begins)]]
+        arcs += [(state, END, 1.0) for state in own[-len(ends) :]]
         unused = count(own.stop)
         matcher = SequenceMatcher(None, words, [word for word, _ in heard], autojunk=False)
         for kind, start, stop, begin, end in matcher.get_opcodes():
@@ -65,6 +83,6 @@ class Script:
                 continue
             states = [own[start], *(next(unused) for _ in detour)]
             steps = zip(pairwise(states), detour, strict=True)
-            arcs += [(a, b, max(_DOUBT**n, 1e-30), word) for (a, b), (word, n) in steps]
-            arcs.append((states[-1], own[stop], 1.0 if detour else _DOUBT**2))
+            arcs += [(a, b, max(self._doubt**n, 1e-300), word) for (a, b), (word, n) in steps]
+            arcs.append((states[-1], own[stop], 1.0 if detour else self._doubt**2))
         return arcs

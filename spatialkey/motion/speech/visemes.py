@@ -24,7 +24,7 @@ _PHONES = {
 }
 VISEME_OF = {phone: viseme for viseme, phones in _PHONES.items() for phone in phones.split()}
 VOWELS = ("aa", "ee", "ih", "iy", "oh", "ou")
-_GLIDES = {"AY": "ih", "AW": "ou", "OY": "ih", "OW": "ou", "EY": "iy"}
+_GLIDES = {"AY": "ih", "AW": "ou", "OY": "ih", "OW": "ou"}
 _GLIDE, _LONG_VOWEL = 0.22, 0.16  # The share of a long diphthong that its second shape has.
 _UNSTRESSED = 0.75
 _SHORTEST_PAUSE = 0.09

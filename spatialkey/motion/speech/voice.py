@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import ndimage, signal
 
+from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.motion.sound import RATE, Sound
 
@@ -15,7 +16,7 @@ _SPEECH_BAND = signal.butter(2, 120, "highpass", fs=VOICE_RATE, output="sos")
 # Decibels: below full scale; above the background; and below the loudest.
 _SILENT, _AUDIBLE, _RANGE = -66.0, 6.0, 42.0
 _MARGIN, _SHORTEST, _LONGEST = 18, 5, 1500  # Frames.
-_SYLLABLE, _LEAST_DIP = 40, 11.0  # Within so many frames, speech dips by so many decibels.
+_SYLLABLE, _LEAST_DIP = 40, 14.0  # Within so many frames, speech dips by so many decibels.
 
 
 class Voice:
@@ -32,7 +33,7 @@ class Voice:
             # With a frame to spare at each end, where the filters ring.
             stereo = sound.excerpt((first - 1) / FRAME_RATE, (block.size + 2 * _FRAME) * _STRIDE)
             mono = signal.resample_poly(stereo.mean(axis=1) / 2**15, 1, _STRIDE)
-            block.flat = signal.sosfilt(_SPEECH_BAND, mono)[_FRAME:-_FRAME]
+            block[:] = signal.sosfilt(_SPEECH_BAND, mono).reshape(-1, _FRAME)[1:-1]
         power = np.einsum("ij,ij->i", self._frames, self._frames).astype(float) / _FRAME
         self.levels = _decibels(ndimage.uniform_filter1d(power, 3))
         self.peak = float(_decibels(ndimage.uniform_filter1d(power, 10).max(initial=0)))
@@ -68,5 +69,5 @@ class Voice:
         return (samples * (20_000 / np.abs(samples).max()) + hiss).astype(np.int16).tobytes()
 
 
-def _decibels(power: np.ndarray) -> np.ndarray:
+def _decibels(power: Floats) -> Floats:
     return 10 * np.log10(np.maximum(power, 1e-10))
