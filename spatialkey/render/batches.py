@@ -20,8 +20,8 @@ _GLOSS_SIDE = 256
 _USUAL_GLOW, _LEAST_GLOW = 0.2, 0.2
 _DARKEST = 0.12  # A texture multiplies a highlight, which is raised to make up for it this far.
 # Open3D has no vertex alpha, so a texture gives it. The flat ends keep its mipmaps from wrapping.
-_RAMP = np.full((4, 512, 4), 255, np.uint8)
-_RAMP[..., 3] = np.arange(-128, 384).clip(0, 255)
+RAMP = np.full((4, 512, 4), 255, np.uint8)
+RAMP[..., 3] = np.arange(-128, 384).clip(0, 255)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,7 @@ class Batch:
         tints: (n, 3), the vertices' colours: without the material's, if that varies.
         gloss: (n, 2), what multiplies the material's metal and roughness.
         texels: (n, 3), the brightest that the texture is about each vertex.
+        reach: (2, 2), the least and the most UVs that its base colour was tiled for.
     """
 
     material: Material
@@ -50,6 +51,7 @@ class Batch:
     tints: Floats
     gloss: Floats
     texels: Floats
+    reach: Floats
 
     def opacity(self, now: Material) -> float | None:
         """Here and below, `now` is its material as the expressions leave it."""
@@ -77,7 +79,7 @@ class Batch:
         else:
             metal, roughness = (self.gloss * [now.metallic, now.roughness]).T
             lighting.set_lit(terms, colours, metal, roughness, self.texels)
-        if not _glows_apart(self.material):
+        if not glows_apart(self.material):
             flat += now.emission
         return terms
 
@@ -100,12 +102,28 @@ def batches_of(mesh: Mesh) -> Iterator[Batch]:
             alphas = mesh.tints[used, 3].clip(0, 1)
         for surface in _by_alpha(whole, alphas):
             yield from _by_coverage(surface)
-            if _glows_apart(material):
+            if glows_apart(material):
                 uvs = mesh.uvs if mesh.emission_uvs is None else mesh.emission_uvs
                 yield from _glow(surface, uvs[surface.vertices])
 
 
-def _glows_apart(material: Material) -> bool:
+def inner_first(mesh: Mesh, rest: Floats) -> list[Batch]:
+    """A see-through batch hides those that are drawn after it. `rest` is the mesh, posed."""
+    spans = {p.material: np.ptp(rest[p.triangles.ravel()], axis=0).sum() for p in mesh.parts}
+    return sorted(batches_of(mesh), key=lambda batch: spans[batch.material])
+
+
+def in_a_mirror(mesh: Mesh, world: Floats) -> Bools:
+    """(vertices,): those whose bones turn their triangles' corners the other way round."""
+    return mesh.weights @ np.copysign(1, np.linalg.det(mesh.bone_matrices(world)[..., :3])) < 0
+
+
+def ramp_uvs(alphas: Floats) -> Floats:
+    """(n, 2), where `RAMP` has these alphas."""
+    return np.column_stack([(128.5 + 255 * alphas) / 512, np.full(len(alphas), 0.5)])
+
+
+def glows_apart(material: Material) -> bool:
     """A texture multiplies all of a vertex's colour, so emission cannot share one."""
     emits = material.emission.any() or material.varies("emission")
     return bool(emits and (material.image or material.emission_image))
@@ -117,8 +135,9 @@ def _whole(mesh: Mesh, material: Material, used: Ints, triangles: Ints, culled: 
     if material.varies("colour"):
         tints = np.ones_like(tints) if mesh.tints is None else mesh.tints[used, :3]
     pixels, tiling = textures.decoded(material.image), None
+    reach = _reach(uvs, material)
     if pixels is not None:
-        pixels, tiling = textures.tiled(pixels, material.wrap, _reach(uvs, material))
+        pixels, tiling = textures.tiled(pixels, material.wrap, reach)
     gloss, texels = np.ones((len(used), 2)), np.ones((len(used), 3))
     # Sampled a little inside each triangle, since vertices lie on the edges of a texture's islands.
     inside = (0.7 * uvs[triangles] + 0.3 * uvs[triangles].mean(axis=1)[:, None]).reshape(-1, 2)
@@ -132,7 +151,19 @@ def _whole(mesh: Mesh, material: Material, used: Ints, triangles: Ints, culled: 
         colours = to_linear(textures.sampled(pixels, tiling(inside))[:, :3])
         np.maximum.at(texels, triangles.ravel(), colours)
     return Batch(
-        material, used, triangles, culled, uvs, pixels, tiling, 1.0, None, tints, gloss, texels
+        material,
+        used,
+        triangles,
+        culled,
+        uvs,
+        pixels,
+        tiling,
+        1.0,
+        None,
+        tints,
+        gloss,
+        texels,
+        reach,
     )
 
 
@@ -140,8 +171,7 @@ def _by_alpha(whole: Batch, alphas: Floats) -> Iterator[Batch]:
     """Each has one `alpha`, and what else its vertices' alphas do is in its `pixels`."""
     material = whole.material
     if whole.pixels is None and np.ptp(alphas):
-        ramp = np.column_stack([(128.5 + 255 * alphas) / 512, np.full(len(alphas), 0.5)])
-        whole, alphas = replace(whole, uvs=ramp, pixels=_RAMP), np.ones(len(alphas))
+        whole, alphas = replace(whole, uvs=ramp_uvs(alphas), pixels=RAMP), np.ones(len(alphas))
     levels = alphas[whole.triangles].mean(axis=1)
     if np.ptp(alphas):
         levels = np.round(levels * _ALPHA_LEVELS) / _ALPHA_LEVELS
@@ -211,8 +241,9 @@ def _fades(material: Material) -> bool:
 
 
 def _reach(uvs: Floats, material: Material) -> Floats:
-    """The UVs at rest, and under each expression."""
-    return np.vstack([uvs, *(uvs + _moved(uvs, bind.uv_map) for bind in material.binds)])
+    """The least and the most of the UVs, at rest and under each expression."""
+    every = np.vstack([uvs, *(uvs + _moved(uvs, bind.uv_map) for bind in material.binds)])
+    return np.array([every.min(axis=0), every.max(axis=0)])
 
 
 def _moved(uvs: Floats, uv_map: Floats) -> Floats:

@@ -35,8 +35,9 @@ _DIMMING = 50
 # The sky lights both sides of a surface with this normal alike, and a little blue.
 _EVEN_NORMAL, _UNDO_SKY = np.array([0.86, 0, 0.51], np.float32), (1.0, 0.978, 0.968)
 # A glow is a surface that is all but clear, and so much the brighter.
-_GLOW_OPACITY, _JUST_NEARER = 1 / 256, np.array([[0.9998]] * 3 + [[1]])
-_UNSEEN = 1 / 512
+GLOW_OPACITY, GLOW_DEPTH = 1 / 256, 0.9998
+_JUST_NEARER = np.array([[GLOW_DEPTH]] * 3 + [[1]])
+UNSEEN = 1 / 512
 _RETIREMENT = 30.0  # Seconds.
 _AS_SEEN = np.eye(4, 3)
 _POINTS_AND_COLOURS = rendering.Scene.UPDATE_POINTS_FLAG | rendering.Scene.UPDATE_COLORS_FLAG
@@ -70,8 +71,11 @@ class Canvas:
         """For the meshes that are updated from now on, which all should be."""
         self.smooth = smooth
         self.scene.view.set_post_processing(smooth)
-        backdrop = to_display(colours.BACKDROP)  # Open3D decodes this too.
-        self.scene.set_background([*(backdrop if smooth else to_display(backdrop)), 1])
+        self.set_backdrop(colours.BACKDROP)
+
+    def set_backdrop(self, colour: Floats) -> None:
+        backdrop = to_display(colour)  # Open3D decodes this too.
+        self.scene.set_background([*(backdrop if self.smooth else to_display(backdrop)), 1])
 
     def look(self, view: View) -> None:
         """For the meshes that are updated from now on."""
@@ -149,7 +153,7 @@ class LiveMesh:
         They are on the stage, or if `seen`, to the right of the eye, above it and behind it.
         """
         canvas, opacity, own = self._canvas, self._opacity, 3 * self._count
-        if opacity is not None and opacity < _UNSEEN:
+        if opacity is not None and opacity < UNSEEN:
             self.hide()
             return
         self._buffers = self._buffers or [_buffer(self._triangles.max() + 1) for _ in range(3)]
@@ -161,7 +165,7 @@ class LiveMesh:
         gain = 1.0 if opacity is None else _DIMMING / opacity  # The shader multiplies by it twice.
         if self._glow is not None:
             frame = frame * _JUST_NEARER
-            gain *= (1 if canvas.smooth else self._glow) / _GLOW_OPACITY**2
+            gain *= (1 if canvas.smooth else self._glow) / GLOW_OPACITY**2
         fill_positions(places[:own], positions, first, frame)
         fill_colours(tints[:own], linear_colours, first, not canvas.smooth, gain)
         if len(self._culled):
@@ -213,7 +217,7 @@ class LiveMesh:
             material.shader, material.has_alpha = "defaultLitTransparency", True
             material.base_color = (
                 *_UNDO_SKY,
-                self._opacity * (1 if self._glow is None else _GLOW_OPACITY),
+                self._opacity * (1 if self._glow is None else GLOW_OPACITY),
             )
             material.base_roughness, material.base_reflectance = 1.0, 0.0
         return material
@@ -236,6 +240,7 @@ class LiveMesh:
         name = self._canvas.new_name()
         self._canvas.scene.add_geometry(name, mesh, material, False)
         self._canvas.scene.scene.set_geometry_culling(name, False)
+        self._canvas.scene.scene.geometry_shadows(name, False, False)
         return name
 
 

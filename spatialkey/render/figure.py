@@ -9,7 +9,7 @@ from spatialkey.character.character import Character
 from spatialkey.character.kinematics import Armature
 from spatialkey.character.pose import Pose
 from spatialkey.control.view import View
-from spatialkey.render.batches import Batch, batches_of
+from spatialkey.render.batches import Batch, in_a_mirror, inner_first
 from spatialkey.render.canvas import Canvas, LiveMesh
 from spatialkey.render.floor import Floor
 from spatialkey.render.surface import Surface
@@ -23,10 +23,7 @@ class Figure:
     ) -> None:
         """`hidden` names objects of its mesh."""
         self.character, self._floor, mesh = character, floor, character.mesh.without(hidden)
-        # A see-through batch hides those that are drawn after it, so the inner ones go first.
-        rest = character.vertices(character.rest)
-        spans = {p.material: np.ptp(rest[p.triangles.ravel()], axis=0).sum() for p in mesh.parts}
-        batches = sorted(batches_of(mesh), key=lambda batch: spans[batch.material])
+        batches = inner_first(mesh, character.vertices(character.rest))
         # The batches' vertices follow each other, so that each takes a slice of the skinned whole.
         self._batches: list[tuple[Batch, LiveMesh, int]] = []
         vertices, triangles = np.zeros(0, int), [np.zeros((0, 3), int)]
@@ -64,7 +61,7 @@ class Figure:
         positions, lit = self._posed(pose, view)
         for _, live, first in self._batches:
             live.update(positions, lit, first)
-        if view.eye[1] < self._floor.height:
+        if not self._floor.is_seen(view):
             self._shadow.hide()
             return
         self._shadow.update(*self._floor.shadow(positions, self.character.size))
@@ -103,11 +100,9 @@ class Figure:
                 live.set_uvs(batch.placed(now))
 
     def _follow_mirrors(self, pose: Pose) -> None:
-        """A mirror turns a triangle's corners the other way round."""
         if (mirrored := np.signbit(pose.scales).tobytes()) == self._mirrored:
             return
-        self._mirrored, mesh = mirrored, self.character.mesh
-        bones = mesh.bone_matrices(self.character.skeleton.world(pose))[..., :3]
-        flipped = mesh.weights @ np.copysign(1, np.linalg.det(bones)) < 0
+        self._mirrored = mirrored
+        flipped = in_a_mirror(self.character.mesh, self.character.skeleton.world(pose))
         for batch, live, _ in self._batches:
             live.mirrored = flipped[batch.vertices[batch.triangles[batch.culled, 0]]]

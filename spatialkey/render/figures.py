@@ -18,14 +18,12 @@ class Figures:
     by_name: as `figures` has them, but for the actors that are hidden.
     """
 
-    def __init__(self, canvas: Canvas, actors: Sequence[Actor], scenery: Scenery) -> None:
+    def __init__(
+        self, canvas: Canvas, actors: Sequence[Actor], scenery: Scenery, *, floored: bool = True
+    ) -> None:
         self._canvas, self._ground = canvas, _ground(actors, scenery)
-        size, height, spread, terrain = self._ground
-        self.floor = (
-            Floor(canvas, height, size, spread)
-            if terrain is None
-            else TerrainFloor(canvas, size, terrain)
-        )
+        self.floor = floor_for(canvas, actors, scenery)
+        self.floor.hidden = not floored
         self.by_name: dict[str, Figure] = {}
         self._looks: dict[str, object] = {}
         self.follow(actors, scenery)
@@ -60,6 +58,13 @@ class Figures:
                 figure.show(poses[name], view)
             else:
                 figure.hide()
+
+
+def floor_for(canvas: Canvas, actors: Sequence[Actor], scenery: Scenery) -> Floor:
+    size, height, spread, terrain = _ground(actors, scenery)
+    if terrain is None:
+        return Floor(canvas, height, size, spread)
+    return TerrainFloor(canvas, size, terrain)
 
 
 def _ground(

@@ -22,17 +22,21 @@ class Floor:
         self.height, self._size, self._pool = height, size, _POOL * size * spread
         tiles = _TILES * spread
         self._middle: Floats = np.zeros(2)
-        self._canvas = canvas
+        self._canvas, self.hidden = canvas, False
         self._shown: tuple[View, bool] | None = None
         self._cells = np.indices((tiles, tiles)).T.reshape(-1, 1, 2) - tiles // 2
         self._mesh = LiveMesh(canvas, quads(tiles**2))
 
+    def is_seen(self, view: View) -> bool:
+        """From below, it is not drawn, and nor are the shadows on it."""
+        return not self.hidden and view.eye[1] >= self.height
+
     def show(self, view: View) -> None:
-        """The light is centred under the view. From below, the floor is not drawn."""
+        """The light is centred under the view."""
         if (shown := (view, self._canvas.smooth)) == self._shown:
             return
         self._shown, self._middle = shown, view.centre[::2]
-        if view.eye[1] < self.height:
+        if not self.is_seen(view):
             self._mesh.hide()
             return
         tile = self._size / _TILES_A_SIZE

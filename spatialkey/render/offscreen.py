@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spatialkey.base.quiet import silenced
+from spatialkey.render import matte
 from spatialkey.render.system import load_open3d
 
 
@@ -25,6 +26,14 @@ class Offscreen:
     def grab(self) -> NDArray[np.uint8]:
         """(height, width, 3)."""
         return np.asarray(self._renderer.render_to_image())
+
+    def cut_out(self) -> NDArray[np.uint8]:
+        """(height, width, 4), with no background."""
+        pictures = []
+        for shade in (0.0, matte.GREY):
+            self.canvas.set_backdrop(np.full(3, shade))
+            pictures.append(self.grab())
+        return matte.cut_out(*pictures)
 
     def __enter__(self) -> Self:
         return self

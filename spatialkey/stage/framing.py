@@ -1,18 +1,29 @@
-"""The camera that follows a scene's characters, in the window and in videos."""
+"""Where a camera must be to hold its actors at one moment, in the window and in videos."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from spatialkey.base.arrays import Floats
-from spatialkey.control.view import View
+from spatialkey.character.anatomy import anatomy_of
+from spatialkey.character.character import Character
+from spatialkey.character.face.head import head_in
+from spatialkey.character.pose import Pose
+from spatialkey.control.view import FIELD_OF_VIEW, View, box_corners
 from spatialkey.stage.actor import Actor
+from spatialkey.stage.cameras import AnyCamera, AutoCamera, SavedCamera
+from spatialkey.stage.frame import visible
 
 _YAW, _PITCH = np.radians(14), np.radians(10)
 # The picture's height in character sizes, and how far up it the camera aims at the least.
 _HEIGHT, _LOWEST_AIM = 2.3, 0.3
+PITCH, _CLOSE_PITCH = np.radians(8), np.radians(3)
+# The shares of the picture's height that the head and the upper body take.
+_FACE, _WAIST = 0.6, 0.82
+_THREE_QUARTERS = np.radians(35)
+_MARGIN = 1.12
 
 
 def scene_view(actors: Sequence[Actor], view: View) -> View:
@@ -35,3 +46,78 @@ def aim(view: View, centres: Floats) -> Floats:
     """Where the camera looks, for (..., 3) centres. It keeps the floor low in the picture."""
     lowest = _LOWEST_AIM * view.height * float(view.metres_per_pixel(view.distance))
     return np.maximum(centres, [-np.inf, lowest, -np.inf])
+
+
+def view_through(
+    camera: AnyCamera, actors: Sequence[Actor], poses: Mapping[str, Pose], view: View
+) -> View:
+    """For actors that keep still, in a picture of the view's size. `shots` follows a take."""
+    actor = subject_of(camera, actors)
+    character, pose = actor.character, poses[actor.name]
+    if isinstance(camera, SavedCamera):
+        centre = camera.centre + (footing(character, pose) if camera.follows else 0)
+        return replace(
+            view, centre=centre, distance=camera.distance, yaw=camera.yaw, pitch=camera.pitch
+        )
+    if camera.size == "full":
+        return holding(box_round(actors, poses), actors, view)
+    return _close_view(camera, character, pose, view)
+
+
+def subject_of(camera: AnyCamera, actors: Sequence[Actor]) -> Actor:
+    """The actor that it names, or else the first."""
+    name = camera.follows if isinstance(camera, SavedCamera) else camera.actor
+    return next((actor for actor in actors if actor.name == name), actors[0])
+
+
+def footing(character: Character, pose: Pose) -> Floats:
+    """(3,): the floor under its hips."""
+    return _hips(character, character.skeleton.world(pose)) * [1, 0, 1]
+
+
+def box_round(actors: Sequence[Actor], poses: Mapping[str, Pose]) -> Floats:
+    """(2, 3)."""
+    boxes = np.array([visible(actor).bounds(poses[actor.name]) for actor in actors])
+    return np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+
+
+def holding(boxes: Floats, actors: Sequence[Actor], view: View) -> View:
+    """From the front, with (..., 2, 3) boxes and the floor under them in the picture."""
+    points = box_corners(boxes)
+    under = points * [1, 0, 1] + [0, visible(actors[0]).floor, 0]
+    return replace(view, yaw=0.0, pitch=PITCH).framing(np.vstack([points, under]), _MARGIN)
+
+
+def face_distance(character: Character) -> float:
+    """From which its head fills a close-up."""
+    return _distance_for(head_in(character).height / _FACE)
+
+
+def _close_view(camera: AutoCamera, character: Character, pose: Pose, view: View) -> View:
+    """It faces the body. One that is not upright is seen from three quarters."""
+    head, skeleton = head_in(character), character.skeleton
+    world, standing = skeleton.world(pose), skeleton.world(character.stance)
+    trunk = head.place(standing) - _hips(character, standing)
+    length, centre, distance = (
+        float(np.linalg.norm(trunk)),
+        head.place(world),
+        face_distance(character),
+    )
+    if camera.size == "waist":
+        span = max(length + 0.6 * head.height, 1.1 * head.height)
+        distance = max(_distance_for(span / _WAIST), 1.3 * distance)
+        share = max(0.5 - 0.3 * head.height / length, 0) if length else 0.0
+        centre = centre + share * (_hips(character, world) - centre)
+    facing = float(anatomy_of(character).heading(world)) if len(skeleton) else 0.0
+    facing += _THREE_QUARTERS * (trunk[1] < 0.7 * length)
+    distance *= max(1, 0.75 * view.height / view.width)
+    return replace(view, centre=centre, distance=distance, yaw=facing, pitch=_CLOSE_PITCH)
+
+
+def _hips(character: Character, world: Floats) -> Floats:
+    pelvis = anatomy_of(character).pelvis
+    return head_in(character).place(world) if pelvis is None else world[pelvis, :3, 3]
+
+
+def _distance_for(height: float) -> float:
+    return float(height / (2 * np.tan(np.radians(FIELD_OF_VIEW) / 2)))

@@ -10,6 +10,7 @@ from spatialkey.control.space import Extra
 from spatialkey.motion.settings import NEW_SETTINGS
 from spatialkey.physics.scenery.description import Scenery
 from spatialkey.stage.actor import Actor
+from spatialkey.stage.cameras import AnyCamera, SavedCamera, all_cameras, camera_named
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.take import BARE, Take, require_actors
 
@@ -22,10 +23,12 @@ class Project:
     scenery: Scenery = BARE
     takes: tuple[Take, ...] = ()
     extra: Extra = field(default_factory=dict)
+    cameras: tuple[SavedCamera, ...] = ()
 
     def __post_init__(self) -> None:
         require_actors(self.actors)
         require_unique("takes", self.take_names)
+        require_unique("cameras", (camera.name for camera in self.cameras))
 
     @classmethod
     def of(cls, layout: Layout, name: str | None = None) -> "Project":
@@ -56,6 +59,14 @@ class Project:
     @property
     def take_names(self) -> tuple[str, ...]:
         return tuple(take.name for take in self.takes)
+
+    @property
+    def all_cameras(self) -> dict[str, AnyCamera]:
+        """By name: those that always exist, and then the saved ones."""
+        return all_cameras(self.actor_names, self.cameras)
+
+    def camera(self, name: str) -> AnyCamera:
+        return camera_named(name, self.all_cameras)
 
     def actor(self, name: str) -> Actor:
         for actor in self.actors:

@@ -9,6 +9,7 @@ from spatialkey.character.anatomy import anatomy_of
 from spatialkey.control.layout import FRONT
 from spatialkey.control.view import View, box_corners
 from spatialkey.stage.actor import Actor, on_stage
+from spatialkey.stage.cameras import FULL
 from spatialkey.stage.frame import ActorFrame
 
 _HALF_LIFE, _CHASE_HALF_LIFE = 0.06, 0.2
@@ -20,12 +21,13 @@ class Camera:
     """Attributes:
     view: on the stage. `goal` is the one that it is easing to.
     following: whether it keeps up with an actor that has no targets to stay with.
+    chosen: the name of the project's camera that was last saved or looked through.
     """
 
     def __init__(self) -> None:
         self.view = View()
         self.goal: View | None = None
-        self.following = True
+        self.following, self.chosen = True, FULL.name
 
     @property
     def settled(self) -> View:

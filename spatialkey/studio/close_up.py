@@ -8,11 +8,11 @@ from spatialkey.base.arrays import Floats
 from spatialkey.character.face.head import head_in
 from spatialkey.character.kinematics import Armature
 from spatialkey.control.layout import Layout
-from spatialkey.control.view import FIELD_OF_VIEW, View
+from spatialkey.control.view import View
 from spatialkey.stage.frame import ActorFrame
+from spatialkey.stage.framing import face_distance
 
 _HALF_LIFE, _FOLLOW_HALF_LIFE = 0.07, 0.2
-_FACE = 0.6  # The share of the picture's height that the head takes.
 
 
 class CloseUp:
@@ -26,11 +26,15 @@ class CloseUp:
         """From now on, zooming the wide view zooms this too."""
         self.on, self._zoom = not self.on, wide.distance if not self.on else self._zoom
 
+    def drop(self) -> None:
+        """At once, for a camera that takes over from here."""
+        self.on, self._share = False, 0.0
+
     def tick(self, shown: ActorFrame | None, dt: float, *, following: bool) -> None:
         if shown and self.on and (following or self._share < 1):
             character = shown.actor.character
             head = head_in(character)
-            self._distance = head.height / _FACE / (2 * np.tan(np.radians(FIELD_OF_VIEW) / 2))
+            self._distance = face_distance(character)
             gap = head.place(Armature.of(character.skeleton, shown.pose).world) - self._centre
             if np.abs(gap).max() > 0.002 * head.height:
                 left = 0.5 ** (dt / _FOLLOW_HALF_LIFE) if self._share else 0.0

@@ -15,6 +15,7 @@ from spatialkey.studio.modes.motion.actions import add_variation
 from spatialkey.studio.modes.perform.gestures import toggle_gesture
 from spatialkey.studio.modes.perform.lip_sync import start_lip_sync
 from spatialkey.studio.modes.table import MODE_TABLE
+from spatialkey.studio.pages.cameras import look_through, save_camera
 from spatialkey.studio.session import Mode, Session
 from spatialkey.studio.widgets.command import Action
 from spatialkey.studio.widgets.command import MenuCommand as Do
@@ -259,6 +260,9 @@ def _view(session: Session) -> Menu:
     yield Do(
         "Close-up of the face", "Z", session.toggle_close_up, checked=lambda: session.close_up.on
     )
+    yield Do("Save this view as a camera", "", partial(save_camera, session))
+    yield Do("Look through the camera", "", partial(look_through, session))
+    yield None
     yield Do("Targets as pictures", "I", toggle_thumbnails, checked=lambda: session.thumbnails)
     yield Do("In a volumetric display", "V", session.toggle_dome, checked=lambda: dome.shown)
     yield Do("A scene's target pose and forces", "", toggle_forces, checked=lambda: session.forces)

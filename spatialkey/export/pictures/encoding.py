@@ -1,4 +1,4 @@
-"""Encoding pictures as MP4 or GIF with ffmpeg, in flat memory."""
+"""Encoding pictures as MP4, WebM or GIF with ffmpeg, in flat memory."""
 
 import subprocess
 import tempfile
@@ -17,6 +17,10 @@ _MP4 = (
     "-vf scale=out_color_matrix=bt709 -c:v libx264 -crf 18 -preset veryfast"
     " -pix_fmt yuv420p -colorspace bt709 -movflags +faststart"
 )
+_WEBM = (
+    "-vf scale=out_color_matrix=bt709 -c:v libvpx-vp9 -crf 20 -b:v 0 -cpu-used 4 -row-mt 1"
+    " -colorspace bt709 -pix_fmt"
+)
 # The renderer dithers each frame afresh. Calmed, a GIF stores only the pixels that move.
 _LOSSLESS = "-vf format=yuv444p,hqdn3d=0:0:6:9 -c:v ffv1"
 _PALETTE = "-vf palettegen=max_colors=192 -update 1"
@@ -29,12 +33,16 @@ def encode(
     size: tuple[int, int],
     fps: float,
     sound: NDArray[np.int16] | None = None,
+    *,
+    alpha: bool = False,
 ) -> None:
     """Write (height, width, 3) pictures in the video format that the suffix names.
 
-    An MP4 can have (n, 2) samples of `sound`, which start with the first picture.
+    An MP4 or a WebM can have (n, 2) samples of `sound`, which start with the first picture.
+    A WebM's pictures can have `alpha`, as a fourth channel.
     """
-    raw = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {fps} -i -".split()
+    form, webm = "rgba" if alpha else "rgb24", path.suffix.lower() == ".webm"
+    raw = f"-f rawvideo -pix_fmt {form} -s {size[0]}x{size[1]} -r {fps} -i -".split()
     with replacing(path) as scratch, located(path), tempfile.TemporaryDirectory() as folder:
         movie, palette = (f"file:{Path(folder, name)}" for name in ("all.nut", "palette.png"))
         if path.suffix.lower() == ".gif":
@@ -44,8 +52,9 @@ def encode(
             return
         if sound is not None:
             write_wav(track := Path(folder, "sound.wav"), sound)
-            raw += ["-i", f"file:{track}", "-c:a", "aac", "-b:a", "192k"]
-        _ffmpeg([*raw, *_MP4.split(), f"file:{scratch}"], pictures)
+            raw += ["-i", f"file:{track}", "-c:a", "libopus" if webm else "aac", "-b:a", "192k"]
+        codec = f"{_WEBM} {'yuva420p' if alpha else 'yuv420p'}" if webm else _MP4
+        _ffmpeg([*raw, *codec.split(), f"file:{scratch}"], pictures)
 
 
 def _ffmpeg(arguments: list[str], pictures: Iterable[NDArray[np.uint8]] = ()) -> None:

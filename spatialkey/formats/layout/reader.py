@@ -16,6 +16,7 @@ from spatialkey.character.character import Character, Up
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.space import as_position
 from spatialkey.formats import character_file
+from spatialkey.formats.layout.cameras import read_cameras
 from spatialkey.formats.layout.rig.record import read_record
 from spatialkey.formats.layout.rig.refit import RECORD, Refit, warn_of_changes
 from spatialkey.formats.layout.spaces import SWITCHES, SpaceReader, read_switches
@@ -28,7 +29,7 @@ LAYOUT_KEYS = (
     *("character", "unit_scale", "up", RECORD, *SWITCHES),
     *("spaces", "arrangement", "view", "arrangements"),
 )
-_TOP_KEYS = ("format", "version", "physics", "hide", "takes", *LAYOUT_KEYS)
+_TOP_KEYS = ("format", "version", "physics", "hide", "cameras", "takes", *LAYOUT_KEYS)
 CharacterLoader = Callable[[Path, float | None, Up | None], Character]
 
 
@@ -51,7 +52,7 @@ def load_project(
             for number, item in enumerate(top.items("takes", MAX_TAKES, []), 1)
         )
         actor = replace(actor, physics=read_physics(top, reader))
-        project = Project((actor,), takes=takes, extra=top.extra)
+        project = Project((actor,), takes=takes, extra=top.extra, cameras=read_cameras(top))
     top.warn_of_misspellings(str(path))
     warn_of_changes(path, [reader.refit])
     for space in layout.spaces:

@@ -8,6 +8,7 @@ from spatialkey.base.files import is_under, relative_name, write_atomically
 from spatialkey.base.typed_json import dump_readably
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.formats import character_file
+from spatialkey.formats.layout.cameras import cameras_json
 from spatialkey.formats.layout.layers import layers_json
 from spatialkey.formats.layout.reader import FORMAT, VERSION
 from spatialkey.formats.layout.rig.record import record_json, record_of
@@ -52,6 +53,7 @@ def save_layout(path: Path, project: Project) -> None:
             physics=physics_json(actor.physics),
             hide=sorted(actor.hidden) or None,
             **layout,
+            cameras=cameras_json(project.cameras),
             takes=[_take(take, folder) for take in project.takes] or None,
         )
     save_json(path, document)

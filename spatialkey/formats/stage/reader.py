@@ -16,6 +16,7 @@ from spatialkey.base.typed_json import Fields, expect, numbers, parse_typed
 from spatialkey.behaviour.scene import Behaviour, Scene
 from spatialkey.control.layout import Layout
 from spatialkey.formats.character_file import load_character
+from spatialkey.formats.layout.cameras import read_cameras
 from spatialkey.formats.layout.reader import (
     LAYOUT_KEYS,
     MAX_TAKES,
@@ -45,7 +46,17 @@ from spatialkey.stage.take import BARE, Take
 FORMAT, VERSION = "spatialkey-stage", 1
 # A scene for a bare character is named after that character's file, or its layout's.
 SCENE_KINDS = ("scenes", "layouts", "characters")
-_TOP_KEYS = ("format", "version", "actors", "scenery", "takes", "layouts", "transitions", "scenes")
+_TOP_KEYS = (
+    "format",
+    "version",
+    "actors",
+    "scenery",
+    "takes",
+    "layouts",
+    "transitions",
+    "scenes",
+    "cameras",
+)
 _ACTOR_KEYS = (
     "name",
     "layout",
@@ -90,7 +101,7 @@ class _Reader:
             with located(f"take {number}"):
                 takes.append(self._take(Fields(item, (*TAKE_KEYS, "actors", "scenery")), scenery))
         warn_of_changes(self._path, self._refits.values())
-        return Project(tuple(actors), scenery, tuple(takes), top.extra)
+        return Project(tuple(actors), scenery, tuple(takes), top.extra, read_cameras(top))
 
     def _take(self, fields: Fields, scenery: Scenery) -> Take:
         performances = []

@@ -6,6 +6,7 @@ from typing import Any
 from spatialkey.base.bundled import name_from
 from spatialkey.base.errors import located
 from spatialkey.behaviour.scene import Scene
+from spatialkey.formats.layout.cameras import cameras_json
 from spatialkey.formats.layout.space_writer import Json, json_object
 from spatialkey.formats.layout.writer import (
     layout_json,
@@ -59,6 +60,7 @@ def save_stage(path: Path, project: Project) -> None:
             version=VERSION,
             actors=actors,
             scenery=scenery_json(project.scenery),
+            cameras=cameras_json(project.cameras),
             takes=takes or None,
             layouts=[layout_json(each, folder) for each in layouts] or None,
             transitions=[repertoire_json(each, folder) for each in repertoires] or None,

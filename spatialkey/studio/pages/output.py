@@ -1,4 +1,4 @@
-"""The panel's page for what goes out: streams, a volumetric display, and a show's layouts."""
+"""The panel's page for what goes out: cameras, streams, a display, and a show's layouts."""
 
 import re
 from functools import partial
@@ -7,6 +7,7 @@ from typing import Any
 
 from spatialkey.formats.layout.writer import is_plain_layout
 from spatialkey.studio.files import Files
+from spatialkey.studio.pages import cameras
 from spatialkey.studio.session import Session
 from spatialkey.studio.show.show import Show
 from spatialkey.studio.widgets.form import MUTED, Form
@@ -25,11 +26,16 @@ _TIPS = {
 
 
 def output_page(form: Form, session: Session, files: Files) -> Any:
-    form.tips = _TIPS
+    form.tips = _TIPS | cameras.TIPS
     layouts = (
         [_layouts(form, session.show, files)] if is_plain_layout(session.document.project) else []
     )
-    return form.column(_streams(form, session.show), _dome(form, session, files), *layouts)
+    return form.column(
+        cameras.cameras_section(form, session),
+        _streams(form, session.show),
+        _dome(form, session, files),
+        *layouts,
+    )
 
 
 def _streams(form: Form, show: Show) -> Any:

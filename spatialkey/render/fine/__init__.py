@@ -1,0 +1,1 @@
+"""The finer picture, for renders: real lights, shadows and materials, and no hurry."""
