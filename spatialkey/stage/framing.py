@@ -10,6 +10,7 @@ from spatialkey.base.arrays import Floats
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.face.head import head_in
+from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.character.pose import Pose
 from spatialkey.control.view import FIELD_OF_VIEW, View, box_corners
 from spatialkey.stage.actor import Actor
@@ -19,9 +20,11 @@ from spatialkey.stage.frame import visible
 _YAW, _PITCH = np.radians(14), np.radians(10)
 # The picture's height in character sizes, and how far up it the camera aims at the least.
 _HEIGHT, _LOWEST_AIM = 2.3, 0.3
-PITCH, _CLOSE_PITCH = np.radians(8), np.radians(3)
+_FULL_PITCH, _CLOSE_PITCH = np.radians(8), np.radians(3)
 # The shares of the picture's height that the head and the upper body take.
-_FACE, _WAIST = 0.6, 0.82
+_FACE, _WAIST = 0.6, 0.76
+_LEAST_HEAD, _MOST_WAIST = 0.45, 0.62  # Shares of a character's size.
+_WIDER, _CHIN_ROOM = 1.2, 0.06
 _THREE_QUARTERS = np.radians(35)
 _MARGIN = 1.12
 
@@ -61,7 +64,7 @@ def view_through(
         )
     if camera.size == "full":
         return holding(box_round(actors, poses), actors, view)
-    return _close_view(camera, character, pose, view)
+    return _close_view(camera, actor, pose, view)
 
 
 def subject_of(camera: AnyCamera, actors: Sequence[Actor]) -> Actor:
@@ -85,32 +88,37 @@ def holding(boxes: Floats, actors: Sequence[Actor], view: View) -> View:
     """From the front, with (..., 2, 3) boxes and the floor under them in the picture."""
     points = box_corners(boxes)
     under = points * [1, 0, 1] + [0, visible(actors[0]).floor, 0]
-    return replace(view, yaw=0.0, pitch=PITCH).framing(np.vstack([points, under]), _MARGIN)
+    return replace(view, yaw=0.0, pitch=_FULL_PITCH).framing(np.vstack([points, under]), _MARGIN)
 
 
-def face_distance(character: Character) -> float:
-    """From which its head fills a close-up."""
-    return _distance_for(head_in(character).height / _FACE)
+def face_distance(height: float) -> float:
+    """From which a head of this height fills a close-up."""
+    return _distance_for(height / _FACE)
 
 
-def _close_view(camera: AutoCamera, character: Character, pose: Pose, view: View) -> View:
-    """It faces the body. One that is not upright is seen from three quarters."""
-    head, skeleton = head_in(character), character.skeleton
+def _close_view(camera: AutoCamera, actor: Actor, pose: Pose, view: View) -> View:
+    """It faces the body. One that is not upright, or keeps to a plane, is seen from aside."""
+    character = actor.character
+    head, skeleton, size = head_in(character), character.skeleton, character.size
     world, standing = skeleton.world(pose), skeleton.world(character.stance)
     trunk = head.place(standing) - _hips(character, standing)
-    length, centre, distance = (
-        float(np.linalg.norm(trunk)),
-        head.place(world),
-        face_distance(character),
-    )
+    length = float(np.linalg.norm(trunk))
+    # What is held, from the top of the head towards the hips. A toy's head may be an antenna.
+    human = {"head", "leftLowerArm"} <= humanoid_bones(character).keys()
+    span = max(head.height, 0 if human else _LEAST_HEAD * size)
+    distance = face_distance(span)
     if camera.size == "waist":
-        span = max(length + 0.6 * head.height, 1.1 * head.height)
-        distance = max(_distance_for(span / _WAIST), 1.3 * distance)
-        share = max(0.5 - 0.3 * head.height / length, 0) if length else 0.0
-        centre = centre + share * (_hips(character, world) - centre)
+        span = max(min(length + head.height / 2, _MOST_WAIST * size), span)
+        distance = max(_distance_for(span / _WAIST), _WIDER * distance)
+    distance = min(distance, _distance_for(_WIDER * size)) * max(1, 0.75 * view.height / view.width)
+    share = min((span - head.height) / 2 / length, 1) if length else 0.0
+    centre = head.place(world) + share * (_hips(character, world) - head.place(world))
+    centre[1] -= _CHIN_ROOM * head.height * (camera.size == "face")
     facing = float(anatomy_of(character).heading(world)) if len(skeleton) else 0.0
-    facing += _THREE_QUARTERS * (trunk[1] < 0.7 * length)
-    distance *= max(1, 0.75 * view.height / view.width)
+    if actor.is_planar:
+        facing = _THREE_QUARTERS * float(np.sin(facing))
+    elif trunk[1] < 0.7 * length:
+        facing += _THREE_QUARTERS
     return replace(view, centre=centre, distance=distance, yaw=facing, pitch=_CLOSE_PITCH)
 
 

@@ -34,7 +34,7 @@ class CloseUp:
         if shown and self.on and (following or self._share < 1):
             character = shown.actor.character
             head = head_in(character)
-            self._distance = face_distance(character)
+            self._distance = face_distance(head.height)
             gap = head.place(Armature.of(character.skeleton, shown.pose).world) - self._centre
             if np.abs(gap).max() > 0.002 * head.height:
                 left = 0.5 ** (dt / _FOLLOW_HALF_LIFE) if self._share else 0.0

@@ -159,8 +159,8 @@ TILED = {
 }
 
 
-@pytest.fixture(scope="module")
-def pictures(tmp_path_factory):
+@pytest.fixture(scope="module", params=["draft", "fine"])
+def pictures(tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("materials")
     files = {name: gltf for name, (gltf, _) in (EVEN | BOUND).items()} | BALLS | TILED
     jobs = {
@@ -172,7 +172,7 @@ def pictures(tmp_path_factory):
         for n, (name, gltf) in enumerate(files.items())
     }
     (folder / "jobs.json").write_text(json.dumps(list(jobs.values())))
-    command = [sys.executable, "-m", "tests.drawing.pictures", folder / "jobs.json"]
+    command = [sys.executable, "-m", "tests.drawing.pictures", folder / "jobs.json", request.param]
     subprocess.run(command, cwd=ROOT, check=True, timeout=200)
     return {name: np.load(output) for name, (_, _, output) in jobs.items()}
 

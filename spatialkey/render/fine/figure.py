@@ -13,7 +13,14 @@ from spatialkey.control.view import View
 from spatialkey.render import textures
 from spatialkey.render.batches import Batch, glows_apart, in_a_mirror, inner_first
 from spatialkey.render.canvas import GLOW_DEPTH, GLOW_OPACITY, UNSEEN
-from spatialkey.render.fine.meshes import LAYERS, FineMeshes, Finish, faces_away, picture
+from spatialkey.render.fine.meshes import (
+    LAYERS,
+    FineMeshes,
+    Finish,
+    faces_away,
+    picture,
+    turned_over,
+)
 from spatialkey.render.surface import Surface
 
 _SHADOWING = 0.5  # The opacity from which a surface darkens the floor.
@@ -58,8 +65,7 @@ class FineFigure:
             if (opacity := batch.opacity(now)) is not None and opacity < UNSEEN:
                 continue
             points, uvs, triangles = seen[batch.vertices], batch.placed(now), batch.triangles
-            mirrored = flipped[batch.vertices[triangles[:, :1]]]
-            triangles = np.where(mirrored, triangles[:, ::-1], triangles)
+            triangles = turned_over(triangles, flipped[batch.vertices[triangles[:, 0]]])
             triangles = triangles[~(batch.culled & faces_away(points, triangles))]
             colours, finish = shaded[first : first + len(points)], finish._replace(opacity=opacity)
             if batch.glow is not None:

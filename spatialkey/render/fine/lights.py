@@ -10,11 +10,11 @@ from spatialkey.control.view import View
 # Towards each light: to the right of the eye, above it and behind it.
 KEY, _RIM = unit(np.array([[-0.45, 0.62, 0.64], [0.62, 0.45, -0.64]]))
 _KEY_TINT, _RIM_TINT = (1.0, 0.95, 0.88), (0.78, 0.87, 1.0)
-_KEY_LUX, _RIM_LUX, _SKY_LUX = 78_000, 70_000, 27_000
+_KEY_LUX, _RIM_LUX, _SKY_LUX = 70_000, 55_000, 25_000
 _RAISED = 2.8
 _RIM_DISTANCE = 3.0  # Times the camera's.
 # A surface that faces the eye, and is matt, gives back so much of its colour.
-FACING_LIGHT = np.array([1.08, 1.095, 1.09])
+FACING_LIGHT = np.array([0.985, 1.0, 0.995])
 
 
 def switch_on(scene: Any, view: View) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import open3d
 from open3d.visualization import rendering
 
-from spatialkey.base.arrays import Floats, Ints, dots
+from spatialkey.base.arrays import Bools, Floats, Ints, dots
 from spatialkey.render.canvas import Canvas, Pixels
 from spatialkey.render.fine.lights import FACING_LIGHT
 
@@ -54,7 +54,9 @@ class FineMeshes:
         uvs: Floats,
         finish: Finish,
     ) -> None:
-        material = _material(finish)
+        # The shader turns a normal round on a triangle's back, so fronts must agree with normals.
+        wrong = dots(_fronts(points, triangles), normals[triangles].sum(axis=1)) < 0
+        triangles, material = turned_over(triangles, wrong), _material(finish)
         material.base_metallic, material.base_roughness = finish.metal, finish.roughness
         if finish.metal_map is not None:
             material.metallic_img, material.roughness_img = finish.metal_map, finish.rough_map
@@ -69,11 +71,8 @@ class FineMeshes:
             material.shader = "defaultUnlit"
         else:
             # Only a lit shader blends, so all of it is turned to the eye, where the light is known.
-            away = faces_away(points, triangles)[:, None]
-            triangles, colours = (
-                np.where(away, triangles[:, ::-1], triangles),
-                colours / FACING_LIGHT,
-            )
+            triangles = turned_over(triangles, faces_away(points, triangles))
+            colours = colours / FACING_LIGHT
         normals = np.tile([0.0, 0.0, 1.0], (len(points), 1))
         self._add(points, triangles, normals, colours, uvs, finish, material, shaded=False)
 
@@ -109,9 +108,17 @@ class FineMeshes:
         self._names.append(name)
 
 
-def faces_away(points: Floats, triangles: Ints) -> Any:
+def faces_away(points: Floats, triangles: Ints) -> Bools:
+    return dots(_fronts(points, triangles), points[triangles[:, 0]]) > 0
+
+
+def turned_over(triangles: Ints, which: Bools) -> Ints:
+    return np.where(which[:, None], triangles[:, ::-1], triangles)
+
+
+def _fronts(points: Floats, triangles: Ints) -> Floats:
     a, b, c = points[triangles.T]
-    return dots(np.cross(b - a, c - a), a) > 0
+    return np.cross(b - a, c - a)
 
 
 def _material(finish: Finish) -> Any:
