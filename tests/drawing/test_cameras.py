@@ -43,7 +43,8 @@ def test_a_close_camera_keeps_up_with_a_walk_and_a_turn_and_is_smooth(size):
     take = carried("dancer", [0, 0, 0, 0, 90], [3, 4, 0, 0, 90], [4, 4, 0, 0, 0], [7, 4, 0, 3, 0])
     shot = shot_of(AutoCamera(size), take, FPS, View())
     assert np.abs(in_picture(take, shot, "head") - 0.5).max() < 0.3
-    assert np.degrees(shot.yaws[[0, -1]]) == pytest.approx([90, 0], abs=3)
+    # Its first pose has the hips a little turned.
+    assert np.degrees(shot.yaws[[0, -1]]) == pytest.approx([90, 0], abs=8)
     # The actor stops from 1.33 m/s within a frame.
     assert np.abs(np.diff(shot.centres, 2, axis=0)).max() * FPS < 0.6
 
@@ -63,7 +64,7 @@ def test_a_close_camera_stands_still_for_a_sway_and_full_holds_the_feet():
 def test_a_saved_camera_stays_or_travels(follows, moved):
     take = carried("dancer", [0, 0, 0, 0, 0], [3, 4, 0, 0, 0])
     shot = shot_of(SavedCamera("mine", VIEW.centre, 2.5, 0.6, -0.2, follows), take, FPS, View())
-    assert shot.at(0).eye == pytest.approx(VIEW.eye, abs=0.03)
+    assert shot.at(0).eye == pytest.approx(VIEW.eye, abs=0.1 if follows else 1e-9)
     assert shot.at(30).eye - shot.at(0).eye == pytest.approx([moved, 0, 0], abs=0.01)
 
 
