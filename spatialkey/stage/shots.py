@@ -19,7 +19,7 @@ from spatialkey.stage.take import Take
 
 _FRAMING_SAMPLES = 120
 _FOLLOW, _CHASE, _TURN = 0.6, 0.3, 0.8  # Seconds over which a move is blurred.
-_CATCHING_UP = (0.3, 0.15, 0.08, 0.04)
+_CATCHING_UP = (0.3, 0.2, 0.14, 0.1, 0.1, 0.1)
 # In heights of the picture: how far a subject may roam before a camera moves, and lead it after.
 _ROAM, _LEAD = 0.08, 0.12
 _LEAST_TURN = np.radians(50)

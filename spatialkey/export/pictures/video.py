@@ -46,11 +46,12 @@ def _pictures(
 ) -> Generator[NDArray[np.uint8], None, None]:
     (width, height), background = options.size_for(suffix), options.background_for(suffix)
     shot = shot_of(options.camera, take, fps, View(width=width, height=height), progress)
-    with Offscreen(width, height) as screen:
+    fine = options.quality == "fine"
+    with Offscreen(width, height, oversampled=fine) as screen:
         from spatialkey.render.figures import Figures
         from spatialkey.render.fine.figures import FineFigures
 
-        kind = FineFigures if options.quality == "fine" else Figures
+        kind = FineFigures if fine else Figures
         shown = kind(screen.canvas, take.actors, take.scenery, floored=background == "stage")
         for frame, poses in enumerate(frames(take, fps)):
             shown.show(poses, shot.at(frame))
