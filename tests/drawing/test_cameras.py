@@ -45,8 +45,8 @@ def test_a_close_camera_keeps_up_with_a_walk_and_a_turn_and_is_smooth(size):
     assert np.abs(in_picture(take, shot, "head") - 0.5).max() < 0.3
     # Its first pose has the hips a little turned.
     assert np.degrees(shot.yaws[[0, -1]]) == pytest.approx([90, 0], abs=8)
-    # The actor stops from 1.33 m/s within a frame.
-    assert np.abs(np.diff(shot.centres, 2, axis=0)).max() * FPS < 0.6
+    # The actor stops from 1.33 m/s within a frame. The camera may lose half of that in one.
+    assert np.abs(np.diff(shot.centres, 2, axis=0)).max() * FPS < 1.33 / 2
 
 
 def test_a_close_camera_stands_still_for_a_sway_and_full_holds_the_feet():

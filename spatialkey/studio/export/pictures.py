@@ -20,6 +20,7 @@ from spatialkey.studio.widgets.form import Form
 PICTURE_FORMATS = {"MP4 video": ".mp4", "WebM video": ".webm", "GIF": ".gif", "PNG sequence": ""}
 _SIZES = ("480x360", "960x720", "1280x720", "1920x1080", "3840x2160", "1080x1920", "1080x1080")
 _BACKGROUNDS = ("stage", "none", "white", "black", "green", "blue")
+_QUALITIES = {f"{quality} quality": quality for quality in QUALITIES}
 _OTHER = "other"
 _TIPS = {
     "Camera": "Save more with View > Save this view as a camera",
@@ -60,7 +61,9 @@ class PictureRows:
                 if text.strip() != shown():
                     self._texts[title] = text.strip()
 
-            return form.row(choice(title, listed), form.entry(name, shown, write, hint))
+            field = form.column(form.entry(name, shown, write, hint))
+            field.preferred_width = 6 * form.em
+            return form.left(choice(title, listed), field)
 
         def backgrounds() -> list[str]:
             return [b for b in _BACKGROUNDS if b != "none" or suffix() not in WITHOUT_ALPHA]
@@ -74,9 +77,9 @@ class PictureRows:
         )
         return [
             ("Size", typed("Size", lambda: _SIZES, "Other size", "or WxH")),
-            ("Camera", camera),
             ("Background", typed("Background", backgrounds, "Other colour", "or #rrggbb")),
-            ("Quality", choice("Quality", lambda: QUALITIES)),
+            # One more row would not fit a small screen.
+            ("Camera", form.left(camera, choice("Quality", lambda: list(_QUALITIES)))),
         ]
 
     def chosen(self, suffix: str) -> PictureOptions:
@@ -88,7 +91,7 @@ class PictureRows:
             parse_size(self._text("Size", suffix)),
             chosen_camera(self._session),
             parse_background(self._text("Background", suffix)),
-            "fine" if self._texts["Quality"] == "fine" else "draft",
+            _QUALITIES[self._text("Quality", suffix)],
         )
 
     def _text(self, title: str, suffix: str) -> str:
@@ -96,6 +99,6 @@ class PictureRows:
         if title == "Size":
             return text or "{}x{}".format(*usual.size_for(suffix))
         if title == "Quality":
-            return text if text in QUALITIES else usual.quality
+            return text if text in _QUALITIES else next(iter(_QUALITIES))
         fits = text and not (text == "none" and suffix in WITHOUT_ALPHA)
         return text if fits else str(usual.background_for(suffix))
