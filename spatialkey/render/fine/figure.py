@@ -15,8 +15,8 @@ from spatialkey.render.batches import Batch, glows_apart, in_a_mirror, inner_fir
 from spatialkey.render.canvas import GLOW_DEPTH, GLOW_OPACITY, UNSEEN
 from spatialkey.render.fine.meshes import (
     LAYERS,
+    Appearance,
     FineMeshes,
-    Finish,
     faces_away,
     picture,
     turned_over,
@@ -41,7 +41,7 @@ class FineFigure:
         # The lowest layer is left for the shadow on the floor.
         ranks = np.cumsum([batch.alpha is not None for batch in self._batches])
         layers = np.ceil(ranks * (LAYERS - 1) / max(ranks.max(initial=0), 1)).astype(int)
-        self._finishes = list(map(_finish, self._batches, layers.tolist()))
+        self._looks = list(map(_appearance, self._batches, layers.tolist()))
         self._firsts = np.cumsum([0, *(len(batch.vertices) for batch in self._batches)]).tolist()
         vertices = np.concatenate([np.zeros(0, int), *(b.vertices for b in self._batches)])
         self._surface = Surface(mesh, vertices) if batches else None
@@ -60,22 +60,22 @@ class FineFigure:
         shaded = self._surface.posed(world, pose.morphs, view.axes)[1].T
         seen, flipped = view.seen(places), in_a_mirror(mesh, world)
         normals = mesh.posed_normals(world, pose.morphs) @ view.axes.T
-        each = zip(self._batches, materials, self._finishes, self._firsts, strict=False)
-        for batch, now, finish, first in each:
+        each = zip(self._batches, materials, self._looks, self._firsts, strict=False)
+        for batch, now, look, first in each:
             if (opacity := batch.opacity(now)) is not None and opacity < UNSEEN:
                 continue
             points, uvs, triangles = seen[batch.vertices], batch.placed(now), batch.triangles
             triangles = turned_over(triangles, flipped[batch.vertices[triangles[:, 0]]])
             triangles = triangles[~(batch.culled & faces_away(points, triangles))]
-            colours, finish = shaded[first : first + len(points)], finish._replace(opacity=opacity)
+            colours, look = shaded[first : first + len(points)], look._replace(opacity=opacity)
             if batch.glow is not None:
-                finish = finish._replace(opacity=(opacity or 1) * GLOW_OPACITY)
-                meshes.add_even(points * GLOW_DEPTH, triangles, colours / GLOW_OPACITY, uvs, finish)
+                look = look._replace(opacity=(opacity or 1) * GLOW_OPACITY)
+                meshes.add_even(points * GLOW_DEPTH, triangles, colours / GLOW_OPACITY, uvs, look)
             elif now.shading == "lit":
                 colours = batch.tints * now.colour[:3] if now.varies("colour") else batch.tints
-                meshes.add_lit(points, triangles, normals[batch.vertices], colours, uvs, finish)
+                meshes.add_lit(points, triangles, normals[batch.vertices], colours, uvs, look)
             else:
-                meshes.add_even(points, triangles, colours, uvs, finish)
+                meshes.add_even(points, triangles, colours, uvs, look)
         return places
 
 
@@ -92,18 +92,18 @@ def _with_glow(batch: Batch) -> list[Batch]:
     return [batch]
 
 
-def _finish(batch: Batch, layer: int) -> Finish:
-    material, finish = batch.material, Finish(picture(batch.pixels), layer=layer)
+def _appearance(batch: Batch, layer: int) -> Appearance:
+    material, look = batch.material, Appearance(picture(batch.pixels), layer=layer)
     if material.shading != "lit" or batch.glow is not None:
-        return finish
+        return look
     metal, roughness = batch.gloss.mean(axis=0) * [material.metallic, material.roughness]
     factors, base = textures.decoded(material.gloss_image), textures.decoded(material.image)
     if factors is None or base is None or not np.ptp(factors[..., 1:3], axis=(0, 1)).any():
-        return finish._replace(metal=metal, roughness=max(roughness, _LEAST_ROUGH))
+        return look._replace(metal=metal, roughness=max(roughness, _LEAST_ROUGH))
     # It must be tiled just as the base colour was.
     factors = np.array(Image.fromarray(factors[..., :3]).resize(base.shape[1::-1]))
     factors = textures.tiled(factors, material.wrap, batch.reach)[0]
     rough = np.maximum(factors[..., 1] * material.roughness, 255 * _LEAST_ROUGH).astype(np.uint8)
-    return finish._replace(
+    return look._replace(
         metal=material.metallic, metal_map=picture(factors[..., 2]), rough_map=picture(rough)
     )

@@ -13,7 +13,7 @@ from spatialkey.render.fine.lights import FACING_LIGHT
 LAYERS = 8
 
 
-class Finish(NamedTuple):
+class Appearance(NamedTuple):
     """
     Attributes:
         texture, metal_map, rough_map: from `picture`. Each map multiplies its number.
@@ -52,29 +52,29 @@ class FineMeshes:
         normals: Floats,
         colours: Floats,
         uvs: Floats,
-        finish: Finish,
+        look: Appearance,
     ) -> None:
         # The shader turns a normal round on a triangle's back, so fronts must agree with normals.
         wrong = dots(_fronts(points, triangles), normals[triangles].sum(axis=1)) < 0
-        triangles, material = turned_over(triangles, wrong), _material(finish)
-        material.base_metallic, material.base_roughness = finish.metal, finish.roughness
-        if finish.metal_map is not None:
-            material.metallic_img, material.roughness_img = finish.metal_map, finish.rough_map
-        self._add(points, triangles, normals, colours, uvs, finish, material, shaded=True)
+        triangles, material = turned_over(triangles, wrong), _material(look)
+        material.base_metallic, material.base_roughness = look.metal, look.roughness
+        if look.metal_map is not None:
+            material.metallic_img, material.roughness_img = look.metal_map, look.rough_map
+        self._add(points, triangles, normals, colours, uvs, look, material, shaded=True)
 
     def add_even(
-        self, points: Floats, triangles: Ints, colours: Floats, uvs: Floats, finish: Finish
+        self, points: Floats, triangles: Ints, colours: Floats, uvs: Floats, look: Appearance
     ) -> None:
         """It keeps its own colours, whatever the light."""
-        material = _material(finish)
-        if finish.opacity is None:
+        material = _material(look)
+        if look.opacity is None:
             material.shader = "defaultUnlit"
         else:
             # Only a lit shader blends, so all of it is turned to the eye, where the light is known.
             triangles = turned_over(triangles, faces_away(points, triangles))
             colours = colours / FACING_LIGHT
         normals = np.tile([0.0, 0.0, 1.0], (len(points), 1))
-        self._add(points, triangles, normals, colours, uvs, finish, material, shaded=False)
+        self._add(points, triangles, normals, colours, uvs, look, material, shaded=False)
 
     def _add(
         self,
@@ -83,7 +83,7 @@ class FineMeshes:
         normals: Floats,
         colours: Floats,
         uvs: Floats,
-        finish: Finish,
+        look: Appearance,
         material: Any,
         *,
         shaded: bool,
@@ -96,15 +96,15 @@ class FineMeshes:
         # The shader multiplies by the opacity twice.
         mesh.vertex.normals, mesh.vertex.colors = (
             _single(normals),
-            _single(colours / (finish.opacity or 1)),
+            _single(colours / (look.opacity or 1)),
         )
         mesh.vertex["texture_uvs"] = _single(uvs * [1, -1] + [0, 1])
         scene, name = self._canvas.scene, self._canvas.new_name()
         scene.add_geometry(name, mesh, material, False)
         # One that is blended would cast the shadow of its holes too.
-        scene.scene.geometry_shadows(name, finish.casts and finish.opacity is None, shaded)
-        if finish.opacity is not None:
-            scene.scene.set_geometry_priority(name, finish.layer)
+        scene.scene.geometry_shadows(name, look.casts and look.opacity is None, shaded)
+        if look.opacity is not None:
+            scene.scene.set_geometry_priority(name, look.layer)
         self._names.append(name)
 
 
@@ -121,15 +121,15 @@ def _fronts(points: Floats, triangles: Ints) -> Floats:
     return np.cross(b - a, c - a)
 
 
-def _material(finish: Finish) -> Any:
+def _material(look: Appearance) -> Any:
     material = rendering.MaterialRecord()
     material.shader, material.base_roughness = "defaultLit", 1.0
-    if finish.texture is not None:
-        material.albedo_img = finish.texture
-    if finish.opacity is not None:
+    if look.texture is not None:
+        material.albedo_img = look.texture
+    if look.opacity is not None:
         # A highlight would shine on its holes.
         material.shader, material.has_alpha = "defaultLitTransparency", True
-        material.base_color, material.base_reflectance = (1, 1, 1, finish.opacity), 0.0
+        material.base_color, material.base_reflectance = (1, 1, 1, look.opacity), 0.0
     return material
 
 

@@ -12,7 +12,7 @@ from spatialkey.base.arrays import Floats, Ints, unit
 from spatialkey.control.view import View, screen_axes
 from spatialkey.render.batches import RAMP, ramp_uvs
 from spatialkey.render.fine.lights import key_over_floor
-from spatialkey.render.fine.meshes import FineMeshes, Finish, picture
+from spatialkey.render.fine.meshes import Appearance, FineMeshes, picture
 from spatialkey.render.floor import Floor
 
 _ROWS = 240  # Of the grid, at most.
@@ -68,8 +68,8 @@ def draw_shadow(
     cells = cells[(shade[cells].max(axis=1) > 1 / 512) & down.ravel()[cells].all(axis=1)]
     if len(cells):
         used, cells = np.unique(cells, return_inverse=True)
-        points, finish = view.seen(spots.reshape(-1, 3)[used]), Finish(picture(RAMP), 1.0)
-        meshes.add_even(points, cells.reshape(-1, 3), 0 * points, ramp_uvs(shade[used]), finish)
+        points, look = view.seen(spots.reshape(-1, 3)[used]), Appearance(picture(RAMP), 1.0)
+        meshes.add_even(points, cells.reshape(-1, 3), 0 * points, ramp_uvs(shade[used]), look)
 
 
 def _disc(count: int) -> Floats:
