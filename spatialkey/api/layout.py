@@ -19,6 +19,7 @@ from spatialkey.control.arrange import facing as _arrange
 from spatialkey.control.space import Target, as_position
 from spatialkey.document.opening import choose_take
 from spatialkey.export.animation import export_take
+from spatialkey.export.options import USUAL, ExportOptions, output_path
 from spatialkey.formats import character_file
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.layout.writer import save_layout
@@ -180,16 +181,21 @@ def perform(
     take: str | None = None,
     fps: float = DEFAULT_FPS,
     physics: Literal["off", "supported", "balanced", "free", "ragdoll"] | None = None,
+    keys: Literal["all", "editable", "blender"] = "all",
+    tolerance: float = USUAL.tolerance,
+    travel: Literal["hips", "root", "none"] = "hips",
 ) -> list[Pose]:
     """Perform a cursor path file, or the saved `take`, and return the pose at each frame.
 
-    With `out`, the take is also written in the format that its suffix names.
+    With `out`, the take is also written in the format that its suffix names. `keys`,
+    `tolerance` and `travel` apply to that file, and not to the poses.
     """
     project = layout._project if isinstance(layout, Layout) else load_project(layout)
     chosen = choose_take(project, path, take, physics)
+    options = ExportOptions(keys=keys, tolerance=tolerance, travel=travel)
     poses = performed(chosen, fps)
     if out is not None:
-        export_take(chosen, Path(out), fps, poses=poses)
+        export_take(chosen, output_path(out), fps, poses=poses, options=options)
     return unstack(poses[chosen.lead.actor.name])
 
 

@@ -12,7 +12,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "source", metavar="SOURCE", help="a layout, a motion, or a character with clips"
     )
     parser.add_argument("character", metavar="CHARACTER", help="the humanoid that is to perform it")
-    options.add_output(parser, "OUT", ".json for a layout; .glb or .bvh for a clip")
+    options.add_output(parser, "OUT", ".json for a layout; .glb, .vrma or .bvh for a clip")
     parser.add_argument("--clip", metavar="NAME", help="default: the first; for a layout, all")
     for flag, whose in (("--match", "CHARACTER"), ("--source-match", "SOURCE")):
         parser.add_argument(

@@ -3,7 +3,7 @@
 import multiprocessing
 import signal
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -11,7 +11,8 @@ from pathlib import Path
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.progress import Progress
 from spatialkey.base.stopping import raise_at
-from spatialkey.export.animation import check_export, export_take
+from spatialkey.export.animation import check_export, check_together, export_take, export_together
+from spatialkey.export.batch import checked_files, export_takes
 from spatialkey.export.options import USUAL, ExportOptions
 from spatialkey.stage.frames import DEFAULT_FPS
 from spatialkey.stage.take import Take
@@ -26,20 +27,12 @@ class ExportJob:
         activity, fraction: how far it is.
     """
 
-    def __init__(
-        self,
-        take: Take,
-        path: Path,
-        write: Writer | None = None,
-        fps: float = DEFAULT_FPS,
-        options: ExportOptions = USUAL,
-    ) -> None:
-        if write is None:
-            check_export(take, path, options)
+    def __init__(self, take: Take, path: Path, write: Writer | None = None) -> None:
+        """By default, it is written as the suffix says."""
+        write = write or writer_for([take], path)
         self.path, self.activity, self.fraction = path, "starting", 0.0
         context = multiprocessing.get_context("spawn")
         self._reports, theirs = context.Pipe(duplex=False)
-        write = write or partial(_write, fps, options)
         self._process = context.Process(target=_work, args=(take, path, write, theirs))
         self._process.start()
         theirs.close()
@@ -63,8 +56,53 @@ class ExportJob:
         self._process.join()
 
 
+def writer_for(
+    takes: Sequence[Take],
+    path: Path,
+    fps: float = DEFAULT_FPS,
+    options: ExportOptions = USUAL,
+    *,
+    together: bool = False,
+) -> Writer:
+    """Refuses at once what cannot work. Several takes get a file each, unless `together`."""
+    if together:
+        check_together(takes, path, options)
+        return partial(_write_together, takes, fps, options)
+    if len(takes) > 1:
+        checked_files(takes, path, fps, options)
+        return partial(_write_each, takes, fps, options)
+    check_export(takes[0], path, options)
+    return partial(_write, fps, options)
+
+
 def _write(fps: float, options: ExportOptions, take: Take, path: Path, progress: Progress) -> str:
     return str(export_take(take, path, fps, progress, options=options))
+
+
+def _write_together(
+    takes: Sequence[Take],
+    fps: float,
+    options: ExportOptions,
+    _: Take,
+    path: Path,
+    progress: Progress,
+) -> str:
+    return str(export_together(takes, path, fps, progress, options))
+
+
+def _write_each(
+    takes: Sequence[Take],
+    fps: float,
+    options: ExportOptions,
+    _: Take,
+    path: Path,
+    progress: Progress,
+) -> str:
+    names = []
+    for file, _summary in export_takes(takes, path, fps, options):
+        names.append(str(file.relative_to(path.parent)))
+        progress("exporting the takes", len(names), len(takes))
+    return f"as {', '.join(sorted(names))}"
 
 
 def _work(take: Take, path: Path, write: Writer, reports: Connection) -> None:

@@ -23,18 +23,26 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def export_takes(
-    takes: Sequence[Take], path: Path, fps: float, options: ExportOptions = USUAL
-) -> Iterator[tuple[Path, str]]:
-    """Each take's name is added to the path's. Yields each file as it is done, with its summary.
-
-    One that fails does not stop the others; the first failure is raised at the end.
-    """
+def checked_files(
+    takes: Sequence[Take], path: Path, fps: float, options: ExportOptions
+) -> list[tuple[Take, Path]]:
+    """Each take's name is added to the path's."""
     names = file_names(take.name for take in takes)
     jobs = [(take, named_for(path, n)) for take, n in zip(takes, names, strict=True)]
     for take, file in jobs:
         check_export(take, file, options)
         frames_in(take.duration, fps)
+    return jobs
+
+
+def export_takes(
+    takes: Sequence[Take], path: Path, fps: float, options: ExportOptions = USUAL
+) -> Iterator[tuple[Path, str]]:
+    """Yields each file as it is done, with its summary.
+
+    One that fails does not stop the others; the first failure is raised at the end.
+    """
+    jobs = checked_files(takes, path, fps, options)
     jobs.sort(key=lambda job: -job[0].duration)  # So that no long one is left for the end.
     failures = []
     with multiprocessing.get_context("spawn").Pool(min(cores(), len(jobs)), _begin) as pool:

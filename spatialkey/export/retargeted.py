@@ -1,6 +1,6 @@
 """Writing a humanoid's layout or clip for another humanoid."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +8,11 @@ import numpy as np
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.base.names import unused_name
 from spatialkey.character.humanoid.retarget import Retargeter
-from spatialkey.character.pose import concatenate
 from spatialkey.document.edits.borrowing import Lender
-from spatialkey.formats.bvh.writer import write_bvh
-from spatialkey.formats.gltf.writer import write_glb
+from spatialkey.export.clips import write_animation
+from spatialkey.export.options import ANIMATIONS
+from spatialkey.formats.keys.baked import BakedClip
+from spatialkey.formats.keys.spool import FRAMES_AT_ONCE
 from spatialkey.formats.layout.writer import save_layout
 from spatialkey.formats.path_file import read_path
 from spatialkey.stage.frames import frames_in
@@ -43,8 +44,8 @@ def write_retargeted(
             project = Project.ready(source.layout_for(retargeter, clip), "actor")
         save_layout(path, project)
         return f"{sum(len(space.targets) for space in project.layout.spaces)} targets"
-    if suffix not in (".glb", ".bvh"):
-        raise SpatialkeyError(f"{path}: the name must end in .json, .glb or .bvh")
+    if suffix not in ANIMATIONS:
+        raise SpatialkeyError(f"{path}: the name must end in .json, .glb, .vrma or .bvh")
     if path.resolve() in (character.file.resolve(), source.character.file.resolve()):
         raise SpatialkeyError(f"{path}: this is one of the inputs; choose another name")
     with located(source.character.path):
@@ -52,15 +53,11 @@ def write_retargeted(
             raise SpatialkeyError("it has no clips")
         chosen = source.character.clips[0] if clip is None else source.character.clip(clip)
     times = np.arange(frames_in(chosen.duration, fps)) / fps
-    poses = concatenate(
-        [retargeter.cleared(chosen.sample(t)) for t in np.array_split(times, 1 + len(times) // 500)]
-    )
-    if suffix == ".bvh":
-        write_bvh(path, character, poses, fps)
-        return f"{len(times)} frames"
-    return (
-        f"clip {quoted(write_glb(path, character, poses, fps, chosen.name))}, {len(times)} frames"
-    )
+    with closing(BakedClip(chosen.name, character.rest, fps)) as baked:
+        for some in np.array_split(times, 1 + len(times) // FRAMES_AT_ONCE):
+            baked.add(retargeter.cleared(chosen.sample(some)))
+        written = write_animation(path, character, [baked], bones=retargeter.target_bones)
+    return "".join(f"clip {quoted(each.name)}, " for each in written) + f"{len(times)} frames"
 
 
 def _with_travel(project: Project, file: Path | None) -> Project:

@@ -20,8 +20,7 @@ from spatialkey.document.memory import note_recent, recent_files
 from spatialkey.document.opening import open_project
 from spatialkey.document.saving import kind_for, save_project
 from spatialkey.document.scenes import save_scene_as
-from spatialkey.export.background import ExportJob
-from spatialkey.export.options import ExportOptions
+from spatialkey.export.pictures.options import is_numbered
 from spatialkey.formats import character_file, sound_file
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.transitions.repertoire import Repertoire
@@ -33,7 +32,6 @@ from spatialkey.studio.session import Session
 from spatialkey.studio.widgets.command import Action
 from spatialkey.studio.widgets.dialogs import Dialogs
 from spatialkey.studio.widgets.file_chooser import FileChooser, choose_output, for_each
-from spatialkey.studio.widgets.lettering import shortened
 
 _AUTOSAVE_SECONDS = 3.0
 
@@ -196,14 +194,10 @@ class Files:
         session, take = self._current(), self.require_take()
         name = re.sub(r"[^\w.-]+", "-", f"{session.document.title} {take.name}")
 
-        def begin(path: Path, fps: float, options: ExportOptions) -> ExportJob:
-            self._folder = path.parent
-            return ExportJob(take, path, fps=fps, options=options)
+        def chosen(path: Path) -> None:
+            self._folder = path.parent.parent if is_numbered(path) else path.parent
 
-        csv = "inputs" if any(actor.scene for actor in take.actors) else "cursor path"
-        self.exporter.ask(
-            session, f"Export {shortened(take.name)}", self._start() / name, begin, csv
-        )
+        self.exporter.ask(session, take, self._start() / name, chosen)
 
     def close(self, leave: Action) -> None:
         """Ask about whatever would be lost, and then `leave`."""

@@ -13,6 +13,7 @@ from spatialkey.base.eigen import nearest_rotation
 from spatialkey.base.vectors import UNTURNED, Vec, dot, inverse, put, quat, rotate, vec
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
+from spatialkey.character.expressions import Expressions, expression_weights, tabulated
 from spatialkey.character.face.namesakes import unrepeated
 from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.character.kinematics import Armature, carry, place
@@ -74,7 +75,8 @@ class VmcEncoder:
         self._bones = _Bones(joints, parents, facing, np.ascontiguousarray(from_t_pose))
         self._rest_morphs, self._sent = character.rest.morphs, unrepeated(character)
         sent = [character.morph_names[morph] for morph in self._sent]
-        expressions, self._to_expressions = _expressions(character)
+        expressions, self._table = _expressions(character)
+        self._rows = np.array(list(expressions.values()), int)
         self._template = Template(
             [
                 ("/VMC/Ext/OK", (1,), 0),
@@ -87,7 +89,8 @@ class VmcEncoder:
         )
 
     def datagrams(self, pose: Pose, time: float) -> list[memoryview]:
-        expressions = ((pose.morphs - self._rest_morphs) @ self._to_expressions).clip(0, 1)
+        weights = expression_weights(self._table, self._rest_morphs, pose.morphs)
+        expressions = np.append(weights, 0)[self._rows].clip(0, 1)
         bones = _local_bones(Armature.of(self._skeleton, pose).world, self._bones)
         values = [np.array([time]), _ROOT, bones.ravel(), pose.morphs[self._sent], expressions]
         return self._template.filled(np.concatenate(values))
@@ -159,16 +162,16 @@ def _unity_name(bone: str) -> str:
     return bone[:1].upper() + bone[1:]
 
 
-def _expressions(character: Character) -> tuple[list[str], Floats]:
-    """Names to send beside the morphs' own, and a (morphs, names) map to their weights."""
+def _expressions(character: Character) -> tuple[dict[str, int], Expressions]:
+    """Names to send beside the morphs' own, each with its row in the table, or one past them."""
     morphs, rest = character.morph_names, character.rest.morphs
-    if character.expressions:
-        names = list(character.expressions)
-        to_weights = np.linalg.pinv(np.array(list(character.expressions.values())) - rest)
-    else:
-        names, to_weights = list(morphs), np.eye(len(morphs))
-    columns: dict[str, int] = {}
-    for column, name in enumerate(names):
+    offsets = {name: weights - rest for name, weights in character.expressions.items()}
+    sources: dict[str, str] = {}
+    for name in offsets or morphs:
         if (sent := _PRESET_OF.get(re.sub(r"[\W_]", "", name.casefold()), name)) not in morphs:
-            columns.setdefault(sent, column)
-    return list(columns), to_weights[:, list(columns.values())]
+            sources.setdefault(sent, name)
+    if not offsets:
+        offsets = {name: np.eye(1, len(rest), morphs.index(name))[0] for name in sources.values()}
+    names, table = tabulated(offsets)
+    rows = {name: row for row, name in enumerate(names)}
+    return {sent: rows.get(name, len(rows)) for sent, name in sources.items()}, table

@@ -54,6 +54,7 @@ READERS = {
     "gltf": Reader("avatar.gltf", uses.character, m.json_tree, 60),
     "glb": Reader("take.glb", uses.character, m.glb_chunks, 40),
     "compressed": Reader("compressed.glb", uses.character, m.glb_chunks, 40),
+    "vrma": Reader("wave.vrma", uses.vrm_animation, m.glb_chunks, 20),
     "fbx": Reader("arm.fbx", uses.character, m.fbx_numbers, 3),
     "bvh": Reader("arm.bvh", uses.character, m.words, 50),
     "layout": Reader("layout.json", uses.layout, m.json_tree, 20),

@@ -20,10 +20,12 @@ from spatialkey.document.memory import note_recent, recall, remember
 from spatialkey.document.opening import cast_entries
 from spatialkey.document.saving import save_project
 from spatialkey.document.scenes import scene_project
+from spatialkey.export.clips import write_animation
 from spatialkey.formats.bvh.writer import write_bvh
 from spatialkey.formats.cast_file import cast_project
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.gltf.writer import write_glb
+from spatialkey.formats.keys.baked import BakedClip
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.path_file import read_path, write_path
 from spatialkey.formats.scene.inputs import read_inputs, write_inputs
@@ -34,6 +36,7 @@ from spatialkey.formats.transition_file import load_repertoire, save_repertoire
 from spatialkey.live.replay import replay
 from spatialkey.live.rig import LiveRig
 from spatialkey.live.setup import Piece, Setup
+from spatialkey.motion.embed.frames import clips_for
 from spatialkey.motion.inputs import InputLog
 from spatialkey.stage.frame import Frame, figures
 from spatialkey.stage.playback import Playback
@@ -91,8 +94,17 @@ def character(file: Path) -> None:
     VmcEncoder(read).datagrams(poses[0], 0)
     write_glb(out := file.with_name("out.glb"), read, stack(poses), 30, "take")
     reads_back(load_character, out)
-    write_bvh(file.with_name("out.bvh"), read, stack(poses), 30)
+    write_bvh(file.with_name("out.bvh"), read, [stack(poses)], 30)
     save_project(file.with_name("out.json"), Project.of(layout))
+
+
+def vrm_animation(file: Path) -> None:
+    read, dancer = load_character(file), _project("dancer").lead.character
+    for _, clip in clips_for(dancer, read):
+        finite(poses := clip.sample(np.linspace(0, clip.duration, 3)))
+        with closing(BakedClip("take", dancer.rest, 30)) as baked:
+            write_animation(out := file.with_name("out.vrma"), dancer, [baked.filled([poses])])
+        reads_back(load_character, out)
 
 
 def _play(take: Take, file: Path, start: int = 29) -> None:

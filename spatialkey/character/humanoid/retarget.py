@@ -19,7 +19,14 @@ from spatialkey.character.collision.depth import depths_of
 from spatialkey.character.collision.shapes import PARTS, Shapes, shapes_of
 from spatialkey.character.humanoid.bones import humanoid_bones, match_of
 from spatialkey.character.humanoid.limbs import LIMBS
-from spatialkey.character.humanoid.t_pose import BONES, REQUIRED, TPose, parent_bone
+from spatialkey.character.humanoid.named_face import NamedFace, has_names_only
+from spatialkey.character.humanoid.t_pose import (
+    BONES,
+    REQUIRED,
+    TPose,
+    is_vrm_animation,
+    parent_bone,
+)
 from spatialkey.character.kinematics import Armature
 from spatialkey.character.pose import Pose, pick
 
@@ -111,7 +118,11 @@ class Retargeter:
         require_humanoid(source, theirs)
         require_humanoid(target, ours)
         self.source, self.target, self.hips = source, target, target.joint_names[ours["hips"]]
-        self._from, self._to = TPose(source, theirs), TPose(target, ours)
+        self.target_bones = ours
+        # An avatar plays a VRM Animation from rest to rest, as it does in any other player.
+        given = is_vrm_animation(source) and bool(target.humanoid)
+        self._from = TPose(source, theirs, as_given=given)
+        self._to = TPose(target, ours, as_given=given)
         self.scale = self._to.leg_length / self._from.leg_length
         self._bones = [bone for bone in BONES if bone in theirs and bone in ours]
         self._theirs = np.array([theirs[bone] for bone in self._bones])
@@ -124,6 +135,7 @@ class Retargeter:
         self.morph_map = {
             n: folded[n.casefold()] for n in source.morph_names if n.casefold() in folded
         }
+        self._face = NamedFace(target) if has_names_only(source) else None
         # The matched joint that each one really hangs from; -1 stands for the world.
         above = target.skeleton.subtree[np.ix_(self._ours, self._ours)] & ~np.eye(
             len(self._ours), dtype=bool
@@ -159,6 +171,9 @@ class Retargeter:
         rotations[:, self._ours] = quaternions.multiply(bends, t_pose.rotations[self._ours])
         kept = translations[:, self._ours]
         translations[:, self._ours] = np.where(np.abs(local - kept) < 1e-7, kept, local)
+        if self._face:
+            weights = dict(zip(self.source.morph_names, poses.morphs.T, strict=True))
+            return self._face.showing(Pose(rotations, translations, scales, morphs), weights)
         for theirs, ours in self.morph_map.items():
             morphs[:, self.target.morph_index(ours)] = poses.morphs[
                 :, self.source.morph_index(theirs)

@@ -49,6 +49,11 @@ def parent_bone(bone: str, present: Collection[str]) -> str:
     return bone
 
 
+def is_vrm_animation(character: Character) -> bool:
+    """It declares its bones, and has only a mannequin for a body."""
+    return bool(character.humanoid) and not character.mesh.objects
+
+
 def _tip(character: Character, upper: int, lower: int) -> Floats:
     """(3,), in the lower bone's frame: where a limb with no hand or foot ends."""
     world, flesh = character.skeleton.world(character.stance), anatomy_of(character).middles[lower]
@@ -66,7 +71,10 @@ class TPose:
         ankle_height: where the ankles are when it stands on its floor.
     """
 
-    def __init__(self, character: Character, bones: Mapping[str, int]) -> None:
+    def __init__(
+        self, character: Character, bones: Mapping[str, int], *, as_given: bool = False
+    ) -> None:
+        """With `as_given`, its rest pose is believed to be one, and is only turned to the front."""
         self._bones, skeleton = bones, character.skeleton
         self._tips = {
             side + end: _tip(character, bones[side + upper], bones[side + lower])
@@ -75,7 +83,7 @@ class TPose:
             if side + end not in bones
         }
         self._posed = Posed(skeleton, self._facing_front(character, self._neutral(character)))
-        for side, sign in _SIDES.items():
+        for side, sign in () if as_given else _SIDES.items():
             self._straighten([side + part for part in _ARM], np.array([sign, 0, 0]), _FORWARD)
             self._flatten_hand(side, np.array([sign, 0, 0]))
             bent = self._posed.world
@@ -83,9 +91,11 @@ class TPose:
             if (foot := bones.get(side + "Foot")) is not None:
                 self._level(side, bent[foot, :3, :3])
         self.pose, self.world = self._posed.pose, self._posed.world
-        ankles = (self._at("leftFoot") + self._at("rightFoot")) / 2
+        ankles = (self.at("leftFoot") + self.at("rightFoot")) / 2
         self.leg_length = float(lengths(self.pelvis(self.world) - ankles))
         self.ankle_height = float(ankles[1] - sole_height(character, self.pose) + character.floor)
+        if (as_given or is_vrm_animation(character)) and ankles[1] >= 0:
+            self.ankle_height = float(ankles[1])  # VRM's T-pose stands on y = 0.
 
     def pelvis(self, world: Floats) -> Floats:
         """(..., 3): the point between the hip joints."""
@@ -98,7 +108,7 @@ class TPose:
             return character.bind
         self._posed = Posed(character.skeleton, character.rest)
         shoulders, hips, feet = (
-            self._at("left" + part) + self._at("right" + part)
+            self.at("left" + part) + self.at("right" + part)
             for part in ("UpperArm", "UpperLeg", "Foot")
         )
         if character.stance is character.rest or unit(shoulders - hips) @ unit(hips - feet) > 0.9:
@@ -111,18 +121,19 @@ class TPose:
     def _facing_front(self, character: Character, pose: Pose) -> Pose:
         self._posed = Posed(character.skeleton, pose)
         across = unit(
-            sum(self._at("left" + p) - self._at("right" + p) for p in ("UpperLeg", "UpperArm"))
+            sum(self.at("left" + p) - self.at("right" + p) for p in ("UpperLeg", "UpperArm"))
             + 0 * _UP
         )
         rise = unit(
-            sum(self._at(side + "UpperArm") - self._at(side + "Foot") for side in _SIDES) + 0 * _UP
+            sum(self.at(side + "UpperArm") - self.at(side + "Foot") for side in _SIDES) + 0 * _UP
         )
         rise = _UP if rise[1] > 0.95 else rise  # A body that stands keeps its own lean.
         forward = unit(np.cross(across, rise))
         turn = quaternions.from_matrix(np.array([np.cross(rise, forward), rise, forward]))
         return moved(character.skeleton, pose, turn, np.zeros(3))
 
-    def _at(self, bone: str) -> Floats:
+    def at(self, bone: str) -> Floats:
+        """Its place. A hand or a foot has one even if it has no joint."""
         if bone in self._tips:
             return self._posed.point(self._bones[BONES[bone]], self._tips[bone])
         return self._posed.places[self._bones[bone]]
@@ -131,12 +142,12 @@ class TPose:
         self._posed = self._posed.turned([self._bones[bone]], quaternions.to_rotvec(turn))
 
     def _aim(self, bone: str, child: str, direction: Floats) -> None:
-        self._turn(bone, quaternions.shortest_arc(self._at(child) - self._at(bone), direction))
+        self._turn(bone, quaternions.shortest_arc(self.at(child) - self.at(bone), direction))
 
     def _straighten(self, limb: list[str], direction: Floats, bends_to: Floats | None) -> None:
         upper, lower, end = limb
         self._aim(upper, lower, direction)
-        shin = unit(self._at(end) - self._at(lower))
+        shin = unit(self.at(end) - self.at(lower))
         aside = shin - (shin @ direction) * direction
         if bends_to is not None and lengths(aside) > _TELLING_BEND:
             roll = np.arctan2(np.cross(aside, bends_to) @ direction, aside @ bends_to)
@@ -158,5 +169,5 @@ class TPose:
         turn = quaternions.to_rotvec(quaternions.from_matrix(change))
         self._turn(foot, quaternions.from_rotvec(turn * [1, 1, 0]))  # Splayed legs tilt their feet.
         if side + "Toes" in self._bones:
-            x, _, z = self._at(side + "Toes") - self._at(foot)
+            x, _, z = self.at(side + "Toes") - self.at(foot)
             self._turn(foot, quaternions.from_rotvec(-np.arctan2(x, z) * _UP * (z > 0)))

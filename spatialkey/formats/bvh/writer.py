@@ -6,6 +6,8 @@ root's offset, six in all others, and eleven in the frame time.
 
 import re
 import warnings
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +19,9 @@ from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.base.files import replacing
 from spatialkey.base.names import unused_name
 from spatialkey.character.character import Character
-from spatialkey.character.pose import Pose, pick
+from spatialkey.character.pose import Pose
+from spatialkey.formats.keys.spool import Spool
 
-_FRAMES_AT_ONCE = 512
 _STILL = 2e-5  # Metres that a joint may stray from its offset without position channels.
 _UNSPELLABLE = re.compile(r"[{}\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -29,26 +31,42 @@ def check_bvh(character: Character) -> None:
         raise SpatialkeyError(f"{character.path}: it has no joints, and BVH holds only joints")
 
 
-def write_bvh(path: Path, character: Character, poses: Pose, fps: float) -> None:
+def write_bvh(path: Path, character: Character, blocks: Iterable[Pose], fps: float) -> None:
+    """`blocks` are its frames, some at a time."""
     check_bvh(character)
-    if np.any(poses.morphs != character.rest.morphs):
-        warn(f"{path}: BVH cannot hold morphs, so they are left out; .glb keeps them")
-    names, parents = list(character.joint_names), character.skeleton.parents
     rest = character.skeleton.world(character.rest)
+    with closing(Spool()) as spool:
+        morphed = False
+        for poses in blocks:
+            morphed |= bool(np.any(poses.morphs != character.rest.morphs))
+            channels = _channels(character, poses, rest)
+            before = spool.last.reshape(1, -1, 6) if len(spool) else channels[:1]
+            angles = np.concatenate([before, channels])[..., 3:]
+            channels[..., 3:] = np.unwrap(angles, period=360, axis=0)[1:]
+            spool.add(channels.reshape(len(channels), -1))
+        if morphed:
+            warn(f"{path}: BVH cannot hold morphs, so they are left out; .glb keeps them")
+        lines, columns = _hierarchy(character, rest, spool)
+        lines += ["MOTION", f"Frames: {len(spool)}", f"Frame Time: {1 / fps:.11f}", ""]
+        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+            file.write("\n".join(lines))
+            for rows in spool.blocks():
+                np.savetxt(file, np.pad(rows, ((0, 0), (0, 6)))[:, columns], fmt="%.6f")
+
+
+def _hierarchy(character: Character, rest: Floats, spool: Spool) -> tuple[list[str], list[int]]:
+    """Its lines, and the spool's columns in their order. Six more are for a root that is added."""
+    names, parents = list(character.joint_names), character.skeleton.parents
     offsets = rest[:, :3, 3] - np.where(parents[:, None] >= 0, rest[parents, :3, 3], 0)
-    chunks = [
-        _channels(character, pick(poses, slice(start, start + _FRAMES_AT_ONCE)), rest)
-        for start in range(0, len(poses.rotations), _FRAMES_AT_ONCE)
-    ]
-    channels = np.concatenate(chunks)
-    channels[..., 3:] = np.unwrap(channels[..., 3:], period=360, axis=0)
+    extremes = np.array([spool.low, spool.high]).reshape(2, -1, 6)[..., :3]
+    slides = np.abs(extremes - offsets).max(axis=(0, 2)) > _STILL
     tips = _tips(character, offsets, rest)
     if len(character.skeleton.roots) > 1:  # Importers take one root.
         names.append(unused_name("root", names))
         parents = np.append(np.where(parents < 0, len(parents), parents), -1)
         offsets = np.vstack([offsets, np.zeros(3)])
-        channels = np.pad(channels, ((0, 0), (0, 1), (0, 0)))
-    slides = (np.abs(channels[..., :3] - offsets).max(axis=(0, 2)) > _STILL) | (parents < 0)
+        slides = np.append(slides, True)
+    slides |= parents < 0
 
     lines, columns = ["HIERARCHY"], list[int]()
     pending: list[tuple[int | None, int]] = [(int(np.argmin(parents)), 0)]
@@ -71,10 +89,7 @@ def write_bvh(path: Path, character: Character, poses: Pose, fps: float) -> None
             block += ["\tEnd Site", "\t{", f"\t\tOFFSET {_vector(tips[joint])}", "\t}"]
         lines += [indent + line for line in block]
         pending += [(None, depth)] + [(child, depth + 1) for child in reversed(children)]
-    lines += ["MOTION", f"Frames: {len(channels)}", f"Frame Time: {1 / fps:.11f}", ""]
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-        file.write("\n".join(lines))
-        np.savetxt(file, channels.reshape(len(channels), -1)[:, columns], fmt="%.6f")
+    return lines, columns
 
 
 def _vector(values: Floats, places: int = 6) -> str:

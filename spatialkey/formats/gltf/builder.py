@@ -3,6 +3,7 @@
 import copy
 import io
 import re
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -10,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.errors import SpatialkeyError, located, warn
+from spatialkey.base.files import replacing
 from spatialkey.character.character import Character
 from spatialkey.formats.gltf.compression import drop_extensions
 from spatialkey.formats.gltf.container import (
@@ -21,7 +23,7 @@ from spatialkey.formats.gltf.container import (
     WIDTHS,
     Container,
     Json,
-    pack_glb,
+    glb_pieces,
     reading,
 )
 from spatialkey.formats.gltf.materials import image_type
@@ -71,9 +73,17 @@ class Builder:
         return self.append("accessors", entry)
 
     def glb(self) -> bytes:
+        return b"".join(self._pieces())
+
+    def write(self, path: Path) -> None:
+        """Without copying its data."""
+        with replacing(path) as scratch, located(path), scratch.open("wb") as file:
+            file.writelines(self._pieces())
+
+    def _pieces(self) -> list[bytes | bytearray]:
         self.json["buffers"] = [{"byteLength": len(self._binary)}]
         try:
-            return pack_glb(self.json, self._binary)
+            return glb_pieces(self.json, self._binary)
         except ValueError:
             raise SpatialkeyError("its JSON holds NaN or infinity, which glTF forbids") from None
 

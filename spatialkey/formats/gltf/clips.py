@@ -1,10 +1,12 @@
 """Reading glTF animations as clips."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats, unit
+from spatialkey.base.arrays import unit
 from spatialkey.base.errors import SpatialkeyError, unknown
 from spatialkey.base.limits import at_most
 from spatialkey.base.names import unique_names
@@ -39,41 +41,53 @@ def read_clips(file: Container, nodes: Nodes) -> tuple[Clip, ...]:
 
 def _tracks(file: Container, nodes: Nodes, animation: Json) -> tuple[Track, ...]:
     """Channels that share their key times become one track, to be sampled as one array."""
-    groups: dict[tuple[str, Interpolation, bytes], tuple[list[int], list[Floats]]] = {}
+    groups: dict[tuple[str, Interpolation, bytes], list[Track]] = {}
     for entry in animation["channels"]:
-        node, channel = entry["target"].get("node"), PATHS.get(entry["target"]["path"])
-        if channel is None or node not in (
-            nodes.morph_slots if channel == "morphs" else nodes.joint_of
-        ):
-            continue
-        sampler = animation["samplers"][entry["sampler"]]
-        if (interpolation := sampler.get("interpolation", "LINEAR")) not in get_args(Interpolation):
-            raise unknown("interpolation", interpolation, get_args(Interpolation))
-        times = file.floats(sampler["input"], 1)
-        keys = (len(times), 3) if interpolation == "CUBICSPLINE" else (len(times),)
-        indices = nodes.morph_slots[node] if channel == "morphs" else [nodes.joint_of[node]]
-        width = {"rotations": 4, "morphs": 1}.get(channel, 3)
-        count = len(times) * (3 if interpolation == "CUBICSPLINE" else 1) * len(indices)
-        file.budget.spend(len(times) + count * width)
-        values = file.floats(sampler["output"], width, count=count).reshape(
-            *keys, len(indices), width
+        for track in _channel_tracks(file, nodes, animation, entry):
+            key = track.channel, track.interpolation, track.times.tobytes()
+            groups.setdefault(key, []).append(track)
+    return tuple(
+        replace(
+            same[0],
+            indices=np.concatenate([track.indices for track in same]),
+            values=np.concatenate([track.values for track in same], axis=-2),
         )
-        group = groups.setdefault((channel, interpolation, times.tobytes()), ([], []))
-        group[0].extend(indices)
-        group[1].append(values)
+        for same in groups.values()
+    )
 
-    tracks = []
-    for (channel, interpolation, raw_times), (indices, blocks) in groups.items():
-        times, values = np.frombuffer(raw_times), np.concatenate(blocks, axis=-2)
-        if not len(times) or np.any(np.diff(times) < 0):
-            raise SpatialkeyError("its key times are empty or run backwards")
-        if channel == "translations":
-            values *= nodes.translation_units[indices, None]
-        elif channel == "scales":
-            values *= nodes.scale_units[indices, None]
-        elif channel == "rotations":
-            if not (values[:, 1] if interpolation == "CUBICSPLINE" else values).any(axis=-1).all():
-                raise SpatialkeyError("a rotation key is all zeros")
-            values = values if interpolation == "CUBICSPLINE" else unit(values)
-        tracks.append(Track(channel, np.array(indices), times, values, interpolation))
-    return tuple(tracks)
+
+def _channel_tracks(file: Container, nodes: Nodes, animation: Json, entry: Json) -> list[Track]:
+    node, channel = entry["target"].get("node"), PATHS.get(entry["target"]["path"])
+    if channel == "morphs" and node in nodes.morph_slots:
+        return [_track(file, animation, entry, channel, nodes.morph_slots[node])]
+    if channel is None or channel == "morphs":
+        return []
+    if (joint := nodes.joint_of.get(node)) is not None:
+        track = _track(file, animation, entry, channel, [joint])
+        units = {"translations": nodes.translation_units, "scales": nodes.scale_units}.get(channel)
+        return [track if units is None else replace(track, values=track.values * units[joint])]
+    if node not in nodes.face.nodes:
+        return []
+    track = _track(file, animation, entry, channel, [0])
+    return nodes.face.tracks(node, track, nodes.first_of_face, file.budget)
+
+
+def _track(
+    file: Container, animation: Json, entry: Json, channel: str, indices: Sequence[int]
+) -> Track:
+    sampler = animation["samplers"][entry["sampler"]]
+    if (interpolation := sampler.get("interpolation", "LINEAR")) not in get_args(Interpolation):
+        raise unknown("interpolation", interpolation, get_args(Interpolation))
+    times, cubic = file.floats(sampler["input"], 1)[:, 0], interpolation == "CUBICSPLINE"
+    width = {"rotations": 4, "morphs": 1}.get(channel, 3)
+    count = len(times) * (3 if cubic else 1) * len(indices)
+    file.budget.spend(len(times) + count * width)
+    values = file.floats(sampler["output"], width, count=count)
+    values = values.reshape(len(times), *[3] * cubic, len(indices), width)
+    if not len(times) or np.any(np.diff(times) < 0):
+        raise SpatialkeyError("its key times are empty or run backwards")
+    if channel == "rotations":
+        if not (values[:, 1] if cubic else values).any(axis=-1).all():
+            raise SpatialkeyError("a rotation key is all zeros")
+        values = values if cubic else unit(values)
+    return Track(channel, np.array(indices), times, values, interpolation)

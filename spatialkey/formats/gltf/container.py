@@ -231,10 +231,11 @@ def _chunks(data: bytes) -> tuple[bytes, bytes | None]:
     return chunks[b"JSON"], chunks.get(b"BIN\0")
 
 
-def pack_glb(document: Json, binary: bytes | bytearray) -> bytes:
+def glb_pieces(document: Json, binary: bytes | bytearray) -> list[bytes | bytearray]:
+    """End to end, they are the file."""
     text = json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
-    body = b"".join(
-        struct.pack("<I4s", len(chunk) + -len(chunk) % 4, kind) + chunk + pad * (-len(chunk) % 4)
-        for chunk, kind, pad in ((text, b"JSON", b" "), (binary, b"BIN\0", b"\0"))
-    )
-    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+    pieces: list[bytes | bytearray] = []
+    for chunk, kind, pad in ((text, b"JSON", b" "), (binary, b"BIN\0", b"\0")):
+        padding = pad * (-len(chunk) % 4)
+        pieces += [struct.pack("<I4s", len(chunk) + len(padding), kind), chunk, padding]
+    return [struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, pieces))), *pieces]

@@ -14,6 +14,7 @@ from spatialkey.character.character import MAX_JOINTS, MAX_MORPHS
 from spatialkey.character.pose import Pose
 from spatialkey.character.skeleton import Skeleton, compose
 from spatialkey.formats.gltf.container import Container, Json, reading
+from spatialkey.formats.gltf.vrma.reader import FaceNodes
 
 _MAX_NODES, _MAX_PARTS = 100_000, 20_000
 _CONSTRAINTS = ("roll", "aim", "rotation")
@@ -36,10 +37,13 @@ class Nodes:
         morph_slots: the morph indices of each node that has some.
         mesh_nodes: the nodes that are drawn.
         humanoid: joints by VRM bone name, where the file declares them.
+        face: a VRM Animation's, whose morphs start at `first_of_face`.
     """
 
     def __init__(self, file: Container) -> None:
         self._file, self._nodes = file, file.all("nodes")
+        with reading("extensions"):
+            self.face = FaceNodes(file)
         if len(self._nodes) > _MAX_NODES:
             raise SpatialkeyError(f"{len(self._nodes)} nodes; the limit is {_MAX_NODES}")
         self.parents = self._find_parents()
@@ -59,6 +63,7 @@ class Nodes:
         with reading("extensions"):
             declared = self._declared_bones()
         joints = self._find_joints(order, set(shown), set(declared.values()))
+        joints -= self.face.nodes - set(declared.values())
         if len(joints) > MAX_JOINTS:
             raise SpatialkeyError(f"{len(joints)} joints; the limit is {MAX_JOINTS}")
         self.joint_nodes = [node for node in order if node in joints]
@@ -104,8 +109,9 @@ class Nodes:
                 names += [str(name or f"morph_{index}") for index, name in enumerate(given)]
                 rest = self._nodes[node].get("weights") or mesh.get("weights") or []
                 weights += _finite((rest + [0] * count)[:count], count, "weights").tolist()
-        self.morph_names = unique_names(names)
-        return np.array(weights)
+        self.morph_names = unique_names([*names, *self.face.names])
+        self.first_of_face = len(names)
+        return np.append(weights, np.zeros(len(self.face.names)))
 
     def _declared_bones(self) -> dict[str, int]:
         """Nodes by bone name. VRM 0 lists them; VRM 1 and VRM Animation map them."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character import upright
@@ -82,6 +83,8 @@ def read_gltf(data: bytes, path: Path, unit_scale: float | None, up: Up | None) 
     if not len(mesh):
         vertical = np.eye(3)["xyz".index(up)]
         figure = mannequin(skeleton, skeleton.world(rest), {}, vertical, size or 1.0, body)
+        still = sparse.csc_array((3 * len(figure), len(nodes.morph_names)))
+        figure = replace(figure, morph_positions=still, morph_normals=still)
         character = replace(character, mesh=figure)
     scale = unit_scale or stated_scale or upright.guess_unit_scale(size, capture=False)
     return upright.stood_up(character, scale, up)

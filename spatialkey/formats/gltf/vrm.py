@@ -97,5 +97,7 @@ def read_look_at(file: Container) -> LookAt | None:
         return None
     usual = 90.0, 10.0 if by_bones else 1.0
     numbers = np.array([list(map(each.get, keys, usual)) for each in maps], float)
-    numbers = np.nan_to_num(numbers).clip(0, [180, 90 if by_bones else 1])
+    numbers = np.nan_to_num(numbers).clip(0, [180, 90])
+    if not by_bones:  # A weight stops at 1, which a larger output reaches sooner.
+        numbers /= numbers[:, 1:].clip(min=1)
     return LookAt(by_bones, *(RangeMap(*row) for row in numbers.tolist()))

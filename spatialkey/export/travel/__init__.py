@@ -1,0 +1,1 @@
+"""Taking travel out of the hips: leaving it out, or putting it on a root track."""

@@ -1,0 +1,3 @@
+"""VRM Animation."""
+
+EXTENSION = "VRMC_vrm_animation"

@@ -1,0 +1,1 @@
+"""Turning frames into keys, in flat memory."""

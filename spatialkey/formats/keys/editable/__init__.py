@@ -1,0 +1,1 @@
+"""Cubic curves through few keys, on frames that all channels share."""

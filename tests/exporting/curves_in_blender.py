@@ -1,0 +1,19 @@
+"""Run by Blender: imports a GLB at 30 fps, and saves its bones' places at each frame."""
+
+import sys
+
+import bpy
+import numpy as np
+
+np.bool = bool  # Blender 3.4's importer needs this with today's NumPy.
+file, frames = sys.argv[-2], int(sys.argv[-1])
+bpy.ops.wm.read_factory_settings(use_empty=True)
+bpy.context.scene.render.fps = 30
+bpy.ops.import_scene.gltf(filepath=file)
+(rig,) = (each for each in bpy.data.objects if each.type == "ARMATURE")
+places = []
+for frame in range(frames):
+    bpy.context.scene.frame_set(frame)
+    places.append([rig.matrix_world @ bone.head for bone in rig.pose.bones])
+y_up = np.array(places)[..., [0, 2, 1]] * [1, 1, -1]
+np.savez(file + ".npz", names=[bone.name for bone in rig.pose.bones], places=y_up)
