@@ -200,7 +200,7 @@ def _frames(
     if options.keys != "all":
         text += f", {sum(clip.keys for clip in written)} of them keys"
     if options.keys == "editable":
-        text += " (Blender drops their tangents: choose its own kind of keys for it)"
+        text += " (not for Blender, which drops their tangents; it has its own kind of keys)"
     return text
 
 

@@ -102,7 +102,7 @@ def _write_each(
     for file, _summary in export_takes(takes, path, fps, options):
         names.append(str(file.relative_to(path.parent)))
         progress("exporting the takes", len(names), len(takes))
-    return f"as {', '.join(sorted(names))}"
+    return f"{len(names)} takes, as {', '.join(sorted(names))}"
 
 
 def _work(take: Take, path: Path, write: Writer, reports: Connection) -> None:

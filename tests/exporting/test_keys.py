@@ -113,7 +113,7 @@ def test_the_command(tmp_path):
     paths, file = sorted(tmp_path.iterdir()), tmp_path / "hero.glb"
     flags = "--one-file", "--keys", "editable", "--tolerance", 0.02, "--travel", "root"
     result = run("perform", "dancer", "--physics", "off", "--paths", *paths, *flags, "-o", file)
-    assert "of them keys (Blender drops" in result.stdout
+    assert "of them keys (not for Blender" in result.stdout
     assert [clip.name for clip in load_character(file).clips] == ["idle", "step"]
     assert channels(file)["root", "translation"][2] == "CUBICSPLINE"
 

@@ -1,7 +1,6 @@
 """The export dialog: a file, its format, and the choices that the format has."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from spatialkey.studio.widgets.form import MUTED, Form
 from spatialkey.studio.widgets.lettering import shortened
 
 RATES = ("12", "24", "25", "30", "48", "50", "60", "120")
-_FORMATS = {"GLB, for Blender": ".glb", "VRM Animation": ".vrma", "BVH motion": ".bvh"}
+_FORMATS = {"GLB (glTF)": ".glb", "VRM Animation": ".vrma", "BVH motion": ".bvh"}
 _FORMATS |= PICTURE_FORMATS
 # For each topic, its values by title. The first is the default.
 _TITLES = {
@@ -32,15 +31,14 @@ _ABLE: dict[str, Collection[str]] = {
     "together": SEVERAL_CLIPS,
 }
 _TIPS = {
+    "rate": "Match the scene that it goes into. Blender's starts at 24.",
     "keys": "Few keys are easier to edit, and stay within 1 cm.",
     "travel": "A game engine moves the character by its root track.",
     "takes": "In one file, each take is a clip of that name.",
 }
-_ADVICE = {
-    "all": "In Blender, set this rate before importing.",
-    "blender": "In Blender, set this rate before importing.",
-    "editable": "Not for Blender, which drops the tangents.",
-}
+_RATE = "Set this rate before importing, and pick the take's action."
+_NO_TANGENTS = "These keys go wrong there, since it drops their tangents."
+_FILES_LISTED = 7  # So that all of the rows fit on a small screen.
 
 
 class Choices(dict[str, str]):
@@ -48,7 +46,7 @@ class Choices(dict[str, str]):
 
     def __init__(self) -> None:
         valid = {topic: [*titles.values()] for topic, titles in _TITLES.items()}
-        valid |= {"format": [*_FORMATS.values(), ".csv"], "rate": ["30", *RATES]}
+        valid |= {"suffix": [*_FORMATS.values(), ".csv"], "rate": ["30", *RATES]}
         kept = recall("export")
         super().__init__({t: kept[t] if kept.get(t) in v else v[0] for t, v in valid.items()})
 
@@ -68,15 +66,20 @@ class ExportDialog:
         choices: Choices,
         start: Callable[[ExportJob], object],
     ) -> None:
-        self._project, self._take = session.document.project, take
+        self._dialogs, self._project, self._take = dialogs, session.document.project, take
         self._choices, self._start, self._pictures = choices, start, PictureRows(session)
         csv = "inputs" if any(actor.scene for actor in take.actors) else "cursor path"
-        self._formats = _FORMATS | {f"CSV {csv}": ".csv"}
-        title, first = f"Export {shortened(take.name)}", stem.with_name(stem.name + self._suffix())
-        choose_output(dialogs, title, first, (*self._formats.values(),), self._begin, self._rows)
+        self._formats, self._name = _FORMATS | {f"CSV {csv}": ".csv"}, stem.name
+        self._open(stem)
+
+    def _open(self, stem: Path) -> None:
+        """Again for each format, since the toolkit lays a dialog out only once."""
+        title, first = f"Export {shortened(self._take.name)}", Path(f"{stem}{self._suffix()}")
+        suffixes = tuple(self._formats.values())
+        choose_output(self._dialogs, title, first, suffixes, self._begin, self._rows)
 
     def _suffix(self) -> str:
-        return self._choices["format"]
+        return self._choices["suffix"]
 
     def _offered(self, topic: str) -> dict[str, str]:
         titles, suffix = _TITLES[topic], self._suffix()
@@ -91,7 +94,7 @@ class ExportDialog:
 
     def _begin(self, path: Path) -> None:
         if path.suffix.lower() in SUFFIXES:  # A name that is typed says what the format is.
-            self._choices["format"] = path.suffix.lower()
+            self._choices["suffix"] = path.suffix.lower()
         else:
             path = numbered_in(path)
         pictures, which = self._pictures.chosen(self._suffix()), self._chosen("takes")
@@ -108,33 +111,33 @@ class ExportDialog:
         self._choices.keep()
 
     def _rows(self, form: Form, chooser: FileChooser) -> list[tuple[str, Any]]:
-        def choice(
-            name: str, topic: str, offered: Callable[[], Mapping[str, str]], tip: str = ""
-        ) -> Any:
+        suffix, choices = self._suffix(), self._choices
+        form.named["Files"].set_max_visible_items(_FILES_LISTED)
+        chooser.set_suffix(suffix)
+
+        def row(name: str, topic: str, offered: Mapping[str, str]) -> tuple[str, Any]:
             def title() -> str | None:
-                return next((t for t, v in offered().items() if v == self._choices[topic]), None)
+                return next((t for t, value in offered.items() if value == choices[topic]), None)
 
             def choose(title: str) -> None:
-                self._choices[topic] = offered()[title]
-                if topic == "format":
-                    chooser.set_suffix(self._suffix())
+                choices[topic] = offered[title]
+                if self._suffix() != suffix:
+                    typed = form.named["File name"].text_value.strip().removesuffix(suffix)
+                    self._open(chooser._folder / (typed or self._name))
 
-            return form.choice(name, lambda: list(offered()), title, choose, tip)
+            return name, form.choice(name, lambda: [*offered], title, choose, _TIPS.get(topic, ""))
 
-        def row(topic: str) -> Any:
-            name, offered = topic.capitalize(), partial(self._offered, topic)
-            widget = choice(name, topic, offered, _TIPS[topic])
-            return form.shown_if(lambda: len(offered()) > 1, form.grid((name, widget)))
-
-        tip, rates = "Match the scene that it goes into.", {f"{rate} fps": rate for rate in RATES}
-        rate = form.grid(("Frame rate", choice("Frame rate", "rate", lambda: rates, tip)))
-        pictures = form.grid(*self._pictures.rows(form, self._suffix))
-        advice = form.text(lambda: _ADVICE[self._chosen("keys")], MUTED)
-        rows = (
-            choice("Format", "format", lambda: self._formats),
-            form.shown_if(lambda: self._suffix() != ".csv", rate),
-            *map(row, _TITLES),
-            form.shown_if(lambda: self._suffix() in PICTURE_FORMATS.values(), pictures),
-            form.shown_if(lambda: self._suffix() in (".glb", ".bvh"), advice),
-        )
-        return [("Format", form.column(*rows))]
+        rows = [row("Format", "suffix", self._formats)]
+        if suffix != ".csv":
+            rows.append(row("Frame rate", "rate", {f"{rate} fps": rate for rate in RATES}))
+        for topic in _TITLES:
+            if len(offered := self._offered(topic)) > 1:
+                rows.append(row(topic.capitalize(), topic, offered))
+        if suffix in PICTURE_FORMATS.values():
+            rows += self._pictures.rows(form, self._suffix)
+        elif suffix in (".glb", ".bvh"):
+            advice = form.text(
+                lambda: _NO_TANGENTS if self._chosen("keys") == "editable" else _RATE, MUTED
+            )
+            rows.append(("In Blender", advice))
+        return rows
