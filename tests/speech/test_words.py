@@ -16,7 +16,7 @@ from spatialkey.motion.speech.pronouncing import guesses, words_in
             "in nineteen eighty four twenty first one thousand two hundred",
         ),
         ("$5 & 2.5% off, 007", "five dollars and two point five percent off zero zero seven"),
-        ("Zoë's café; мама", "zoe's cafe mama"),
+        ("Zoë's café ♪✅ мама", "zoe's cafe mama"),
     ],
 )
 def test_what_is_written_becomes_what_is_said(text, said):

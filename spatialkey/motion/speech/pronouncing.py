@@ -1,6 +1,7 @@
 """From what is written to words, and from words that no dictionary has to phones."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 from anyascii import anyascii
@@ -35,6 +36,7 @@ _ENGLISH = _USUAL | _table(
 
 def words_in(text: str) -> list[str]:
     """In plain lower-case letters, with numbers and signs spelt out in English."""
+    text = "".join(" " if unicodedata.category(c) == "So" else c for c in text)  # Emoji, notes.
     text = _NUMBER.sub(_spelt, text.lower())
     text = re.sub("[&%+@=]", lambda sign: f" {_SIGNS[sign[0]]} ", text)
     return re.findall(r"[a-z]{1,40}(?:'[a-z]{1,40})?", anyascii(text).lower())
