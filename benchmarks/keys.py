@@ -3,6 +3,7 @@
 import tempfile
 import time
 import tracemalloc
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,6 +49,7 @@ def _seconds(take: Take, file: Path, keys: str) -> float:
 
 
 def run() -> list[tuple[str, str]]:
+    warnings.filterwarnings("ignore", ".*BVH cannot hold morphs")
     project, rows = load_project("dancer"), []
     dance = choose_take(project, bundled("layouts")["dancer"].with_suffix(".csv"), None, None)
     dancer = project.lead.character
@@ -64,7 +66,7 @@ def run() -> list[tuple[str, str]]:
         figure = f"{size / 1e3:.0f} kB: {dense * 601 * _FPS / size:.0f}x smaller than all keyed"
         rows.append(("keys, a second of motion before ten minutes of rest", figure))
 
-        short, long = (wandering(project.layout, seconds, "take") for seconds in (60, 120))
+        short, long = (wandering(project.layout, seconds, "take") for seconds in (120, 360))
         for suffix, kind in (
             (".glb", "all"),
             (".glb", "editable"),
@@ -74,13 +76,13 @@ def run() -> list[tuple[str, str]]:
             out, costs = file.with_suffix(suffix), []
             for take in (short, long):
                 costs.append((_peak(take, out, kind), out.stat().st_size))
-            memory, size = np.subtract(costs[1], costs[0]) / (60 * _FPS)
+            memory, size = np.subtract(costs[1], costs[0]) / (240 * _FPS)
             figure = f"{memory:.0f} bytes, and {size:.0f} in the file"
             rows.append((f"keys, memory for each more frame, {suffix}, {kind}", figure))
 
-        plain = _seconds(long, file, "all")
+        plain = _seconds(short, file, "all")
         for kind in ("editable", "blender"):
-            seconds = _seconds(long, file, kind)
+            seconds = _seconds(short, file, kind)
             figure = f"{seconds:.1f} s: {seconds / plain:.1f}x the time of all keys"
             rows.append((f"keys, two restless minutes, {kind}", figure))
     return rows

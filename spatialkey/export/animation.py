@@ -230,7 +230,7 @@ def _write_csv(take: Take, actor: str, path: Path) -> str:
     for layer in performance.heard:
         if not isinstance(layer, CursorLayer | InputLayer):
             warn(f"{path}: a CSV holds only cursors or inputs, so {quoted(layer.name)} is left out")
-        elif getattr(layer, "anticipation", 0):
+        elif isinstance(layer, CursorLayer) and layer.anticipation:
             warn(f"{path}: a CSV cannot hold the anticipation of layer {quoted(layer.name)}")
     if performance.actor.scene and (performance.log or not performance.moving_spaces):
         write_inputs(path, performance.log, round(take.span[1] / STEP))

@@ -136,3 +136,11 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path, name, options, cause):
     with pytest.raises(sk.SpatialkeyError, match=cause):
         sk.perform("face", path, tmp_path / name, **options)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_csv_says_that_it_leaves_out_anticipation(tmp_path):
+    take = moving_for_a_second(2)
+    (layer,) = (performance := take.lead.in_layers).layers
+    take = take.with_performance(replace(performance, layers=(replace(layer, anticipation=1.0),)))
+    with pytest.warns(sk.SpatialkeyWarning, match='cannot hold the anticipation of layer "body"'):
+        export_take(take, tmp_path / "a.csv")
