@@ -26,11 +26,11 @@ def test_takes_for_a_game_engine_and_the_rows_of_each_format(studio, tmp_path):
         window.key("ctrl+e")
         for name in ("Keys", "Travel", "Takes"):
             choose(window, name, 1)
-        window.type_into(window.place_of("File name"), tmp_path / "hero")
         choose(window, "Format", 1)
         rows = set(window.ask("list(studio.dialogs.form.named)"))
         assert rows & {"Keys", "Travel", "Takes"} == {"Travel", "Takes"}
         choose(window, "Format", 0)
+        window.type_into(window.place_of("File name"), tmp_path / "hero")
         window.press("Export")
         window.until("message.startswith('Exported')")
         kept = window.ask("dict(type(studio.exporter._choices)())")

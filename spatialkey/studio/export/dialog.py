@@ -75,7 +75,7 @@ class ExportDialog:
     def _open(self, stem: Path) -> None:
         """Again for each format, since the toolkit lays a dialog out only once."""
         title, first = f"Export {shortened(self._take.name)}", Path(f"{stem}{self._suffix()}")
-        suffixes = tuple(self._formats.values())
+        suffixes = tuple(filter(None, self._formats.values()))  # A bare name gets the format's.
         choose_output(self._dialogs, title, first, suffixes, self._begin, self._rows)
 
     def _suffix(self) -> str:

@@ -9,6 +9,7 @@ from open3d.visualization import gui
 
 from spatialkey.base.errors import SpatialkeyError, one_line
 from spatialkey.export.background import ExportJob
+from spatialkey.export.pictures.options import is_numbered
 from spatialkey.stage.take import Take
 from spatialkey.studio.export.dialog import RATES, Choices, ExportDialog
 from spatialkey.studio.session import Session
@@ -75,14 +76,14 @@ class Exporter:
 
         if self.job:
             answers = {"Wait": None, "Cancel the export": cancel}
-            self._dialogs.ask(f"{self.job.path.name} is still being exported.", answers)
+            self._dialogs.ask(f"{_name(self.job)} is still being exported.", answers)
         else:
             proceed()
 
     def progress_bar(self, form: Form) -> Any:
         bar = gui.ProgressBar()
         title = form.text(
-            lambda: one_line(f"{self.job.path.name}: {self.job.activity}") if self.job else ""
+            lambda: one_line(f"{_name(self.job)}: {self.job.activity}") if self.job else ""
         )
         top = form.row(title, None, form.button("Cancel export", self.cancel))
         box = form.column(top, bar, margin=0.6)
@@ -90,3 +91,7 @@ class Exporter:
         form.watch(lambda: self.job.fraction if self.job else 0.0, partial(setattr, bar, "value"))
         form.watch(lambda: self.job is not None, partial(setattr, box, "visible"))
         return box
+
+
+def _name(job: ExportJob) -> str:
+    return (job.path.parent if is_numbered(job.path) else job.path).name
