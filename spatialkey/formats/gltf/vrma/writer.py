@@ -29,7 +29,7 @@ def write_vrma(
     path: Path, character: Character, joints: Mapping[str, int], clips: Sequence[BakedClip]
 ) -> list[WrittenClip]:
     """`joints` are the character's, by humanoid bone."""
-    figure = _Figure(character, joints)
+    figure = _Rows(character, joints)
     with ExitStack() as stack:
         clips = [
             stack.enter_context(closing(clip.like(figure.rest))).filled(map(figure.poses, clip))
@@ -49,7 +49,7 @@ def write_vrma(
     return written
 
 
-class _Figure:
+class _Rows:
     """The file's nodes, as the rows of a pose: the bones, the `gaze`, and the `expressions`."""
 
     def __init__(self, character: Character, joints: Mapping[str, int]) -> None:
