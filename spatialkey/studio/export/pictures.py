@@ -20,7 +20,6 @@ from spatialkey.studio.widgets.form import Form
 PICTURE_FORMATS = {"MP4 video": ".mp4", "WebM video": ".webm", "GIF": ".gif", "PNG sequence": ""}
 _SIZES = ("480x360", "960x720", "1280x720", "1920x1080", "3840x2160", "1080x1920", "1080x1080")
 _BACKGROUNDS = ("stage", "none", "white", "black", "green", "blue")
-_QUALITIES = {f"{quality} quality": quality for quality in QUALITIES}
 _OTHER = "other"
 _TIPS = {
     "Camera": "Save more with View > Save this view as a camera",
@@ -78,8 +77,8 @@ class PictureRows:
         return [
             ("Size", typed("Size", lambda: _SIZES, "Other size", "or WxH")),
             ("Background", typed("Background", backgrounds, "Other colour", "or #rrggbb")),
-            # One more row would not fit a small screen.
-            ("Camera", form.left(camera, choice("Quality", lambda: list(_QUALITIES)))),
+            ("Camera", camera),
+            ("Quality", choice("Quality", lambda: QUALITIES)),
         ]
 
     def chosen(self, suffix: str) -> PictureOptions:
@@ -91,7 +90,7 @@ class PictureRows:
             parse_size(self._text("Size", suffix)),
             chosen_camera(self._session),
             parse_background(self._text("Background", suffix)),
-            _QUALITIES[self._text("Quality", suffix)],
+            "fine" if self._texts["Quality"] == "fine" else "draft",
         )
 
     def _text(self, title: str, suffix: str) -> str:
@@ -99,6 +98,6 @@ class PictureRows:
         if title == "Size":
             return text or "{}x{}".format(*usual.size_for(suffix))
         if title == "Quality":
-            return text if text in _QUALITIES else next(iter(_QUALITIES))
+            return text if text in QUALITIES else usual.quality
         fits = text and not (text == "none" and suffix in WITHOUT_ALPHA)
         return text if fits else str(usual.background_for(suffix))
