@@ -13,7 +13,7 @@ from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.sound import RATE, Sound
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.performance import Performance
-from spatialkey.stage.playback import scrubbed
+from spatialkey.stage.playback import run_up_to
 from spatialkey.stage.take import Take
 
 
@@ -33,7 +33,7 @@ def _scrub(seconds: int) -> float:
     take = Take("take", (Performance(actor, layers=layers),))
     sound = Sound(Path(), rng.integers(-999, 999, (RATE * seconds, 2), dtype=np.int16))
     moments = cycle(rng.integers(120, 120 * seconds, 50).tolist())
-    return best(lambda: (scrubbed(take, next(moments)), sound.peaks(0, seconds, 400)), 20)
+    return best(lambda: (run_up_to(take, next(moments)), sound.peaks(0, seconds, 400)), 20)
 
 
 def run() -> list[tuple[str, str]]:

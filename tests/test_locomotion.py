@@ -11,7 +11,7 @@ from spatialkey.document.opening import choose_take
 from spatialkey.document.saving import save_project
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.motion.path import CursorPath, Curve
-from spatialkey.stage.playback import scrubbed
+from spatialkey.stage.playback import run_up_to
 from spatialkey.stage.project import Project
 from tests.conftest import ROOT
 from tests.playing import poses_of, solo, with_path
@@ -80,7 +80,7 @@ def test_frame_rate_scrubbing_and_saving_do_not_change_a_walk(tmp_path):
     hips = tracks(take)["hips"]
     np.testing.assert_allclose(tracks(take, 10)["hips"], hips[::6], atol=1e-6)
     for frame in (100, 31):
-        pose = scrubbed(take, 2 * frame).stage.frame().poses()["actor"]
+        pose = run_up_to(take, 2 * frame).stage.frame().poses()["actor"]
         np.testing.assert_allclose(
             take.lead.actor.character.joint_positions(pose)[0], hips[frame], atol=1e-6
         )

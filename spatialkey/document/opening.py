@@ -22,6 +22,7 @@ from spatialkey.formats.scene.inputs import read_inputs
 from spatialkey.formats.scene.reader import load_scene
 from spatialkey.formats.stage.reader import load_stage
 from spatialkey.formats.transition_file import load_repertoire
+from spatialkey.motion.layers.cursor import CursorLayer, check_anticipation
 from spatialkey.motion.path import MAX_SECONDS
 from spatialkey.motion.springs import chosen_chains
 from spatialkey.motion.transitions.reel import FPS
@@ -178,3 +179,16 @@ def with_chains(take: Take, words: Sequence[str]) -> Take:
     return take.with_performance(
         lead.with_physics(chains=chosen_chains(lead.actor.character, words))
     )
+
+
+def with_anticipation(take: Take, amount: float) -> Take:
+    """On every cursor that moves."""
+    check_anticipation(amount)
+    for each in take.performances:
+        each = each.in_layers if amount else each
+        layers = (
+            replace(layer, anticipation=amount) if isinstance(layer, CursorLayer) else layer
+            for layer in each.layers
+        )
+        take = take.with_performance(replace(each, layers=tuple(layers)))
+    return take

@@ -4,6 +4,7 @@ import csv
 import difflib
 import math
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,11 @@ from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown, wa
 from spatialkey.base.files import read_text, replacing
 from spatialkey.base.tables import LENGTHS, Table, read_table, text_cell
 from spatialkey.control.space import meant_space
-from spatialkey.motion.path import MAX_SECONDS, CursorPath, Curve
+from spatialkey.motion.path import MAX_SECONDS, MOST_FEET, CursorPath, Curve
 
 _TRAVEL = ("root_x", "root_y", "root_z", "heading")
-_COLUMNS = ("time", "space", "x", "y", "z", *_TRAVEL)
+_FOOTING = tuple(f"foot{leg + 1}_{axis}" for leg in range(MOST_FEET) for axis in "xz")
+_COLUMNS = ("time", "space", "x", "y", "z", *_TRAVEL, *_FOOTING)
 _ALIASES = {"t": "time", "seconds": "time", "time_s": "time"} | {
     name.replace("_", ""): name for name in _TRAVEL
 }
@@ -53,7 +55,7 @@ def read_path(path: Path, spaces: Sequence[str]) -> CursorPath:
                     f" from {times[before]:g} to {times[row]:g}"
                 )
             cursors[spaces[index]] = Curve(times[rows], places[rows])
-        return CursorPath(cursors, _travel(table, times))
+        return CursorPath(cursors, _carrying(table, times, _TRAVEL), _footing(table, times))
 
 
 def _coordinate(table: Table, axis: str) -> Floats:
@@ -81,12 +83,17 @@ def _owners(table: Table, spaces: Sequence[str]) -> Floats:
     return owners
 
 
-def _travel(table: Table, times: Floats) -> Curve | None:
-    """Each travel column runs through the rows that fill it in."""
+def _footing(table: Table, times: Floats) -> Curve | None:
+    legs = [1 + index // 2 for index, name in enumerate(_FOOTING) if name in table.columns]
+    return _carrying(table, times, _FOOTING[: 2 * max(legs)]) if legs else None
+
+
+def _carrying(table: Table, times: Floats, names: Sequence[str]) -> Curve | None:
+    """Each of these columns runs through the rows that fill it in."""
     order = np.argsort(times, kind="stable")
     keys = np.unique(times)
-    values = np.zeros((len(keys), 4))
-    for index, name in enumerate(_TRAVEL):
+    values = np.zeros((len(keys), len(names)))
+    for index, name in enumerate(names):
         if any(table.columns.get(name, ())):
             column = table.numbers(name, _ANGLES if name == "heading" else LENGTHS, optional=True)
             if far := np.flatnonzero(np.abs(column) > FARTHEST_TRAVEL).tolist():
@@ -97,15 +104,17 @@ def _travel(table: Table, times: Floats) -> Curve | None:
 
 
 def write_path(path: Path, cursor_path: CursorPath) -> None:
-    travel = cursor_path.travel
+    travel, footing = cursor_path.travel, cursor_path.footing
+    carrying, columns = [each for each in (travel, footing) if each], list(_COLUMNS[:5])
+    columns += _TRAVEL * bool(travel) + _FOOTING[: footing.values.shape[1] if footing else 0]
     rows = []
     for name, curve in cursor_path.cursors.items():
         cell = text_cell(name)
-        times = curve.times if travel is None else np.union1d(curve.times, travel.times)
-        places = curve.values if travel is None else np.array([curve.at(t) for t in times])
+        times = reduce(np.union1d, (each.times for each in carrying), curve.times)
+        places = np.array([curve.at(t) for t in times]) if carrying else curve.values
         for time, place in zip(times.tolist(), places.tolist(), strict=True):
-            rows.append([time, cell, *place, *(travel.at(time).tolist() if travel else ())])
+            rows.append([time, cell, *place, *(x for e in carrying for x in e.at(time).tolist())])
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(_COLUMNS if travel else _COLUMNS[:5])
+        writer.writerow(columns)
         writer.writerows(sorted(rows, key=lambda row: row[0]))

@@ -7,22 +7,33 @@ from collections import deque
 from collections.abc import MutableMapping
 from itertools import count
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, get_args
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from spatialkey.behaviour.scene import Scene
 from spatialkey.character.character import Character
 from spatialkey.control.layout import Layout
-from spatialkey.motion.layers.cursor import CursorLayer
-from spatialkey.motion.layers.inputs import InputLayer
-from spatialkey.motion.path import CursorPath
+from spatialkey.motion.layers.kinds import Layer
+from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.transitions.reel import Reel
 from spatialkey.motion.transitions.repertoire import Repertoire
+from spatialkey.motion.travel.walk import Walk
 from spatialkey.physics.scenery.description import Scenery
 
 Message = tuple[Any, ...]
 # Both ends tell by identity whether these have changed, and they are slow to send.
-_SHARED = (Character, Layout, Repertoire, Reel, Scene, Scenery, CursorPath, CursorLayer, InputLayer)
+_SHARED = (
+    Character,
+    Layout,
+    Repertoire,
+    Reel,
+    Scene,
+    Scenery,
+    CursorPath,
+    Curve,
+    Walk,
+    *get_args(Layer),
+)
 _IN_FLIGHT = 256  # Messages whose things the loop may still mention.
 
 

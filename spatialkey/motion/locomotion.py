@@ -9,25 +9,24 @@ from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.compiled import compiled
 from spatialkey.base.immutable import Immutable
 from spatialkey.base.vectors import (
+    UNTURNED,
     UP,
     ZERO,
     Vec,
     about_y,
     capped,
-    inverse,
     length,
     level,
     put,
     rotate,
-    unit,
     vec,
     wrapped,
 )
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.ik.hinges import legs_of
-from spatialkey.character.ik.limb import bones_of, turns_to
-from spatialkey.character.kinematics import Armature, carried, carry, place, turn
+from spatialkey.character.ik.reaching import Reachers, legs_that_reach, reach_to
+from spatialkey.character.kinematics import Armature, carried, carry, place
 from spatialkey.character.pose import Pose
 from spatialkey.motion.transitions.reel import feet_of
 
@@ -83,14 +82,13 @@ class _Walker(NamedTuple):
     Attributes:
         joints: (legs, 4), each hip, knee, ankle and ball.
         heights: (legs, 2), of the ankle and the ball when it stands.
-        lefts, hinges, middles: (legs, 3). The way left in the ankle's frame; the rest as `Hinge`.
+        lefts: (legs, 3), the way left in the ankle's frame.
     """
 
     joints: Ints
     heights: Floats
     lefts: Floats
-    hinges: Floats
-    middles: Floats
+    legs: Reachers
     pelvis: int
     size: float
     floor: float
@@ -110,8 +108,7 @@ class Locomotion(Immutable):
             np.column_stack([[(leg.upper, leg.lower) for leg in legs], feet]).copy(),
             (standing[feet, 1, 3] - character.floor).copy(),
             np.linalg.pinv(standing[feet[:, 0], :3, :3]) @ anatomy.left,
-            np.array([leg.axis for leg in legs]),
-            np.array([leg.middle for leg in legs]),
+            legs_that_reach(character),
             int(anatomy.pelvis or 0),
             float(character.size),
             float(character.floor),
@@ -193,15 +190,7 @@ def _walk(walker: _Walker, last: Stride, now: Footing, dt: float) -> Stride:
 @compiled
 def _hold_feet(armature: Armature, walker: _Walker, stride: Stride) -> None:
     """Each keeps its tilt. `world` is left as it was."""
-    world = armature.world
-    for leg, (hip, knee, ankle, _) in enumerate(walker.joints):
-        slip, foot = rotate(about_y(-stride.heading), vec(stride.slips, leg)), place(world, ankle)
+    for leg, (_, _, ankle, _) in enumerate(walker.joints):
+        slip = rotate(about_y(-stride.heading), vec(stride.slips, leg))
         if length(slip) > 1e-4 * walker.size:
-            middle = carry(armature.mounts, hip, vec(walker.middles, leg))
-            if armature.parents[hip] >= 0:
-                middle = carry(world, armature.parents[hip], middle)
-            bones = bones_of(world, hip, knee, foot, vec(walker.hinges, leg), unit(middle), foot)
-            swing, fold = turns_to(bones, foot + slip)
-            turn(armature, hip, swing)
-            turn(armature, knee, fold)
-            turn(armature, ankle, inverse(swing * fold))
+            reach_to(armature, walker.legs, leg, place(armature.world, ankle) + slip, UNTURNED)

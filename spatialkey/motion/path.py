@@ -1,6 +1,6 @@
 """A cursor path: where each space's cursor is at each time."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from spatialkey.base.arrays import Floats, frozen, interpolated
 from spatialkey.base.compiled import compiled
 
 MAX_SECONDS = 4 * 3600
+MOST_FEET = 8
 _SMOOTHING_RATE, _SMOOTHINGS_KEPT = 120, 16
 
 
@@ -89,10 +90,12 @@ class CursorPath:
     Attributes:
         cursors: a curve of positions for each space that moves.
         travel: x, y, z in metres and heading in degrees about Y, which carry the whole character.
+        footing: x and z for each leg in turn, by which its foot is then moved so as not to slide.
     """
 
     cursors: Mapping[str, Curve] = field(default_factory=dict)
     travel: Curve | None = None
+    footing: Curve | None = None
 
     @classmethod
     def still(cls, cursors: Mapping[str, Floats]) -> "CursorPath":
@@ -105,6 +108,11 @@ class CursorPath:
 
     def travel_at(self, time: float) -> Floats | None:
         return self.travel.at(time) if self.travel else None
+
+    def carrying(self, change: Callable[[Curve], Curve]) -> "CursorPath":
+        """With its travel and its footing both changed."""
+        travel, footing = (each and change(each) for each in (self.travel, self.footing))
+        return CursorPath(self.cursors, travel, footing)
 
     def at(self, time: float) -> dict[str, Floats]:
         return {space: curve.at(time) for space, curve in self.cursors.items()}

@@ -1,4 +1,4 @@
-"""From cursors to a pose: the blend and its layers, the fade, the lag, and travel."""
+"""From cursors to a pose: the blend and its layers, the fade, the lag, travel and corrections."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,11 @@ from spatialkey.base.step import STEP
 from spatialkey.base.vectors import Vec
 from spatialkey.character.additive import Addition, added
 from spatialkey.character.character import Character
-from spatialkey.character.kinematics import carried
+from spatialkey.character.ik.reaching import legs_that_reach, shift_feet
+from spatialkey.character.kinematics import Armature, carried
 from spatialkey.character.pose import Pose, mix
 from spatialkey.control.layout import Cursors
+from spatialkey.motion.anticipation import exaggerated, planted_as
 from spatialkey.motion.fade import Fade
 from spatialkey.motion.lag import Lag, joint_lags
 from spatialkey.motion.layers.cursor import Pass
@@ -38,7 +40,7 @@ class Blending:
         self._life, self._time = life_of(actor.character, actor.physics), first.time or 0.0
         blended = self._blend(first.cursors, first.passes)
         self.unlagged, self._fade, self._lag = blended, Fade(blended), Lag(blended)
-        self.pose = self._carried(blended, first.travel, 0.0)
+        self.pose = self._carried(blended, 0.0)
         self.configure(actor)
 
     @property
@@ -53,7 +55,13 @@ class Blending:
 
     @property
     def travels(self) -> bool:
-        return self.layout.locomotion or self._inputs.travel is not None
+        inputs = self._inputs
+        return self.layout.locomotion or inputs.travel is not None or bool(inputs.edits.walking)
+
+    @property
+    def intended(self) -> Pose:
+        """`unlagged`, as the take's walks and corrections have changed it."""
+        return self._corrected(self._walked(self.unlagged))
 
     def configure(self, actor: Actor) -> None:
         self.layout = actor.require_layout()
@@ -75,7 +83,7 @@ class Blending:
         self._blended_layout = self.layout
         self.unlagged = self._fade.step(blended, change, rings, dt)
         lagged = self._lag.step(self.unlagged)
-        self.pose = self._carried(lagged, inputs.travel, dt)
+        self.pose = self._carried(lagged, dt)
         return self.pose
 
     def _blend(self, cursors: Cursors, passes: Sequence[Pass]) -> Pose:
@@ -86,15 +94,24 @@ class Blending:
             pose = self.layout.varied(pose, amounts)
             self._influences.update({(name, len(each)): each for name, each in amounts.items()})
         additions = self.layout.additions(self._weights, amounts)
-        for layout, cursor, share, *_ in passes:
+        for layout, cursor, share, around, anticipation in passes:
             space = layout.spaces[0]
             by_space, amounts = layout.influences({space.name: cursor})
             weights = by_space[space.name]
             if space.additive:
-                additions = _replaced(additions, layout.additions(by_space, amounts), share)
+                (own,) = layout.additions(by_space, amounts)
+                if around is not None:
+                    pushed = exaggerated(layout.character, space, own.pose, around, anticipation)
+                    own = own._replace(pose=pushed)
+                additions = _replaced(additions, own, share)
             else:
-                over = layout.overlaid(pose, space.name, space.blend(weights))
-                over = layout.varied(layout.corrected(over, by_space), amounts)
+                blend = space.blend(weights)
+                over = layout.corrected(layout.overlaid(pose, space.name, blend), by_space)
+                if around is not None:
+                    blend = exaggerated(layout.character, space, blend, around, anticipation)
+                    pushed = layout.corrected(layout.overlaid(pose, space.name, blend), by_space)
+                    over = planted_as(layout.character, pushed, over)
+                over = layout.varied(over, amounts)
                 pose = (
                     over
                     if share == 1
@@ -109,25 +126,43 @@ class Blending:
             additions += self._life.at(self._time)
         return added(pose, self.layout.character.rest, additions)
 
-    def _carried(self, pose: Pose, travel: Floats | None, dt: float) -> Pose:
-        character = self.layout.character
-        if travel is None and self.layout.locomotion:
+    def _carried(self, pose: Pose, dt: float) -> Pose:
+        character, travel, edits = self.layout.character, self._inputs.travel, self._inputs.edits
+        if travel is None and self.layout.locomotion and not edits.walking:
             walker = self._locomotion = self._locomotion or Locomotion(character)
             stride = self.stride or walker.start(pose)
             self.stride = walker.step(stride, pose, dt) if dt else stride
             pose = walker.placed(self.stride, pose)
         else:
-            self.stride = None
+            self.stride, pose = None, self._walked(pose)
         if travel is not None:
             pose = stood(character, pose, travel[:3], np.radians(travel[3]))
-        return stood(character, pose, self._origin, self._heading)
+        if edits.footing is not None:
+            armature = Armature.of(character.skeleton, pose)
+            shift_feet(armature, legs_that_reach(character), edits.footing)
+            pose = armature.pose(pose.morphs)
+        return stood(character, self._corrected(pose), self._origin, self._heading)
+
+    def _walked(self, pose: Pose) -> Pose:
+        if (walking := self._inputs.edits.walking) is None:
+            return pose
+        layer, time, place, heading = walking
+        pose = layer.walk.under(pose, time, layer.swing)
+        return carried(
+            self.layout.character.skeleton, pose, heading, Vec(place.imag, 0.0, place.real)
+        )
+
+    def _corrected(self, pose: Pose) -> Pose:
+        for layer, share in self._inputs.edits.corrections:
+            pose = layer.applied(pose, share)
+        return pose
 
 
-def _replaced(additions: list[Addition], layers: list[Addition], share: float) -> list[Addition]:
+def _replaced(additions: list[Addition], layer: Addition, share: float) -> list[Addition]:
     """A layer of an additive space takes the place of what that space alone had added."""
-    names = {layer.source for layer in layers}
-    faded = (a._replace(share=a.share * (1 - share)) if a.source in names else a for a in additions)
-    return [a for a in faded if a.share] + [layer._replace(share=share) for layer in layers]
+    own = layer.source
+    faded = (a._replace(share=a.share * (1 - share)) if a.source == own else a for a in additions)
+    return [*(a for a in faded if a.share), layer._replace(share=share)]
 
 
 def stood(character: Character, pose: Pose, place: Floats, heading: float) -> Pose:

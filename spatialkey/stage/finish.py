@@ -1,4 +1,6 @@
-"""What is done to a body's pose before it is shown: limits, self-collision, rules and springs."""
+"""What is done to a body's pose before it is shown: limits, collision, pins, rules, springs."""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -31,12 +33,18 @@ class Finish:
             self._swinging, self._springs = swinging, None
             self.swings = has_springs(actor.character, *swinging)
 
-    def __call__(self, pose: Pose, target: Pose, blended: Pose | None) -> Pose:
+    def __call__(
+        self,
+        pose: Pose,
+        target: Pose,
+        blended: Pose | None,
+        pinned: Callable[[Pose], Pose] | None = None,
+    ) -> Pose:
         """`blended` is the layout's pose, if lag or physics may have taken the body from it."""
         layout, physics = self._actor.layout, self._actor.physics
         if layout and blended:
             pose = _as_sound_as(layout, pose, blended)
-        pose = self._actor.character.ruled(pose)
+        pose = self._actor.character.ruled(pinned(pose) if pinned else pose)
         if not self.swings:
             return pose
         if self._springs is None:

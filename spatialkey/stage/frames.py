@@ -2,26 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import closing
 
 import numpy as np
 
-from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.progress import Progress, ignore_progress
-from spatialkey.base.step import STEP
-from spatialkey.character.pose import CHANNELS, Pose, mix
-from spatialkey.physics.fitted.solo import unavailable
-from spatialkey.stage.actor import has_history
+from spatialkey.character.pose import CHANNELS, Pose
 from spatialkey.stage.frame import figures
-from spatialkey.stage.performance import Performance
-from spatialkey.stage.playback import Playback, swings
-from spatialkey.stage.strides import walks
+from spatialkey.stage.loops.closing import looped
+from spatialkey.stage.playback import poses_at
 from spatialkey.stage.take import Take
 
 DEFAULT_FPS = 30.0
 MAX_FPS = 1000
 MAX_FRAMES = 1_000_000
-_TINY = 1e-9
 
 
 def frames_in(duration: float, fps: float) -> int:
@@ -37,21 +31,9 @@ def frames_in(duration: float, fps: float) -> int:
 def frames(take: Take, fps: float) -> Iterator[dict[str, Pose]]:
     """At each frame, the pose of each of the take's `figures`."""
     count, start = frames_in(take.duration, fps), take.span[0]
-    # A blend alone is exact at any time. What has a memory runs from the take's very start, on its
-    # own step, and frames fall between.
-    remembers = [_remembers(each) for each in take.performances]
-    stepped = any(remembers) or has_history(take.actors, take.scenery)
-    dt = STEP if stepped else 1 / fps
-    with closing(Playback(take, origin=0.0 if stepped else start, dt=dt)) as playback:
-        for time in (start + frame / fps for frame in range(count)):
-            while (now := playback.time) < time - _TINY:
-                if now + dt > time + _TINY:
-                    earlier = playback.stage.poses()
-                playback.advance()
-            poses, overshoot = playback.stage.poses(), now - time
-            if overshoot > _TINY:
-                poses = {n: mix(pose, earlier[n], overshoot / dt) for n, pose in poses.items()}
-            yield poses
+    if take.loop:
+        return looped(take, count)
+    return poses_at(take, (start + frame / fps for frame in range(count)), 1 / fps)
 
 
 def performed(take: Take, fps: float, progress: Progress = ignore_progress) -> dict[str, Pose]:
@@ -68,12 +50,3 @@ def performed(take: Take, fps: float, progress: Progress = ignore_progress) -> d
             scales[frame], morphs[frame] = pose.scales, pose.morphs
         progress("performing", frame + 1, count)
     return {name: Pose(*channels) for name, channels in arrays.items()}
-
-
-def _remembers(performance: Performance) -> bool:
-    simulated = any(physics.mode != "off" for physics in performance.settings)
-    if simulated and (reason := unavailable(performance.actor.character)):
-        warn(f"physics is off, because {reason}")
-        simulated = False
-    lags = any(each.lags for each in performance.settings)
-    return simulated or lags or walks(performance) or swings(performance)

@@ -6,9 +6,27 @@ from typing import NamedTuple
 from spatialkey.base.arrays import Floats
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.inputs import Input
+from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import Pass
+from spatialkey.motion.layers.pin import PinLayer
+from spatialkey.motion.layers.travel import Walking
 from spatialkey.motion.locomotion import Stride
 from spatialkey.motion.settings import PhysicsSettings
+
+HeldPins = Sequence[tuple[PinLayer, float]]
+
+
+class Edits(NamedTuple):
+    """What a take does to the blend at one moment. Corrections and pins each have their share.
+
+    Attributes:
+        footing: as `CursorPath` has it.
+    """
+
+    walking: Walking | None = None
+    corrections: Sequence[tuple[CorrectionLayer, float]] = ()
+    pins: HeldPins = ()
+    footing: Floats | None = None
 
 
 class Inputs(NamedTuple):
@@ -31,6 +49,7 @@ class Inputs(NamedTuple):
     held: bool = False
     stride: Stride | None = None
     time: float | None = None
+    edits: Edits = Edits()
 
     def seen_cursors(self) -> dict[str, Floats]:
         """Where each space's cursor is seen to be."""

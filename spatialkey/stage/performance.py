@@ -3,25 +3,33 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from spatialkey.base.arrays import Floats
+from spatialkey.base.limits import at_most
 from spatialkey.base.names import require_unique, unused_name
 from spatialkey.base.step import STEP
 from spatialkey.control.space import Extra
 from spatialkey.motion.inputs import InputLog
+from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer, Pass, alone
+from spatialkey.motion.layers.fading import FadingLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
+from spatialkey.motion.layers.pin import PinLayer
+from spatialkey.motion.layers.travel import TravelLayer, walking_at
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.stage.actor import Actor
-from spatialkey.stage.inputs import Inputs
+from spatialkey.stage.inputs import Edits, Inputs
 
 MOST_LAYERS = 1000
 _FLAT_RATE = 120
 _TINY = 1e-9
+_UNEDITED = Edits()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +56,7 @@ class Performance:
     until: float | None = None
 
     def __post_init__(self) -> None:
+        at_most(len(self.layers), MOST_LAYERS, "layers")
         require_unique("layers", (layer.name for layer in self.layers))
 
     @property
@@ -77,6 +86,16 @@ class Performance:
         return [layer for layer in self.heard if isinstance(layer, CursorLayer)]
 
     @cached_property
+    def walks(self) -> list[TravelLayer]:
+        """Those that are heard, in the order of their starts."""
+        walks = (layer for layer in self.heard if isinstance(layer, TravelLayer))
+        return sorted(walks, key=attrgetter("start"))
+
+    @cached_property
+    def _fading(self) -> list[FadingLayer]:
+        return [layer for layer in self.heard if isinstance(layer, FadingLayer)]
+
+    @cached_property
     def log(self) -> InputLog:
         """The inputs that are heard."""
         log: InputLog = {}
@@ -100,7 +119,8 @@ class Performance:
 
     def at(self, time: float) -> Inputs:
         """Its cursors, layers and travel."""
-        return Inputs(self.path.at(time), self._passes(time), self.path.travel_at(time), time=time)
+        cursors, travel = self.path.at(time), self._travel(time)
+        return Inputs(cursors, self._passes(time), travel, time=time, edits=self._edits(time))
 
     def between(self, start: float, end: float) -> Inputs:
         """For the step from one time to the next."""
@@ -110,8 +130,24 @@ class Performance:
                 physics = dial.physics or physics
         events, path = self.log.get(round(start / STEP), ()), self.path
         held = self.until is not None and start >= self.until - _TINY
-        cursors, travel = path.at(end), path.travel_at(end)
-        return Inputs(cursors, self._passes(end), travel, events, physics, held, None, end)
+        cursors, travel, edits = path.at(end), self._travel(end), self._edits(end)
+        return Inputs(cursors, self._passes(end), travel, events, physics, held, None, end, edits)
+
+    def _travel(self, time: float) -> Floats | None:
+        """Walks take the place of the path's own."""
+        return None if self.walks else self.path.travel_at(time)
+
+    def _edits(self, time: float) -> Edits:
+        footing = self.path.footing
+        if not (self._fading or self.walks or footing):
+            return _UNEDITED
+        now = [(layer, share) for layer in self._fading if (share := layer.share(time))]
+        return Edits(
+            walking_at(self.walks, time),
+            [(layer, share) for layer, share in now if isinstance(layer, CorrectionLayer)],
+            [(layer, share) for layer, share in now if isinstance(layer, PinLayer)],
+            footing.at(time) if footing and not self.walks else None,
+        )
 
     def _passes(self, time: float) -> list[Pass]:
         return [each for layer in self.cursor_layers if (each := layer.pass_at(time))]
@@ -141,17 +177,16 @@ class Performance:
         """One path for the cursors that are heard, from the span's start."""
         if not (span or any(isinstance(layer, CursorLayer) for layer in self.layers)):
             return self.path
-        (start, end), travel = span or (0.0, self.length), self.path.travel
+        start, end = span or (0.0, self.length)
         times = np.linspace(start, end, 1 + math.ceil((end - start) * _FLAT_RATE))
         rows: dict[str, list[list[float]]] = {}
         for time in times.tolist():
             for name, cursor in self.at(time).seen_cursors().items():
                 rows.setdefault(name, []).append([time - start, *cursor])
         tables = {name: np.array(table) for name, table in rows.items()}
-        return CursorPath(
-            {name: Curve(t[:, 0], t[:, 1:]).without_holds() for name, t in tables.items()},
-            travel and Curve(times - start, travel.along(times)),
-        )
+        cursors = {name: Curve(t[:, 0], t[:, 1:]).without_holds() for name, t in tables.items()}
+        path = self.path.carrying(lambda curve: Curve(times - start, curve.along(times)))
+        return replace(path, cursors=cursors)
 
     @cached_property
     def in_layers(self) -> "Performance":

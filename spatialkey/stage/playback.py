@@ -1,19 +1,24 @@
 """Playing a take on a stage, from any moment of it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import replace
 
+from spatialkey.base.errors import warn
 from spatialkey.base.step import STEP
+from spatialkey.character.pose import Pose, mix
 from spatialkey.motion.springs import has_springs
+from spatialkey.physics.fitted.solo import unavailable
 from spatialkey.stage.actor import has_history
 from spatialkey.stage.inputs import Inputs
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.stage import Stage
-from spatialkey.stage.strides import stride_at
+from spatialkey.stage.strides import stride_at, walks
 from spatialkey.stage.take import Take
 
 _SWING = 0.75  # Seconds, in which spring bones forget most of how they began.
+_TINY = 1e-9
 
 
 class Playback:
@@ -74,11 +79,40 @@ def swings(performance: Performance) -> bool:
     return any(has_springs(character, each.springs, each.chains) for each in performance.settings)
 
 
-def scrubbed(take: Take, step: int) -> Playback:
-    """A take with no history at a moment, without its physics. Its length does not matter."""
+def run_up_to(take: Take, step: int, *, simulated: bool = False) -> Playback:
+    """A take with no history at a moment, played from just before. Its length does not matter."""
     lags = [max([a.physics.follow_through, *a.physics.lag.values()]) for a in take.actors]
-    run_up = max(lags) + _SWING * any(map(swings, take.performances))
-    playback = Playback(take, max(step - math.ceil(run_up / STEP), 0), simulated=False)
+    bodies = simulated and any(actor.physics.mode != "off" for actor in take.actors)
+    run_up = max(lags) + _SWING * (bodies or any(map(swings, take.performances)))
+    playback = Playback(take, max(step - math.ceil(run_up / STEP), 0), simulated=simulated)
     while playback.step < step:
         playback.advance()
     return playback
+
+
+def poses_at(take: Take, times: Iterable[float], dt: float = STEP) -> Iterator[dict[str, Pose]]:
+    """At these rising seconds of its span, which are `dt` apart if that is given."""
+    # A blend alone is exact at any time. What has a memory runs from the take's very start, on its
+    # own step, and frames fall between.
+    remembers = [_remembers(each) for each in take.performances]
+    stepped = any(remembers) or has_history(take.actors, take.scenery)
+    origin, dt = (0.0, STEP) if stepped else (take.span[0], dt)
+    with closing(Playback(take, origin=origin, dt=dt)) as playback:
+        for time in times:
+            while (now := playback.time) < time - _TINY:
+                if now + dt > time + _TINY:
+                    earlier = playback.stage.poses()
+                playback.advance()
+            poses, overshoot = playback.stage.poses(), now - time
+            if overshoot > _TINY:
+                poses = {n: mix(pose, earlier[n], overshoot / dt) for n, pose in poses.items()}
+            yield poses
+
+
+def _remembers(performance: Performance) -> bool:
+    simulated = any(physics.mode != "off" for physics in performance.settings)
+    if simulated and (reason := unavailable(performance.actor.character)):
+        warn(f"physics is off, because {reason}")
+        simulated = False
+    lags = any(each.lags for each in performance.settings)
+    return simulated or lags or walks(performance) or swings(performance)

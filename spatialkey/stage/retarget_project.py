@@ -2,17 +2,26 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from spatialkey.base import quaternions
 from spatialkey.base.names import unused_name
 from spatialkey.character.humanoid.retarget import Retargeter
+from spatialkey.character.pose import pick
 from spatialkey.control.arrange.arrangements import arrangement_names
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.retarget_layout import Rescaling, fitting, retargeted
+from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer
 from spatialkey.motion.layers.kinds import Layer
+from spatialkey.motion.layers.pin import PinLayer
+from spatialkey.motion.layers.travel import TravelLayer
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
+from spatialkey.motion.travel.clips import walk_of
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.performance import Performance
+from spatialkey.stage.pinning import Anchor, as_it_lies
 from spatialkey.stage.project import Project
 
 
@@ -38,10 +47,10 @@ def retargeted_project(project: Project, retargeter: Retargeter, keep_places: bo
 
     def layer(old: Layer) -> Layer:
         if not isinstance(old, CursorLayer):
-            return old
-        return replace(
-            old, layout=retargeted(old.layout, retargeter, placing), curve=curve(old.curve)
-        )
+            return _retargeted_edit(old, retargeter)
+        nudges = (n._replace(offset=placing(n.offset) - placing(0 * n.offset)) for n in old.nudges)
+        layout = retargeted(old.layout, retargeter, placing)
+        return replace(old, layout=layout, curve=curve(old.curve), nudges=tuple(nudges))
 
     def performance(old: Performance) -> Performance:
         travel, strides = old.path.travel, [*[retargeter.scale] * 3, 1]
@@ -57,6 +66,24 @@ def retargeted_project(project: Project, retargeter: Retargeter, keep_places: bo
         lead = replace(lead, layout=_with_fitted(lead.require_layout(), fitting(retargeter)))
     takes = tuple(replace(take, performances=(performance(take.lead),)) for take in project.takes)
     return Project((lead,), takes=takes)
+
+
+def _retargeted_edit(old: Layer, retargeter: Retargeter) -> Layer:
+    source, target, names = retargeter.source, retargeter.target, retargeter.joint_map
+    if isinstance(old, TravelLayer):
+        return replace(old, walk=walk_of(target, retargeter.poses(old.walk.in_the_world())))
+    standing = pick(retargeter.poses(pick(source.stance, None)), 0)
+    if isinstance(old, CorrectionLayer):
+        changed = pick(retargeter.poses(pick(old.applied(source.stance, 1.0), None)), 0)
+        pose = CorrectionLayer.at(target, 0).further(standing, changed).pose
+        held = tuple(names[name] for name in old.held if name in names)
+        return replace(old, character=target, pose=pose, held=held)
+    if isinstance(old, PinLayer) and (joint := names.get(old.joint)):
+        _, turn = as_it_lies(target, standing, joint, Anchor(np.zeros(3), quaternions.IDENTITY))
+        point = (old.point - [0, source.floor, 0]) * retargeter.scale + [0, target.floor, 0]
+        rotation = quaternions.multiply(old.rotation, turn)
+        return replace(old, joint=joint, point=point, rotation=rotation)
+    return replace(old, joint="") if isinstance(old, PinLayer) else old
 
 
 def _with_fitted(layout: Layout, placing: Rescaling) -> Layout:

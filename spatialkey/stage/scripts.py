@@ -17,7 +17,7 @@ from spatialkey.motion.graph.sequencer import Sequencer
 from spatialkey.motion.inputs import END, FOLLOW, TRIGGER, Input, InputLog, by_step
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.timing import Warp
-from spatialkey.motion.path import MAX_SECONDS, CursorPath
+from spatialkey.motion.path import MAX_SECONDS
 from spatialkey.motion.transitions.reel import FPS, on_floor
 from spatialkey.stage.actor import Actor, require_near
 from spatialkey.stage.drivers.graph import STEPS_A_FRAME
@@ -125,7 +125,7 @@ def recorded(actor: Actor, take: Take) -> Performance:
     layers = (layer.warped(Warp.slide(-start)) for layer in source.heard)
     return Performance(
         actor,
-        CursorPath(cursors, source.path.travel and source.path.travel.between(start, end)),
+        replace(source.path.carrying(lambda curve: curve.between(start, end)), cursors=cursors),
         tuple(layers),
         tuple(replace(each, time=each.time - start) for each in source.dials if each.time >= start),
         end - start,

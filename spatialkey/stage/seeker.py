@@ -7,7 +7,7 @@ from spatialkey.base.step import STEP
 from spatialkey.motion.layers.timing import FADE
 from spatialkey.stage.actor import has_history
 from spatialkey.stage.inputs import Inputs
-from spatialkey.stage.playback import Playback, scrubbed
+from spatialkey.stage.playback import Playback, run_up_to
 from spatialkey.stage.stage import Checkpoint, Stage
 from spatialkey.stage.take import Take
 
@@ -33,18 +33,21 @@ class Seeker:
         over: Callable[[dict[str, Inputs]], dict[str, Inputs]] | None = None,
         *,
         scrubbing: bool = False,
+        looping: bool = False,
     ) -> None:
         """Go to the step, or for a stage with a history, to where `catch_up` can go on from.
 
-        `over` changes how the stage starts.
+        `over` changes how the stage starts. `looping`, it is already under way at the step.
         """
         common = steps_in_common(self._take, take) if self._take and not over else -1
         self._take, playback = take, self._playback
         self.forget_after(common)
         if not (playback and playback.stage.has_history and self._checkpoints):
             self.close()
-            at_once = scrubbing and not has_history(take.actors, take.scenery)
-            playback = scrubbed(take, step) if at_once else Playback(take, step, over=over or dict)
+            if (scrubbing or looping) and not has_history(take.actors, take.scenery):
+                playback = run_up_to(take, step, simulated=not scrubbing)
+            else:
+                playback = Playback(take, step, over=over or dict)
             self._playback, self._faithful = playback, True
             self._collect()
         playback.take = take

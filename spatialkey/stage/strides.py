@@ -27,9 +27,9 @@ _HISTORIES: WeakKeyDictionary[CursorPath, _History] = WeakKeyDictionary()
 
 
 def walks(performance: Performance) -> bool:
-    """Travel in the path takes the place of locomotion."""
+    """Travel in the path, or in a layer, takes the place of locomotion."""
     layout = performance.actor.layout
-    return bool(layout and layout.locomotion and performance.path.travel is None)
+    return bool(layout and layout.locomotion and not (performance.path.travel or performance.walks))
 
 
 def stride_at(performance: Performance, time: float) -> Stride | None:

@@ -20,6 +20,7 @@ from spatialkey.stage.actor import Actor
 from spatialkey.stage.controls import LiveControls
 from spatialkey.stage.frame import PAD, Frame
 from spatialkey.stage.inputs import Inputs
+from spatialkey.stage.loops.closing import SHORTEST_LOOP, LoopView
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.recording import CursorKey, Entry, Overdub, Recording
 from spatialkey.stage.seeker import Seeker, steps_in_common
@@ -102,6 +103,7 @@ class Transport:
         self.on_entry: Callable[[Recording, Entry], object] = lambda recording, entry: None
         self._take: Take | None = None
         self._overdub: Overdub | None = None
+        self._loop: LoopView | None = None
         self._step, self._owed, self._markers = 0, 0.0, set[int]()
         self._seeker, self._free = Seeker(), Stage(actors, scenery)
         self._then = clock()
@@ -135,10 +137,21 @@ class Transport:
             self._behind() * STEP,
             self.options,
             tuple(step * STEP for step in sorted(self._markers)),
-            self.stage.frame(detail=True),
+            self._closed(self.stage.frame(detail=True)),
             {key: np.array([*c.trail, c.position]) for key, c in self.controls.cursors.items()},
             lanes,
         )
+
+    def _closed(self, frame: Frame) -> Frame:
+        """A closed loop is shown so, unless it is being performed over."""
+        if self.state in ("live", "recording") or self.stage.has_history:
+            return frame
+        take, playing, view = self.shown_take, self.state == "playing", self._loop
+        if not take.loop or take.duration < SHORTEST_LOOP:
+            return frame
+        if not (view and view.take is take and view.simulated == playing):
+            view = self._loop = LoopView(take, playing)
+        return view.closed(frame, self.playhead)
 
     # What there is to play
 
@@ -452,7 +465,7 @@ class Transport:
         """Show the take from this step, with nothing over it."""
         self._step, take = step, self.take
         self._overdub = Overdub(take, self.actors, step) if self.state == "playing" else None
-        self._seeker.open(take, step, scrubbing=self.state == "parked")
+        self._seeker.open(take, step, scrubbing=self.state == "parked", looping=take.loop)
         self.controls.let_go()
         self._follow_stage()
         for cursor in self.controls.cursors.values():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from spatialkey.base.arrays import Floats
+from spatialkey.control.view import View
 from spatialkey.motion.embed.embedding import DEFAULT_TARGETS
 from spatialkey.motion.transitions.preview import Preview
 from spatialkey.motion.transitions.reel import FPS
@@ -60,3 +61,19 @@ class PoseAids:
     tension: float = 0.6
     search: str = ""
     dragging: bool = False
+
+
+@dataclass
+class EditAids:
+    """
+    Attributes:
+        ghosts: whether the poses `ghost_frames` before and after the playhead are shown.
+        loop_seconds: about how long a loop to find.
+        view_before_path: while a floor path is awaited, the view to go back to.
+    """
+
+    ghosts: bool = False
+    ghost_frames: int = 3
+    fps: int = 30
+    loop_seconds: float = 2.0
+    view_before_path: View | None = None

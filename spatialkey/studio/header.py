@@ -30,7 +30,7 @@ class Header(Board):
             Strip(self, self._commands, 6, self.height / 2),
         )
         for mode in get_args(Mode):
-            strip.button(mode.title(), mode.title(), width=76)
+            strip.button(mode.title(), mode.title(), width=72)
         chosen = " / ".join(filter(None, [state.actor, state.space]))
         self.text(strip.x + 14, strip.y, chosen, theme.MUTED, room=self.width - strip.x - 360)
         strip.x, strip.flat = self.width - 326, True

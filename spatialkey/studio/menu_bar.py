@@ -51,6 +51,10 @@ _GESTURES = (
             ("Shift+wheel", "Change their depth"),
         ),
         "Motion": (("Drag a curve", "Pick a frame"), ("Drag the body", "Pose the variation")),
+        "Edit": (
+            ("Drag", "Reshape the path, or correct the pose"),
+            ("Double-click", "Pin a hand or foot for a range"),
+        ),
     },
 )
 

@@ -15,13 +15,16 @@ from spatialkey.character.pose import Pose
 from spatialkey.control.layout import Layout
 from spatialkey.control.view import View, box_corners
 from spatialkey.document.document import Document
+from spatialkey.document.edits.correcting import Correcting, Pinning
 from spatialkey.document.edits.motions import Motions
 from spatialkey.document.edits.posing import Posing
+from spatialkey.document.edits.retiming import Retiming
 from spatialkey.document.edits.spaces import Spaces
 from spatialkey.document.edits.staging import Staging
 from spatialkey.document.edits.takes import Takes
 from spatialkey.document.edits.targets import Targets
 from spatialkey.document.edits.transitions import TransitionEditor
+from spatialkey.document.edits.walks import Walks
 from spatialkey.document.scenes import SceneWatcher
 from spatialkey.formats.scene.reader import load_scene
 from spatialkey.motion.transitions.reel import in_space
@@ -31,7 +34,7 @@ from spatialkey.stage.blending import stood
 from spatialkey.stage.frame import ActorFrame, Frame
 from spatialkey.stage.framing import aim, scene_view
 from spatialkey.studio.camera import Camera, body_centre, extent, home_direction, travel_of
-from spatialkey.studio.choices import ArrangeChoices, EmbedChoices, PoseAids, PreviewClock
+from spatialkey.studio.choices import ArrangeChoices, EditAids, EmbedChoices, PoseAids, PreviewClock
 from spatialkey.studio.close_up import CloseUp, spaces_of_the_face
 from spatialkey.studio.deck import Deck
 from spatialkey.studio.jobs import Jobs
@@ -40,7 +43,7 @@ from spatialkey.studio.show.show import Show
 from spatialkey.studio.widgets.keyboard import Naming
 from spatialkey.tracking.guides import display_volume
 
-Mode = Literal["perform", "pose", "layout", "motion"]
+Mode = Literal["perform", "pose", "layout", "motion", "edit"]
 Page = Literal["mode", "stage", "tracker", "output"]
 _INTO_THE_ROOM = np.array([-0.22, -0.24, -1.0])  # From a little above and aside, to show depth.
 
@@ -73,6 +76,11 @@ class Session:
         self.targets, self.spaces = Targets(document), Spaces(document)
         self.posing, self.motions = Posing(document), Motions(document)
         self.transitions, self.jobs = TransitionEditor(document), Jobs()
+        self.retiming, self.walks = Retiming(document, self.takes), Walks(document, self.takes)
+        self.pinning, self.edit_aids = Pinning(document, self.takes), EditAids()
+        self._correcting = Correcting(
+            document, self.takes, lambda: (self.deck.status.playhead, self.pose)
+        )
         self.deck, self.camera = Deck(document, self.takes, say, clock), Camera()
         self.keys, self.preview = ActorKeys(document, self.deck, self.camera), PreviewClock()
         self.arranging, self.embedding = ArrangeChoices(), EmbedChoices()
@@ -119,6 +127,8 @@ class Session:
                 self.document.choose_space(space)
                 self.add_target(place)
         self._keep_choices_valid()
+        if self.mode == "edit" and self.deck.state == "live":
+            self.deck.seek(self.deck.status.playhead)
         if self.on_a_frame:
             self.motions.time = self.deck.status.playhead
         if self.previewing:
@@ -175,6 +185,11 @@ class Session:
         """Whether a transition plays on its own, in place of the stage."""
         editing = self.mode == "motion" and self.document.actor.repertoire is not None
         return editing and self.transitions.selected is not None
+
+    @property
+    def shaping(self) -> Posing:
+        """What dragging the character changes: the draft, or a correction at the playhead."""
+        return self._correcting if self.mode == "edit" else self.posing
 
     @property
     def edited_pose(self) -> Pose | None:
@@ -270,6 +285,7 @@ class Session:
     def _move_camera(self, dt: float) -> None:
         shown, (name, before) = self.shown, self._travel
         travel = travel_of(shown) if shown and self.edited_pose is None else np.zeros(3)
+        travel = before if self.pose_aids.dragging and self.mode == "edit" else travel
         self._travel = self.document.state.actor, travel
         if name == self.document.state.actor:
             self.camera.carry(travel - before)
@@ -292,13 +308,16 @@ class Session:
         """Those that the chosen actor has a use for."""
         if (actor := self.document.actor).layout:
             return get_args(Mode)
-        return ("perform", "layout", "motion") if actor.repertoire else ("perform", "layout")
+        if actor.repertoire:
+            return "perform", "layout", "motion", "edit"
+        return "perform", "layout", "edit"
 
     def set_mode(self, mode: Mode) -> None:
         if mode not in self.modes:
             self.document.actor.require_layout()
         if mode != self.mode:
             self.keys.release_all()
+            self.edit_aids.view_before_path = None
             self.deck.end_recording()
             pose = self.layout.pose(self.cursors) if self.layout else None
             if mode in ("pose", "layout"):

@@ -15,7 +15,7 @@ from spatialkey.formats.path_file import read_path
 from spatialkey.motion.layers.cursor import CursorLayer, alone
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import LIFE, PhysicsSettings
-from spatialkey.stage.playback import scrubbed
+from spatialkey.stage.playback import run_up_to
 from spatialkey.stage.project import Project
 from spatialkey.tracking.vmc import VmcEncoder
 from tests.playing import poses_of, solo
@@ -267,5 +267,5 @@ def test_life_is_seeded_saved_and_the_same_however_a_moment_is_reached(layout, t
     save_layout(path := tmp_path / "layout.json", replace(Project.of(layout), takes=(take,)))
     assert np.array_equal(poses_of(load_project(path).takes[0], 30).rotations, poses.rotations)
     assert not np.allclose(poses_of(living(layout, 4, life=LIFE, seed=8), 30).morphs, poses.morphs)
-    (pose,) = scrubbed(take, 360).stage.poses().values()
+    (pose,) = run_up_to(take, 360).stage.poses().values()
     assert pose.rotations == pytest.approx(poses.rotations[90], abs=1e-9)

@@ -19,7 +19,7 @@ from spatialkey.document.edits.spaces import Spaces
 from spatialkey.formats.sound_file import load_sound
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
-from spatialkey.stage.playback import scrubbed
+from spatialkey.stage.playback import run_up_to
 from spatialkey.stage.take import Take
 from spatialkey.studio.speaker import Speaker
 from tests.conftest import run
@@ -148,7 +148,7 @@ def test_a_lagging_joint_plays_the_past_and_scrubbing_agrees():
     )
     assert quaternions.angle_between(lagged, plain)[:, index("left_lower_arm")].max() > 0.05
     assert lagged[:, index("left_lower_leg")] == pytest.approx(plain[:, index("left_lower_leg")])
-    assert scrubbed(take, 84).stage.frame().poses()["actor"].rotations == pytest.approx(lagged[21])
+    assert run_up_to(take, 84).stage.frame().poses()["actor"].rotations == pytest.approx(lagged[21])
 
 
 @pytest.mark.parametrize("width", [1, 2, 3, 4])

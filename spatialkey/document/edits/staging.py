@@ -14,6 +14,7 @@ from spatialkey.document.document import Document, choosing
 from spatialkey.document.scenes import with_scene
 from spatialkey.physics.scenery.description import MOST_PROPS, Prop, usual_mass
 from spatialkey.stage.actor import Actor, require_near
+from spatialkey.stage.pinning import with_prop_renamed
 from spatialkey.stage.project import Project
 
 _GAP = 0.9  # Character sizes between an actor that is added and the nearest.
@@ -123,7 +124,13 @@ class Staging:
                 prop.size.min() >= 0.01 and prop.size.max() <= 100 and 1e-3 <= prop.mass <= 1e4
             ):
                 raise SpatialkeyError("a prop is 0.01 to 100 m across, and 0.001 to 10,000 kg")
-        self._set_props(f"change {name}", props, continuing="place" in changes)
+        project = self._document.project
+        if "name" in changes and (take := self._document.take):
+            project = project.with_take(with_prop_renamed(take, name, changes["name"]))
+        scenery, label = replace(project.scenery, props=props), f"change {name}"
+        self._document.restage(
+            label, replace(project, scenery=scenery), continuing="place" in changes
+        )
 
     def delete_prop(self, name: str) -> None:
         props = self._document.project.scenery.props
@@ -136,7 +143,7 @@ class Staging:
         changes = choosing(project.lead if gone else project.actor(document.state.actor))
         document.restage(label, project, **changes)
 
-    def _set_props(self, label: str, props: tuple[Prop, ...], *, continuing: bool = False) -> None:
+    def _set_props(self, label: str, props: tuple[Prop, ...]) -> None:
         project = self._document.project
         scenery = replace(project.scenery, props=props)
-        self._document.restage(label, replace(project, scenery=scenery), continuing=continuing)
+        self._document.restage(label, replace(project, scenery=scenery))

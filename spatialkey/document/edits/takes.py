@@ -1,20 +1,26 @@
 """Edits to takes: their layers, sound and trim."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from spatialkey.base.errors import SpatialkeyError, unknown
+from spatialkey.base.errors import SpatialkeyError, quoted, unknown
 from spatialkey.control.editing import checked_name
 from spatialkey.document.document import Document
 from spatialkey.formats.sound_file import load_sound
 from spatialkey.motion.layers.kinds import Layer
+from spatialkey.motion.layers.timing import Span
+from spatialkey.motion.path import MAX_SECONDS
 from spatialkey.motion.settings import DRAGGED
 from spatialkey.motion.sound import Sound
+from spatialkey.stage.loops.closing import require_loopable
+from spatialkey.stage.performance import Performance
 from spatialkey.stage.take import SoundTrack, Take
 
 _SHORTEST = 0.1  # Seconds that a trim leaves.
+_DIALS = ("smoothing", "anticipation", "fade", "swing", "point")
 # An actor, and the name of one of its layers.
 LayerKey = tuple[str, str]
 
@@ -43,6 +49,10 @@ class Takes:
     def layer_key(self) -> LayerKey | None:
         layers = self.layers
         return self.selected if self.selected in layers else next(reversed(layers), None)
+
+    @property
+    def selected_layer(self) -> Layer | None:
+        return self.layers[key] if (key := self.layer_key) else None
 
     @property
     def sound(self) -> Sound | SpatialkeyError | None:
@@ -119,19 +129,37 @@ class Takes:
             "trim", replace(take, trim=None if span == (0, take.length) else span), continuing=True
         )
 
+    def close_loop(self, span: Span | None) -> None:
+        """Trim the take to a span, and close that; or with none, open it again."""
+        take = self.require()
+        if span is None:
+            self.put("open the loop", replace(take, loop=False))
+            return
+        require_loopable(take := replace(take, trim=span, loop=True))
+        self.put("close the loop", take)
+
     def change_layer(self, key: LayerKey, /, **changes: Any) -> None:
-        """Set its `name`, `muted`, `solo` or `smoothing`."""
+        """Set its `name`, `muted` or `solo`, or one of its dials."""
         if "name" in changes:
             changes["name"] = checked_name(changes["name"])
         what = next(iter(changes))
         label = {"muted": "mute", "smoothing": "smooth", "name": "rename layer"}.get(what, what)
-        self._replace_layer(label, key, lambda old: [replace(old, **changes)], what == "smoothing")
-        self.selected = key[0], changes.get("name", key[1])
+        new = replace(self.layer(key), **changes)
+        self.put(label, with_layers(self.require(), key, [new]), continuing=what in _DIALS)
+        self.selected = key[0], new.name
 
     def delete_layer(self) -> None:
-        if (key := self.layer_key) is None:
-            raise SpatialkeyError("there is no layer yet")
-        self._replace_layer("delete layer", key, lambda old: [], False)
+        self.put("delete layer", with_layers(self.require(), self.require_layer(), []))
+
+    def add_layer(self, label: str, layer: Layer, *, continuing: bool = False) -> None:
+        """To the chosen actor, in a new take if there is none. It is selected."""
+        document = self._document
+        take = document.take or document.project.blank_take(document.project.next_take_name())
+        if (performance := take.performance(document.state.actor)) is None:
+            raise SpatialkeyError(f"{quoted(document.state.actor)} is not in this take")
+        performance = checked(performance.in_layers.with_layer(layer))
+        self.put(label, take.with_performance(performance), continuing=continuing)
+        self.selected = document.state.actor, performance.layers[-1].name
 
     def set_physics(self, **dials: Any) -> None:
         """The chosen actor's, from the take's start to its end."""
@@ -145,13 +173,33 @@ class Takes:
             raise SpatialkeyError("there is no take yet; press Record, perform, and press it again")
         return take
 
-    def _replace_layer(
-        self, label: str, key: LayerKey, change: Callable[[Any], list[Layer]], continuing: bool
-    ) -> None:
-        take, performance = self.require(), self.require().performance(key[0])
-        if performance is None or key not in self.layers:
+    def require_layer(self) -> LayerKey:
+        if (key := self.layer_key) is None:
+            raise SpatialkeyError("there is no layer yet")
+        return key
+
+    def layer(self, key: LayerKey) -> Layer:
+        if key not in self.layers:
             raise unknown("layer", key[1], [name for _, name in self.layers])
-        old = performance.in_layers
-        layers = (new for e in old.layers for new in (change(e) if e.name == key[1] else [e]))
-        changed = take.with_performance(replace(old, layers=tuple(layers)))
-        self.put(label, changed, continuing=continuing)
+        return self.layers[key]
+
+
+def with_layers(take: Take, key: LayerKey, layers: Sequence[Layer]) -> Take:
+    """With these in place of one."""
+    performance = take.performance(key[0])
+    assert performance
+    old = performance.in_layers
+    new = (each for e in old.layers for each in (layers if e.name == key[1] else [e]))
+    return take.with_performance(checked(replace(old, layers=tuple(new))))
+
+
+def checked(performance: Performance) -> Performance:
+    for layer in performance.layers:
+        if layer.span[1] > MAX_SECONDS or layer.span[0] < -MAX_SECONDS:
+            raise SpatialkeyError(f"a take lasts {MAX_SECONDS // 3600} hours at most")
+    for one, other in pairwise(performance.walks):
+        if other.start < one.stop - 1e-6:
+            raise SpatialkeyError(
+                f"{quoted(other.name)} would set out before {quoted(one.name)} ends"
+            )
+    return performance

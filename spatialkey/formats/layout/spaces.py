@@ -103,16 +103,18 @@ class SpaceReader:
 
     def _channel_value(self, channel: str, value: object) -> Floats:
         if channel == "rotations":
-            rotation = numbers(value, 4)
-            if (length := float(lengths(rotation))) < 1e-9:
-                raise SpatialkeyError(
-                    "a quaternion of zeros is no rotation; at rest is [0, 0, 0, 1]"
-                )
-            return rotation if abs(length - 1) < 1e-12 else rotation / length
+            return read_rotation(value)
         values = np.array(expect(value, float)) if channel == "morphs" else numbers(value, 3)
         if np.abs(values).max() > _LARGEST_POSE_VALUE:
             raise SpatialkeyError(f"{np.abs(values).max():g} is too large")
         return values * self._stretch if channel == "translations" else values
+
+
+def read_rotation(value: object) -> Floats:
+    rotation = numbers(value, 4)
+    if (length := float(lengths(rotation))) < 1e-9:
+        raise SpatialkeyError("a quaternion of zeros is no rotation; at rest is [0, 0, 0, 1]")
+    return rotation if abs(length - 1) < 1e-12 else rotation / length
 
 
 def _sound_values(channel: str, given: dict[str, object]) -> Floats | None:

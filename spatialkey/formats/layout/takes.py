@@ -15,16 +15,16 @@ from spatialkey.formats.layout.rig.aside import Aside
 from spatialkey.formats.layout.spaces import SWITCHES, SpaceReader, read_curve, read_switches
 from spatialkey.formats.path_file import FARTHEST_TRAVEL
 from spatialkey.formats.sound_file import fingerprint
-from spatialkey.motion.path import MAX_SECONDS, CursorPath
+from spatialkey.motion.path import MAX_SECONDS, CursorPath, Curve
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
 from spatialkey.physics.scenery.description import Scenery
-from spatialkey.stage.actor import Actor
+from spatialkey.stage.actor import Actor, require_near
 from spatialkey.stage.performance import DialChange, Performance
 from spatialkey.stage.take import BARE, SoundTrack, Take
 
 _SWITCHES = ("hold_feet", "springs")
 TAKE_KEYS = ("name", "sound", "trim", "loop")
-PERFORMANCE_KEYS = ("cursors", "travel", "events", "layers")
+PERFORMANCE_KEYS = ("cursors", "travel", "footing", "events", "layers")
 _SOLO_TAKE_KEYS = (*TAKE_KEYS, *PERFORMANCE_KEYS, "physics", "spaces", *SWITCHES)
 
 
@@ -94,11 +94,20 @@ def read_performance(fields: Fields, reader: SpaceReader, actor: Actor) -> Perfo
         travel = read_curve(fields.raw("travel"), 4) if "travel" in fields else None
         if travel and abs(travel.values).max() > FARTHEST_TRAVEL:
             raise SpatialkeyError("it goes past ten million")
+    with located("footing"):
+        footing = _footing(fields.get("footing", list)) if "footing" in fields else None
     with located("events"):
         dials = [_dial_change(event, reader) for event in fields.get("events", list, [])]
     layers = read_layers(fields, reader, actor)
     dials.sort(key=attrgetter("time"))
-    return Performance(actor, CursorPath(cursors, travel), layers, tuple(dials))
+    return Performance(actor, CursorPath(cursors, travel, footing), layers, tuple(dials))
+
+
+def _footing(rows: list[Any]) -> Curve:
+    """Each row is a time, and x and z for each leg."""
+    legs = (len(expect(rows[0], list)) - 1) // 2 if rows else 1
+    require_near((footing := read_curve(rows, 2 * max(legs, 1))).values)
+    return footing
 
 
 def _dial_change(item: object, reader: SpaceReader) -> DialChange:

@@ -1,7 +1,7 @@
 """Clips laid out as targets, each with the cursor path that replays it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from spatialkey.base.errors import SpatialkeyError, quoted, warn
 from spatialkey.base.names import unique_names
 from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.character.character import Character
-from spatialkey.character.pose import pick, stack
+from spatialkey.character.pose import Pose, pick, stack
 from spatialkey.character.standing import settled
 from spatialkey.control.layout import Layout
 from spatialkey.control.space import Space, Target
@@ -24,7 +24,9 @@ from spatialkey.motion.embed.frames import (
     frames_of,
     principal,
 )
-from spatialkey.motion.path import CursorPath, Curve
+from spatialkey.motion.path import MOST_FEET, CursorPath, Curve
+from spatialkey.motion.travel.clips import with_feet_shifted
+from spatialkey.motion.travel.footfalls import footfalls, heels_and_balls, holding_shifts
 
 DEFAULT_TARGETS = 12
 MOST_TARGETS = 200
@@ -96,7 +98,10 @@ def embed(
     if len(labels) == 1 < targets:
         warn(f"clip {quoted(names[0])} holds one pose, so the layout has one target")
     curves = np.split(fitted.cursors * scale + shift, ends[:-1])
-    paths = dict(zip(names, map(_path, clips, curves), strict=True))
+    paths = {
+        name: _with_footing(layout, _path(clip, curve), clip)
+        for name, clip, curve in zip(names, clips, curves, strict=True)
+    }
     errors = (replay_error(layout, paths[n], motions[n], progress, n) for n in names)
     return Embedding(layout, paths, tuple(errors))
 
@@ -130,15 +135,35 @@ def replay_error(
     misses = []
     for start in range(0, len(times), _RUN):
         run = times[start : start + _RUN]
-        weights = space.weights.many(path.cursors[space.name].along(run))
-        poses = stack([space.blend(row) for row in weights])
-        if path.travel:
-            poses = carried(character, poses, path.travel.along(run))
+        poses = _replayed(layout, path, run)
         gaps = character.joint_positions(poses) - character.joint_positions(motion.sample(run))
         misses.append(lengths(gaps).mean(axis=1))
         progress(f"replaying {name}", start + len(run), len(times))
     every = np.concatenate(misses)
     return float(max(every[::2].mean(), every[1::2].mean() if len(every) > 1 else 0))
+
+
+def _replayed(layout: Layout, path: CursorPath, times: Floats) -> Pose:
+    character, space = layout.character, layout.space()
+    weights = space.weights.many(path.cursors[space.name].along(times))
+    poses = stack([layout.blend({space.name: row}) for row in weights])
+    if path.travel:
+        poses = carried(character, poses, path.travel.along(times))
+    return with_feet_shifted(character, poses, path.footing.along(times)) if path.footing else poses
+
+
+def _with_footing(layout: Layout, path: CursorPath, clip: Frames) -> CursorPath:
+    """The replay's feet keep still wherever the clip's are down."""
+    character, joints = layout.character, heels_and_balls(layout.character)
+    if not 0 < joints.shape[1] <= MOST_FEET or len(clip.times) < 3:
+        return path
+    times = np.interp(np.arange(2 * len(clip.times) - 1) / 2, range(len(clip.times)), clip.times)
+    runs = np.array_split(times, 1 + len(times) // _RUN)
+    feet = [character.joint_positions(_replayed(layout, path, run))[:, joints] for run in runs]
+    own = character.joint_positions(carried(character, clip.poses, clip.travel))[:, joints]
+    down = footfalls(own, character.size, RATE).repeat(2, axis=0)
+    shifts = holding_shifts(np.concatenate(feet), down[:-1] | down[1:], character.size)
+    return replace(path, footing=Curve(times, shifts.reshape(len(times), -1).round(6)))
 
 
 def _check(

@@ -84,8 +84,7 @@ class CursorLayer:
     def __post_init__(self) -> None:
         if not 0 <= self.smoothing <= MOST_SMOOTHING:
             raise SpatialkeyError(f"smoothing must be from 0 to {MOST_SMOOTHING} seconds")
-        if not 0 <= self.anticipation <= MOST_ANTICIPATION:
-            raise SpatialkeyError(f"anticipation must be from 0 to {MOST_ANTICIPATION:g}")
+        check_anticipation(self.anticipation)
         if self.start is not None and self.end is not None and self.end <= self.start:
             raise SpatialkeyError("a layer must end after it starts")
 
@@ -161,6 +160,11 @@ class CursorLayer:
             if nudge.times[0] < times[-1] and times[0] < nudge.times[-1]:
                 cursors += nudge.along(times)
         return cursors
+
+
+def check_anticipation(amount: float) -> None:
+    if not 0 <= amount <= MOST_ANTICIPATION:
+        raise SpatialkeyError(f"anticipation must be from 0 to {MOST_ANTICIPATION:g}")
 
 
 def alone(layout: Layout, name: str) -> Layout:

@@ -1,6 +1,9 @@
 """Every kind of layer. Each has a `span`, and can be `warped` and `split`."""
 
+from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer
 from spatialkey.motion.layers.inputs import InputLayer
+from spatialkey.motion.layers.pin import PinLayer
+from spatialkey.motion.layers.travel import TravelLayer
 
-Layer = CursorLayer | InputLayer
+Layer = CursorLayer | InputLayer | CorrectionLayer | PinLayer | TravelLayer

@@ -23,6 +23,7 @@ from spatialkey.character.humanoid.retarget import Retargeter
 from spatialkey.character.ik.hinges import legs_of
 from spatialkey.character.pose import Pose, mix, pick
 from spatialkey.character.skeleton import moved
+from spatialkey.motion.travel.footfalls import touching
 
 Places = NDArray[np.complexfloating[Any, Any]]
 
@@ -31,8 +32,6 @@ BLEND = 10
 LONGEST_SECONDS = 1800
 # Frames over which travel and heading are smoothed, which leaves the hips' sway in the pose.
 _TRAVEL_SPREAD, _HEADING_SPREAD = 4, 7
-# In character sizes: a foot is down if it is this low, and moves less than this in a second.
-_LOW, _SLOW = 0.04, 0.2
 _SEAMLESS = 0.004
 _LOOK_AHEAD = 4  # Frames of movement that count as much as the same distance in the pose.
 _PHASE_WEIGHT, _CONTACT_WEIGHT, _MORPH_WEIGHT = 0.35, 0.04, 0.04
@@ -181,9 +180,7 @@ def reel_from(character: Character, poses: Pose, name: str) -> Reel:
     hips = np.zeros((count, 3)) if anatomy.pelvis is None else points[:, anatomy.pelvis]
     places = on_floor(_smoothed(hips, _TRAVEL_SPREAD))
     headings = _smoothed(np.unwrap(anatomy.heading(world))[:, None], _HEADING_SPREAD)[:, 0]
-    feet, size = points[:, feet_of(character)], character.size
-    heights = feet[..., 1] - np.quantile(feet[..., 1], 0.05, axis=0)
-    down = ((heights < _LOW * size) & (lengths(_rate(feet)) * FPS < _SLOW * size)).any(axis=1)
+    down = touching(points[:, feet_of(character)], character.size, FPS).any(axis=1)
     contacts = (
         scipy.ndimage.median_filter(down.astype(float), (3, 1), mode="nearest")
         if down.size

@@ -22,7 +22,7 @@ class SceneryBodies:
     """What moves is made first, so that its numbers do not depend on the terrain."""
 
     def __init__(self, world: World, scenery: Scenery, state: SceneryState) -> None:
-        self._world, self._scenery = world, scenery
+        self._world, self.description = world, scenery
         self.props = [self._prop(*pair) for pair in zip(scenery.props, state.props, strict=True)]
         self._ropes = [self._rope(*pair) for pair in zip(scenery.ropes, state.ropes, strict=True)]
         self._ground = [
@@ -40,7 +40,7 @@ class SceneryBodies:
     @property
     def masses(self) -> Floats:
         """(props,)."""
-        return np.array([prop.mass for prop in self._scenery.props])
+        return np.array([prop.mass for prop in self.description.props])
 
     def read(self) -> SceneryState:
         call = self._world.call
@@ -54,13 +54,13 @@ class SceneryBodies:
         """The nearest point of any bar, rope or prop."""
         found = [
             self._on_prop(*pair, place)
-            for pair in zip(self._scenery.props, self.props, strict=True)
+            for pair in zip(self.description.props, self.props, strict=True)
         ]
-        for bars in self._scenery.bars:
+        for bars in self.description.bars:
             x, y = bars.places[lengths(bars.places - place[:2]).argmin()]
             depth = np.clip(place[2], -bars.width / 2, bars.width / 2)
             found.append(Spot(FIXED, -1, np.array([x, y, depth])))
-        for rope, body in zip(self._scenery.ropes, self._ropes, strict=True):
+        for rope, body in zip(self.description.ropes, self._ropes, strict=True):
             knots = rope.knots(self._read_rope(body)[0])
             along, step = unit(np.diff(knots, axis=0)), rope.length / rope.segments
             down = np.clip(np.sum((place - knots[:-1]) * along, axis=1), 0, step)

@@ -11,14 +11,14 @@ from spatialkey.stage.inputs import Inputs
 class BlendDriver(PoseDriver):
     def __init__(self, actor: Actor, shared: bool, first: Inputs) -> None:
         self.blending = Blending(actor, origin_of(actor, shared), first)
-        super().__init__(actor, shared, self.blending.pose)
+        super().__init__(actor, shared, self.blending.pose, first.edits.pins)
 
     def next_pose(self, inputs: Inputs, dt: float) -> Pose:
         return self.blending.step(inputs, dt)
 
     def blended(self) -> Pose | None:
         exact = self.body.pose() is self.target and not self.actor.physics.lags
-        return None if exact else self.blending.unlagged
+        return None if exact else self.blending.intended
 
     @property
     def memory(self) -> Blending:

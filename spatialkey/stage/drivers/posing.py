@@ -6,11 +6,14 @@ from typing import Any
 
 from spatialkey.character.pose import Pose
 from spatialkey.physics.fitted.shared import SharedBody
+from spatialkey.physics.scenery.description import at_rest
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.bodies import OwnBody, body_for
 from spatialkey.stage.drivers.driver import Driver
 from spatialkey.stage.finish import Finish
-from spatialkey.stage.inputs import Inputs
+from spatialkey.stage.inputs import HeldPins, Inputs
+from spatialkey.stage.pinning import anchors_of, pinned
+from spatialkey.stage.take import BARE
 
 
 class PoseDriver(Driver):
@@ -18,8 +21,9 @@ class PoseDriver(Driver):
 
     _shown: Pose | None
 
-    def __init__(self, actor: Actor, shared: bool, first: Pose) -> None:
+    def __init__(self, actor: Actor, shared: bool, first: Pose, pins: HeldPins = ()) -> None:
         super().__init__(actor, shared)
+        self._pins = pins
         self.target, self.body = first, body_for(actor, first, shared)
         self.world_body = self.body if isinstance(self.body, SharedBody) else None
         self._finish, self._shown = Finish(actor), None
@@ -43,6 +47,7 @@ class PoseDriver(Driver):
 
     def step(self, inputs: Inputs, dt: float) -> None:
         self.target, layout = self.next_pose(inputs, dt), self.actor.layout
+        self._pins = inputs.edits.pins
         self.body.aim(self.target, layout.limits if layout else None)
         if self.world_body is None:
             self._end_step()
@@ -53,8 +58,17 @@ class PoseDriver(Driver):
 
     def pose(self) -> Pose:
         if self._shown is None:
-            self._shown = self._finish(self.body.pose(), self.target, self.blended())
+            self._shown = self._finish(self.body.pose(), self.target, self.blended(), self._pinned)
         return self._shown
+
+    def _pinned(self, pose: Pose) -> Pose:
+        if not self._pins:
+            return pose
+        scenery, props = BARE, at_rest(BARE).props
+        if self.around and any(pin.prop for pin, _ in self._pins):
+            scenery, props = self.around.scenery.description, self.around.scenery.read().props
+        anchors = anchors_of(self.actor, self.origin, scenery, props)
+        return pinned(self.actor.character, pose, self._pins, anchors)
 
     def configure(self, actor: Actor) -> None:
         if actor.physics != self.actor.physics:

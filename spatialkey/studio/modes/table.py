@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from spatialkey.studio.files import Files
+from spatialkey.studio.modes.edit.page import edit_page
+from spatialkey.studio.modes.edit.tool import EditTool, TimelineTool
 from spatialkey.studio.modes.layout.page import layout_page
 from spatialkey.studio.modes.layout.staging import StagingTool
 from spatialkey.studio.modes.layout.tool import LayoutTool
@@ -43,6 +45,9 @@ MODE_TABLE: dict[Mode, ModeEntry] = {
         "Embed and vary clips, or edit transitions",
         (MotionTool, TransitionTool, TransitionTool),
         motion_page,
+    ),
+    "edit": ModeEntry(
+        "Retime, correct and loop the take", (EditTool, TimelineTool, TimelineTool), edit_page
     ),
 }
 

@@ -10,12 +10,17 @@ from spatialkey.base.step import STEP
 from spatialkey.document.edits.takes import LayerKey
 from spatialkey.motion.inputs import KEYS, Input, is_down
 from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.fading import FadingLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
+from spatialkey.motion.layers.travel import TravelLayer
 from spatialkey.motion.sound import Sound
+from spatialkey.motion.travel.footfalls import runs_of
+from spatialkey.motion.travel.walk import RATE
 from spatialkey.stage.frame import PAD
 from spatialkey.stage.take import SoundTrack
 from spatialkey.studio.session import Session
+from spatialkey.studio.timeline.handles import BarHandles, select_layer
 from spatialkey.studio.timeline.scale import EDGE, GUTTER, TimeScale
 from spatialkey.studio.widgets import theme
 from spatialkey.studio.widgets.board import Board, pressing
@@ -31,7 +36,8 @@ class Lanes:
 
     def __init__(self, board: Board, scale: TimeScale, current: Callable[[], Session]) -> None:
         self._board, self._scale, self._current = board, scale, current
-        self.scrolled = 0
+        self.scrolled, self._handles = 0, BarHandles(board, scale)
+        self._selected: LayerKey | None = None
         self._growing: list[tuple[float, float]] = []
 
     def paint(self, top: float) -> None:
@@ -47,6 +53,10 @@ class Lanes:
             list((recording[1] or {session.deck.chosen: recording[0]}).items()) if recording else []
         )
         room = max(int((board.height - top) / LANE) - len(growing), 0)
+        if (selected := session.takes.layer_key) != self._selected and selected in dict(layers):
+            later = len(layers) - 1 - list(dict(layers)).index(selected)
+            self.scrolled = min(max(self.scrolled, later - room + 1), later)
+        self._selected = selected
         self.scrolled = min(max(self.scrolled, 0), max(len(layers) - room, 0))
         shown = layers[: len(layers) - self.scrolled][-room:] if room else []
         drives = list(dict.fromkeys(_drives(key, layer) for key, layer in layers))
@@ -111,7 +121,7 @@ class Lanes:
         heard = performance and layer in performance.in_layers.heard
         selected = key == takes.layer_key
         row = 0, y - LANE / 2, GUTTER - 6, y + LANE / 2
-        board.spot(f"layer {title}", row, pressing(setattr, takes, "selected", key))
+        board.spot(f"layer {title}", row, pressing(select_layer, session, key))
         if selected:
             board.fill(row, theme.RAISED)
         board.fill((10, y - 4, 18, y + 4), hue if heard else theme.FAINT, 2)
@@ -126,19 +136,33 @@ class Lanes:
             board.fill(box, lit if on else theme.HOVER if over else theme.BUTTON, 3)
             board.text(x + 10, y, field[0].upper(), theme.TEXT, 11, 0.5)
         body = theme.mixed(theme.WELL, hue, 0.75 if selected else 0.5) if heard else theme.RULE
-        start, end = layer.start or 0.0, layer.stop if layer.end is None else layer.end
+        start, end = layer.span
+        if isinstance(layer, CursorLayer | InputLayer):  # Beyond its bar, it holds.
+            self.bar((layer.start or 0, layer.end or take.length), y - 1, y + 1, body)
         self.bar((start, end), y - 8, y + 8, body)
-        self.bar((end, take.length if layer.end is None else end), y - 1, y + 1, body)
-        self._content(layer, start, end, y, theme.mixed(body, theme.TEXT, 0.75))
+        editing = session.mode == "edit"
+        self._content(layer, start, end, y, theme.mixed(body, theme.TEXT, 0.3 if editing else 0.75))
+        if editing:
+            self._handles.paint(session, key, layer, title, y)
 
     def _content(self, layer: Layer, start: float, end: float, y: float, tint: theme.Rgb) -> None:
-        """How fast a cursor moves, or where keys go down."""
+        """How fast a cursor moves, how much a layer counts, or where feet and keys go down."""
         board, scale = self._board, self._scale
         left, right = max(scale.x(start), GUTTER) + 2, min(scale.x(end), board.width - EDGE) - 2
         if isinstance(layer, CursorLayer) and len(xs := np.arange(left, right, 2)) > 2:
             before, after = (layer.along(scale.time(xs + side)) for side in (-8, 8))
             speeds = lengths(after - before)
             board.line(np.column_stack([xs, y + 6 - 12 * speeds / (speeds.max() or 1)]), tint)
+        elif isinstance(layer, FadingLayer) and len(xs := np.arange(left, right)) > 2:
+            shares = np.array([layer.share(time) for time in scale.time(xs)])
+            board.line(np.column_stack([xs, y + 6 - 12 * shares]), tint)
+        elif isinstance(layer, TravelLayer) and len(xs := np.arange(left, right)) > 2:
+            frames = (layer.clock.along(scale.time(xs))[:, 0] * RATE).round().astype(int)
+            for row, down in zip(
+                (-4, 1), layer.walk.down.take(frames, 0, mode="clip").T, strict=False
+            ):
+                for run in runs_of(down):
+                    board.fill((xs[run.start], y + row, xs[run.stop - 1], y + row + 3), tint)
         elif isinstance(layer, InputLayer):
             free = left - 3
             for step in sorted(layer.log):
@@ -156,7 +180,7 @@ def _word(event: Input) -> str:
 
 
 def _drives(key: LayerKey, layer: Layer) -> tuple[str, str]:
-    return key[0], layer.space.name if isinstance(layer, CursorLayer) else PAD
+    return key[0], layer.space.name if isinstance(layer, CursorLayer) else type(layer).__name__
 
 
 def _title(session: Session, actor: str, name: str) -> str:

@@ -20,6 +20,7 @@ _SCRUB = "Drag to scrub.   Shift+drag marks a range to loop or punch in.   Wheel
 _TRIM = "Drag to trim what is played and exported"
 _SHORTEST_RANGE = 0.1
 _ZOOM_A_NOTCH = 1.3
+_ROOM_TO_EDIT = 1.12
 
 
 class Timeline(Board):
@@ -48,12 +49,15 @@ class Timeline(Board):
         if session.previewing:
             return session.transitions.preview, session.preview.running, self.clips.points
         running = status.state in ("playing", "recording")
-        self.time_scale.fit(session.deck.extent, status.playhead, self.width, running=running)
+        session.edit_aids.fps = int(self._exporter.rate)
+        if not (self.dragging and session.mode == "edit"):  # Or a bar would slip from the pointer.
+            extent = session.deck.extent * (_ROOM_TO_EDIT if session.mode == "edit" else 1)
+            self.time_scale.fit(extent, status.playhead, self.width, running=running)
         return (
             (session.document.project.takes, session.document.take, session.takes.layer_key),
             (status.state, status.options, status.markers, status.recording),
             (vars(self.time_scale).copy(), self._lanes.scrolled, self._exporter.rate),
-            len(status.frame.actors),
+            (len(status.frame.actors), session.mode),
         )
 
     def moving(self) -> object:
@@ -140,11 +144,12 @@ class Timeline(Board):
             if x >= GUTTER:
                 self.icon(x, base - 5, "marker", theme.AMBER, 12)
         if take and take.length and session.deck.state != "recording":
-            self._lanes.bar(take.span, base - 2, base, theme.mixed(theme.WELL, theme.BLUE, 0.7))
+            hue = theme.GREEN if take.loop else theme.BLUE
+            self._lanes.bar(take.span, base - 2, base, theme.mixed(theme.WELL, hue, 0.7))
             for side, x in enumerate(map(scale.x, take.span)):
                 if GUTTER - 1 <= x <= self.width:
                     left = x - 7 * (not side)
-                    self.fill((left, base - 8, left + 7, base + 1), theme.BLUE, 2)
+                    self.fill((left, base - 8, left + 7, base + 1), hue, 2)
                     name, box = (
                         ("trim start", "trim end")[side],
                         (left - 2, base - 11, left + 9, base),

@@ -190,7 +190,7 @@ class Markers:
         session = self._session
         hue = colours.RECORDING if session.deck.state == "recording" else colours.TRAIL
         trail = session.deck.status.trails.get((session.document.state.actor, space))
-        if trail is None or session.mode == "pose" or session.on_a_frame:
+        if trail is None or session.mode in ("pose", "edit") or session.on_a_frame:
             trail = np.zeros((0, 3))
         looks = as_vec(hue), as_vec(colours.BACKDROP), 1.0 if chosen else 0.3
         strokes.add(cursor_marks(lens_of(strokes.view), as_vec(cursor), trail.copy(), *looks))

@@ -21,6 +21,9 @@ _CROSS = np.array([[[-1, 0], [1, 0]], [[0, -1], [0, 1]]])
 BOX_EDGES = np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit])
 _NAME = colours.from_hex("aeb6c8")
 SOURCE, DESTINATION = colours.GHOST, colours.from_hex("ffb36b")
+BEFORE, AFTER = SOURCE, DESTINATION
+# How much farther from the eye a ghost is drawn: to lie on top, or to show only where it differs.
+IN_FRONT, JUST_BEHIND = -0.4, 0.012
 _APART, _BEHIND = 0.55, 0.03  # Character sizes between a transition and its ghosts.
 
 
@@ -28,6 +31,7 @@ class Ghost(NamedTuple):
     name: str
     pose: Pose | None
     colour: Floats
+    behind: float = 0.0
 
 
 def countdown(status: Status) -> int:

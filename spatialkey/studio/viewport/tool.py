@@ -10,6 +10,7 @@ from spatialkey.control.editing import spacing
 from spatialkey.control.layout import Layout
 from spatialkey.control.space import Space
 from spatialkey.control.view import View
+from spatialkey.motion.layers.cursor import CursorLayer
 from spatialkey.render.strokes import Strokes
 from spatialkey.studio.close_up import spaces_of_the_face
 from spatialkey.studio.session import Session
@@ -20,7 +21,7 @@ _LEAST_REACH = 12  # Pixels within which even a small cube is hit.
 _DEPTH_STEP = 0.03  # Of the character's size, for each notch of the wheel.
 _ZOOM_A_NOTCH = 1.12
 _HORIZON = 6  # No point of the floor is taken from more than this many camera distances away.
-_SLOP = 3  # Pixels that a click may slip without being a drag.
+SLOP = 3  # Pixels that a click may slip without being a drag.
 
 
 def cube_size(layout: Layout, space: Space, view: View) -> float:
@@ -34,10 +35,17 @@ def cube_size(layout: Layout, space: Space, view: View) -> float:
 
 
 def shown_spaces(session: Session) -> list[Space]:
-    """The chosen actor's, but for those that are hidden. A close-up leaves out the body's."""
+    """The chosen actor's, but for those that are hidden. A close-up leaves out the body's.
+
+    In Edit, it is the selected layer's alone.
+    """
     if (layout := session.layout) is None:
         return []
     hidden = set(session.document.actor.hidden_names("space"))
+    if session.mode == "edit":
+        layer = session.takes.selected_layer
+        own = layer.space.name if isinstance(layer, CursorLayer) else None
+        return [space for space in layout.spaces if space.name == own]
     if session.close_up.on:
         hidden |= {*layout.space_names} - {
             *spaces_of_the_face(layout),
@@ -173,7 +181,7 @@ class Tool:
 
         def drag(now: Pointer) -> None:
             nonlocal moved
-            moved |= bool(lengths(now.pixel - pointer.pixel) > _SLOP) or self.depth != depth
+            moved |= bool(lengths(now.pixel - pointer.pixel) > SLOP) or self.depth != depth
             if moved:
                 targets.move(start, self.under(now) - origin)
 

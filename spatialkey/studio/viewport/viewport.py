@@ -23,7 +23,10 @@ from spatialkey.studio.session import Session
 from spatialkey.studio.viewport.captions import Caption, CaptionGroup, Captions
 from spatialkey.studio.viewport.markers import Markers
 from spatialkey.studio.viewport.mouse import Mouse
+from spatialkey.studio.viewport.onion_skin import onion_skin
 from spatialkey.studio.viewport.overlays import (
+    IN_FRONT,
+    JUST_BEHIND,
     Ghost,
     countdown,
     draw_stage,
@@ -38,8 +41,6 @@ from spatialkey.studio.widgets.pointer import MouseQueue
 _SETTLED_SECONDS = 0.3  # After which it is drawn once more, smoothly.
 _VISIBLE_CHANGE = 2e-4
 _REPEATS = 2  # A busy renderer skips frames, so each picture is offered a few times.
-# How much farther from the eye a ghost is drawn: to lie on top, or to show only where it differs.
-_IN_FRONT, _JUST_BEHIND = -0.4, 0.012
 
 
 class Viewport:
@@ -124,6 +125,8 @@ class Viewport:
                 status.state,
                 countdown(status),
             ),
+            session.mode == "edit"
+            and (session.takes.selected, status.playhead, replace(session.edit_aids)),
             (session.previewing and round(session.preview.frame), room_state(session)),
             [(each.doing, each.controls) for each in status.frame.actors.values()],
         )
@@ -189,7 +192,7 @@ class Viewport:
 
     def _draw_figures(self, frame: Frame, view: View) -> list[Caption]:
         session, poses, figures = self._session, frame.poses(), self._figures_for(frame)
-        chosen, ghosts = session.document.state.actor, list[Ghost]()
+        chosen, ghosts = session.document.state.actor, onion_skin(session)
         if session.previewing:
             result, ghosts = preview_poses(session)
             poses = {chosen: result}
@@ -197,9 +200,9 @@ class Viewport:
         for name, figure in figures.by_name.items():
             forces = frame.actors[name].forces if name in frame.actors and session.forces else None
             if name == chosen and (hovered := self._hovered_pose()):
-                figure.show_ghost(session.on_stage(hovered), view, colours.GHOST, _IN_FRONT)
+                figure.show_ghost(session.on_stage(hovered), view, colours.GHOST, IN_FRONT)
             else:
-                figure.show_ghost(forces and forces.target, view, colours.GHOST, _JUST_BEHIND)
+                figure.show_ghost(forces and forces.target, view, colours.GHOST, JUST_BEHIND)
         return self._draw_ghosts(ghosts, figures, view) if ghosts or self._ghosts else []
 
     def _draw_ghosts(self, ghosts: list[Ghost], figures: Figures, view: View) -> list[Caption]:
@@ -212,8 +215,9 @@ class Viewport:
             Figure(self._canvas, character, figures.floor) for _ in ghosts
         ]
         for figure, ghost in zip(self._ghosts, ghosts, strict=True):
-            figure.show_ghost(ghost.pose, view, ghost.colour, 0.0)
-        return [name_tag(view, character, g.pose, g.name, g.colour) for g in ghosts if g.pose]
+            figure.show_ghost(ghost.pose, view, ghost.colour, ghost.behind)
+        named = (ghost for ghost in ghosts if ghost.name)
+        return [name_tag(view, character, g.pose, g.name, g.colour) for g in named if g.pose]
 
     def _hovered_pose(self) -> Pose | None:
         session = self._session

@@ -84,6 +84,10 @@ class Board(ABC):
         pass
 
     @property
+    def dragging(self) -> bool:
+        return self._drag is not None
+
+    @property
     def tip(self) -> str:
         return self.spots[self.hovered].tip if self.hovered in self.spots else ""
 

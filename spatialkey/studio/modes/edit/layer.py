@@ -2,27 +2,55 @@
 
 from typing import Any
 
-from spatialkey.motion.layers.cursor import MOST_SMOOTHING, CursorLayer
+from spatialkey.motion.layers.cursor import MOST_ANTICIPATION, MOST_SMOOTHING
+from spatialkey.motion.layers.fading import LONGEST_FADE, SHORTEST_FADE
+from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.studio.session import Session
 from spatialkey.studio.widgets.form import Form
+
+# By title: the layer's field, its range, and a tip. A layer shows those that it has.
+_DIALS = {
+    "Smooth": ("smoothing", 0.0, MOST_SMOOTHING, "Seconds over which the layer's path is blurred"),
+    "Anticipation": (
+        "anticipation",
+        0.0,
+        MOST_ANTICIPATION,
+        "Wind-up before fast moves, and overshoot after",
+    ),
+    "Fade": ("fade", SHORTEST_FADE, LONGEST_FADE, "Seconds in which it fades in, and out"),
+    "Swing": ("swing", 0.0, 1.0, "How much the walk swings the arms and the chest"),
+}
+_NO_PROP = "a fixed point"
 
 
 def layer_section(form: Form, session: Session) -> Any:
     takes = session.takes
 
     def change(**changes: Any) -> None:
-        if key := takes.layer_key:
-            takes.change_layer(key, **changes)
+        takes.change_layer(takes.require_layer(), **changes)
 
-    def smoothing() -> float | None:
-        layer = takes.layers[key] if (key := takes.layer_key) else None
-        return layer.smoothing if isinstance(layer, CursorLayer) else None
+    def dial(title: str, field: str, low: float, high: float, tip: str) -> Any:
+        slider = form.slider(
+            title,
+            lambda: (low, high),
+            lambda: getattr(takes.selected_layer, field, low),
+            lambda value: change(**{field: value}),
+            tip,
+        )
+        return form.shown_if(
+            lambda: hasattr(takes.selected_layer, field), form.grid((title, slider))
+        )
 
-    smooth = form.slider(
-        "Smooth",
-        lambda: (0.0, MOST_SMOOTHING),
-        lambda: smoothing() or 0.0,
-        lambda seconds: change(smoothing=seconds),
+    def attach(prop: str) -> None:
+        session.pinning.attach(
+            takes.require_layer(), None if prop == _NO_PROP else prop, session.frame
+        )
+
+    prop = form.choice(
+        "Pinned to",
+        lambda: [_NO_PROP, *(prop.name for prop in session.frame.scenery.props)],
+        lambda: getattr(takes.selected_layer, "prop", None),
+        attach,
     )
     name = form.entry(
         "Layer name", lambda: (takes.layer_key or ("", ""))[1], lambda new: change(name=new)
@@ -30,5 +58,8 @@ def layer_section(form: Form, session: Session) -> Any:
     return form.section(
         "Layer",
         form.grid(("Name", name)),
-        form.shown_if(lambda: smoothing() is not None, form.grid(("Smooth", smooth))),
+        *(dial(title, *rest) for title, rest in _DIALS.items()),
+        form.shown_if(
+            lambda: isinstance(takes.selected_layer, PinLayer), form.grid(("Pinned to", prop))
+        ),
     )

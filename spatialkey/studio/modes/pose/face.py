@@ -85,15 +85,15 @@ class FaceSketch:
     def _held_beside(self, spots: list[SurfacePoint]) -> list[SurfacePoint]:
         """What has been shaped, but for what is near enough to these to be the same feature."""
         session, (pose, shaped) = self._session, self._shaped
-        if pose is not session.posing.pose:
+        if pose is not session.shaping.pose:
             return []
         places = np.array([spot.place for spot in spots])
         near = 0.12 * head_in(session.document.character).height
         return [each for each in shaped if lengths(places - each.place).min() > near]
 
     def _shape(self, pose: Pose, spots: list[SurfacePoint]) -> None:
-        self._session.posing.shape_face(pose)
-        self._shaped = self._session.posing.pose, spots
+        self._session.shaping.shape_face(pose)
+        self._shaped = self._session.shaping.pose, spots
 
     def _spots(self, pixels: Floats) -> list[SurfacePoint]:
         session, view = self._session, self._session.body_view
@@ -107,7 +107,7 @@ class FaceSketch:
     def _fit(self, spots: list[SurfacePoint]) -> FaceFit:
         session = self._session
         character, axes = session.document.character, session.body_view.axes
-        return FaceFit(character, session.pose, spots, axes, session.posing.morphs)
+        return FaceFit(character, session.pose, spots, axes, session.shaping.morphs)
 
 
 _REDRAW = "Now Shift+drag the shape that this line should have."

@@ -27,7 +27,7 @@ _TIPS = {
 
 def pose_page(form: Form, session: Session, files: Files) -> Any:
     form.tips = _TIPS
-    sections = (section(form, session) for section in (_draft, _look, _pins, _clips, _morphs))
+    sections = (section(form, session) for section in (_draft, _look, _pins, _clips, morph_section))
     return form.column(*(section for section in sections if section is not None))
 
 
@@ -121,7 +121,7 @@ def _look(form: Form, session: Session) -> Any:
     def set_tension(tension: float) -> None:
         aids.tension = tension
         if aids.look_at is not None:
-            session.posing.look(aids.look_at, tension)
+            session.shaping.look(aids.look_at, tension)
 
     def looks() -> bool:
         return aids.look_at is not None
@@ -134,8 +134,8 @@ def _look(form: Form, session: Session) -> Any:
     )
 
 
-def _morphs(form: Form, session: Session) -> Any:
-    posing, aids = session.posing, session.pose_aids
+def morph_section(form: Form, session: Session) -> Any:
+    posing, aids = session.shaping, session.pose_aids
 
     def row(name: str, morph: int) -> Any:
         def weight() -> float:

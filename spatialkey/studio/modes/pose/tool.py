@@ -1,5 +1,7 @@
 """Posing: drag body parts and the face, rotate joints, aim a look, and pin hands and feet."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths
@@ -23,6 +25,8 @@ _TWIST_A_PIXEL = 0.012
 
 
 class PoseTool(Tool):
+    shows_bones = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._face, self._rotating = FaceSketch(session), False
@@ -39,36 +43,44 @@ class PoseTool(Tool):
     @property
     def _shapes_the_face(self) -> bool:
         session = self.session
-        return session.posing.morphs.size > 0 and (
-            session.close_up.on or session.document.space.additive
-        )
+        facial = session.mode == "pose" and session.document.space.additive
+        return session.shaping.morphs.size > 0 and (session.close_up.on or facial)
 
     def press(self, pointer: Pointer) -> None:
         session = self.session
         if session.deck.state != "live":  # Posing goes on from the take's frame.
-            session.posing.begin(session.document.layout.pose(session.cursors))
+            session.shaping.begin(session.document.layout.pose(session.cursors))
             session.deck.go_live()
+        self.shape(
+            pointer, (self._press_look, self._press_target, self._press_ring, self._press_face)
+        )
+
+    def shape(self, pointer: Pointer, handles: Sequence[Callable[[Pointer], bool]]) -> None:
+        """The first of the handles that takes the press has it, and otherwise the body does."""
+        session = self.session
         session.pose_aids.dragging = True
-        handles = self._press_look, self._press_target, self._press_ring, self._press_face
-        if pointer.shift and not pointer.ctrl and session.posing.morphs.size:
+        if pointer.shift and not pointer.ctrl and session.shaping.morphs.size:
             self.on_drag, self.every_move = self._face.stroking(pointer), True
         elif not pointer.ctrl and any(press(pointer) for press in handles):
             return
         elif (grip := self._grip_at(pointer.pixel)) is None:
-            self.drag_cursor(pointer)
+            self.miss(pointer)
         elif pointer.ctrl:
             self._rotate(pointer, grip)
         else:
             self._drag(grip)
 
+    def miss(self, pointer: Pointer) -> None:
+        self.drag_cursor(pointer)
+
     def double_click(self, pointer: Pointer) -> None:
         session, character = self.session, self.session.document.character
         if hit := self.target_at(pointer.pixel):
-            session.posing.load(hit[1])
+            session.shaping.load(hit[1])
         elif grip := self.part_at(pointer.pixel):
             for limb in anatomy_of(character).limbs:
                 if character.skeleton.subtree[limb.joints[0], grip.joint]:
-                    session.posing.toggle_pin(limb.joints[-1])
+                    session.shaping.toggle_pin(limb.joints[-1])
 
     def release(self) -> None:
         self._rotating, self._ring, self.session.pose_aids.dragging = False, None, False
@@ -84,7 +96,7 @@ class PoseTool(Tool):
                 session.targets.select([hit[1]])
                 session.say("Update gives this target the new pose. Double-click loads its own.")
             else:
-                session.posing.load(hit[1])
+                session.shaping.load(hit[1])
             self.drag_targets(pointer, hit[1])
         return bool(hit)
 
@@ -98,7 +110,7 @@ class PoseTool(Tool):
 
         def drag(now: Pointer) -> None:
             aids.look_at = view.unproject(now.pixel, self.depth)
-            session.posing.look(aids.look_at, aids.tension)
+            session.shaping.look(aids.look_at, aids.tension)
 
         self.depth, self.on_drag = float(view.depth(aids.look_at)), drag
         return True
@@ -113,7 +125,7 @@ class PoseTool(Tool):
         def drag(now: Pointer) -> None:
             angle = float((now.pixel - pointer.pixel) @ radian / (radian @ radian + 1e-9))
             self._ring = axis, angle
-            session.posing.turn(start, joint, gizmo.axes[axis] * angle)
+            session.shaping.turn(start, joint, gizmo.axes[axis] * angle)
 
         self.on_drag, self._ring = drag, (axis, 0.0)
         return True
@@ -130,15 +142,15 @@ class PoseTool(Tool):
             self.session.body_view,
         )
         world, grip = character.skeleton.world(session.pose), self.part_at(pixel)
-        if grip is None and session.pose_aids.bones and len(world):
-            joints = visible_joints(character, world, view, session.posing.joints)
+        if grip is None and self.shows_bones and session.pose_aids.bones and len(world):
+            joints = visible_joints(character, world, view, session.shaping.joints)
             gaps = lengths(view.project(world[joints, :3, 3]) - pixel)
             if gaps.min(initial=np.inf) < _JOINT_REACH:
                 return Grip(int(joints[gaps.argmin()]), np.zeros(3))
-        if grip is None or grip.joint in session.posing.joints or finger_at(character, grip.joint):
+        if grip is None or grip.joint in session.shaping.joints or finger_at(character, grip.joint):
             return grip
         above = np.intersect1d(
-            np.flatnonzero(character.skeleton.subtree[:, grip.joint]), session.posing.joints
+            np.flatnonzero(character.skeleton.subtree[:, grip.joint]), session.shaping.joints
         )
         if not above.size or not _is_in_a_hand(session, grip.joint):
             return grip
@@ -149,7 +161,7 @@ class PoseTool(Tool):
         session, view, start = self.session, self.session.body_view, self.session.pose
         session.joint = grip.joint
         self.depth = float(view.depth(grip_position(session.document.character, start, grip)))
-        self.on_drag = lambda now: session.posing.drag(
+        self.on_drag = lambda now: session.shaping.drag(
             start, grip, view.unproject(now.pixel, self.depth)
         )
 
@@ -171,13 +183,13 @@ class PoseTool(Tool):
             else:
                 axis, angle = view.axes[2], angle + swept_angle(pivot, last, now.pixel)
             last = now.pixel
-            session.posing.turn(start, joint, axis * angle)
+            session.shaping.turn(start, joint, axis * angle)
 
         self.on_drag = drag
 
     def _gizmo(self, world: Floats) -> Gizmo | None:
         session = self.session
-        if session.joint is None or session.joint not in session.posing.joints:
+        if session.joint is None or session.joint not in session.shaping.joints:
             return None
         return Gizmo(world[session.joint], session.body_view)
 
@@ -189,10 +201,10 @@ class PoseTool(Tool):
         )
         strokes.view = view = session.body_view
         world, captions = character.skeleton.world(session.pose), list[Caption]()
-        places, own = world[:, :3, 3], session.posing.joints
-        if aids.bones and len(world) and not self._shapes_the_face:
+        places, own = world[:, :3, 3], session.shaping.joints
+        if self.shows_bones and aids.bones and len(world) and not self._shapes_the_face:
             draw_bones(strokes, character, world, visible_joints(character, world, view, own))
-        for pin in session.posing.pins.intersection(own.tolist()):
+        for pin in session.shaping.pins.intersection(own.tolist()) if self.shows_bones else ():
             strokes.ring(places[pin], 10, colours.BACKDROP, 6, layer=2)
             strokes.ring(places[pin], 10, colours.GHOST, 3, layer=3)
             strokes.ring(places[pin], 1.5, colours.GHOST, 4, layer=3)

@@ -1,0 +1,1 @@
+"""Walks: legs that carry a performance over the floor."""

@@ -1,0 +1,53 @@
+"""When a motion's feet are down, and how to keep them from sliding then."""
+
+import numpy as np
+import scipy
+
+from spatialkey.base.arrays import Bools, Floats, Ints, interpolated, lengths
+from spatialkey.character.character import Character
+from spatialkey.character.ik.reaching import legs_that_reach
+
+# In character sizes: a foot is down if it is this low, and moves less than this in a second.
+_LOW, _SLOW = 0.04, 0.2
+_MOST_HOLD = 0.1  # A share of the size. A foot that slides further is meant to.
+
+
+def heels_and_balls(character: Character) -> Ints:
+    """(2, legs): each leg's ankle, and the ball of its foot, or the ankle again if it has none."""
+    ankles = legs_that_reach(character).ends.tolist()
+    balls = [(*character.skeleton.children[ankle], ankle)[0] for ankle in ankles]
+    return np.array([ankles, balls], dtype=int)
+
+
+def touching(feet: Floats, size: float, fps: float) -> Bools:
+    """(frames, 2, legs), for the (frames, 2, legs, 3) places of heels and balls."""
+    heights = feet[..., 1] - np.quantile(feet[..., 1], 0.05, axis=0)
+    speeds = lengths(np.gradient(feet, axis=0)) * fps if len(feet) > 1 else 0.0
+    return (heights < _LOW * size) & (speeds < _SLOW * size)
+
+
+def footfalls(feet: Floats, size: float, fps: float) -> Bools:
+    """As `touching`, less the frame or two in which a planted foot only jitters."""
+    padded = np.pad(touching(feet, size, fps), ((2, 2), (0, 0), (0, 0)), "edge")
+    return scipy.ndimage.binary_closing(padded, np.ones((3, 1, 1)))[2:-2]
+
+
+def runs_of(flags: Bools) -> list[slice]:
+    return [each[0] for each in scipy.ndimage.find_objects(scipy.ndimage.label(flags)[0])]
+
+
+def holding_shifts(feet: Floats, down: Bools, size: float) -> Floats:
+    """(frames, legs, 2): x and z by which to move each foot, so that it is still while it is down.
+
+    It turns on its ball, or on its heel until the ball is down. In the air, it makes up the gap.
+    """
+    moves, stays = np.diff(feet[..., ::2], axis=0), (down[:-1] & down[1:])[..., None]
+    slides = np.where(stays[:, 1] | ~stays[:, 0], moves[:, 1], moves[:, 0])
+    slid = np.concatenate([np.zeros((1, *slides.shape[1:])), np.cumsum(slides, axis=0)])
+    frames, shifts = np.arange(len(feet)), np.zeros_like(slid)
+    for leg, planted in enumerate((down[:, 0] | down[:, 1]).T):
+        for run in runs_of(planted):
+            shifts[run, leg] = slid[run, leg].mean(axis=0) - slid[run, leg]
+        if planted.any():
+            shifts[:, leg] = interpolated(frames, frames[planted], shifts[planted, leg])
+    return shifts.clip(-_MOST_HOLD * size, _MOST_HOLD * size)

@@ -1,0 +1,240 @@
+"""A walk, and putting it under a performed pose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from spatialkey.base.arrays import Bools, Floats, Ints, unit
+from spatialkey.base.compiled import compiled
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.immutable import Immutable
+from spatialkey.base.vectors import (
+    UNTURNED,
+    Vec,
+    about_y,
+    inverse,
+    put,
+    quat,
+    rotate,
+    slerp,
+    vec,
+)
+from spatialkey.character.anatomy import anatomy_of
+from spatialkey.character.character import Character, once_for_each
+from spatialkey.character.ik.reaching import Reachers, legs_that_reach, stand_on, turn_between
+from spatialkey.character.kinematics import Armature, place, turn, update
+from spatialkey.character.pose import Pose, pick
+from spatialkey.control.space import Extra
+from spatialkey.motion.path import Curve
+from spatialkey.motion.transitions.reel import placed
+from spatialkey.motion.travel.footfalls import runs_of
+
+RATE = 30
+LONGEST_WALK = 600  # Seconds.
+_SETTLING = 0.4  # Seconds in which the hips are taken from the performance, and given back.
+
+
+class Halves(NamedTuple):
+    """
+    Attributes:
+        lower: the joints that a walk takes over: the pelvis, what it hangs from, and the legs.
+        upper: those that it swings: the spine and the arms.
+        backs: the upper ones that hang from a lower one.
+    """
+
+    lower: Ints
+    upper: Ints
+    backs: Ints
+
+
+@once_for_each
+def halves_of(character: Character) -> Halves:
+    legs, anatomy, skeleton = legs_that_reach(character), anatomy_of(character), character.skeleton
+    if len(legs.joints) < 2:
+        raise SpatialkeyError("to walk, a character needs legs with hips, knees and ankles")
+    lower = np.asarray(skeleton.subtree[:, legs.joints.ravel()].any(axis=1))
+    lower |= skeleton.subtree[legs.ends].any(axis=0)
+    tips = [*anatomy.spine[-1:], *(e.joints[-1] for e in anatomy.limbs if e.kind == "arm")]
+    upper = skeleton.subtree[:, tips].any(axis=1) & ~lower
+    return Halves(*map(np.flatnonzero, (lower, upper, upper & lower[skeleton.parents])))
+
+
+class _Frames(NamedTuple):
+    """A walk as the compiled step takes it.
+
+    Attributes:
+        ankles: (frames, legs, 3), on the floor that it walks over.
+        means: (joints, 4), each one's mean rotation. `mean_world` is of that pose.
+    """
+
+    rotations: Floats
+    translations: Floats
+    ankles: Floats
+    means: Floats
+    mean_world: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Walk(Immutable):
+    """It starts at the origin, facing +Z, and has `RATE` frames a second.
+
+    Attributes:
+        poses: on the spot.
+        travel: (frames, 3): x, z and degrees of heading, which carry them.
+        down: (frames, legs), whether each foot is on the floor.
+        extras: what each stored pose has that is not used.
+    """
+
+    character: Character
+    poses: Pose
+    travel: Floats
+    down: Bools
+    extras: Sequence[Extra] = field(default=())
+
+    @classmethod
+    def of(cls, character: Character, poses: Pose, travel: Floats, down: Bools) -> "Walk":
+        """With all that it has no use for at rest."""
+        (lower, upper, _), rest = halves_of(character), character.rest
+        kept = pick(pick(rest, None), np.zeros(len(travel), int))
+        rotations, translations = kept.rotations.copy(), kept.translations.copy()
+        for joints in (lower, upper):
+            rotations[:, joints] = poses.rotations[:, joints]
+        translations[:, lower] = poses.translations[:, lower]
+        poses = replace(kept, rotations=rotations, translations=translations)
+        return cls(character, poses, travel, down)
+
+    @property
+    def duration(self) -> float:
+        return (len(self.travel) - 1) / RATE
+
+    def in_the_world(self) -> Pose:
+        x, z, degrees = self.travel.T
+        return placed(self.character, self.poses, z + 1j * x, np.radians(degrees))
+
+    def place_at(self, time: float) -> tuple[complex, float]:
+        """Its place on the floor as z + ix, and its heading in radians."""
+        x, z, heading = self._track.at(time)[:3].tolist()
+        return complex(z, x), heading
+
+    def under(self, pose: Pose, time: float, swing: float) -> Pose:
+        """The pose with this walk's legs, on the spot. `swing` is how much of its arms' it adds."""
+        track = self._track.at(time)
+        if not track[3] and track[4 + self.down.shape[1] :].all():
+            return pose
+        character = self.character
+        armature = Armature.of(character.skeleton, pose)
+        _walk_under(
+            armature,
+            Armature.of(character.skeleton, pose),
+            legs_that_reach(character),
+            halves_of(character),
+            self._frames,
+            min(max(time, 0.0), self.duration) * RATE,
+            track,
+            self._track.values[-1].copy(),
+            float(swing),
+        )
+        return armature.pose(pose.morphs)
+
+    @cached_property
+    def _track(self) -> Curve:
+        """x, z and radians; the hips' share; how far each foot has left; and has arrived."""
+        times = np.arange(len(self.travel)) / RATE
+        hips = np.minimum(times, self.duration - times) / min(_SETTLING, self.duration / 2)
+        leaving, arriving = np.transpose([_steps(down) for down in self.down.T], (1, 2, 0))
+        shares = np.column_stack([hips, leaving, arriving]).clip(0, 1)
+        travel = self.travel * [1, 1, np.pi / 180]
+        return Curve(times, np.hstack([travel, shares * shares * (3 - 2 * shares)]))
+
+    @cached_property
+    def _frames(self) -> _Frames:
+        skeleton, poses = self.character.skeleton, self.poses
+        x, y, z = skeleton.positions(poses)[:, legs_that_reach(self.character).ends].T
+        places = (z + 1j * x) * np.exp(1j * np.radians(self.travel[:, 2]))
+        ankles = np.array([places.imag + self.travel[:, 0], y, places.real + self.travel[:, 1]]).T
+        signs = np.copysign(1, np.vecdot(poses.rotations, poses.rotations[0]))
+        means = unit((poses.rotations * signs[..., None]).sum(axis=0))
+        mean_world = skeleton.world(replace(pick(poses, 0), rotations=means))
+        arrays = poses.rotations, poses.translations, ankles, means, mean_world
+        return _Frames(*(np.array(each, order="C") for each in arrays))
+
+
+def _steps(down: Bools) -> tuple[Floats, Floats]:
+    """A foot leaves the performance in its first step, and comes back to it in its last."""
+    frames, swings = np.arange(len(down)), runs_of(~down)
+    if not swings:
+        return np.zeros(len(down)), np.zeros(len(down))
+    first, last = ((max(s.start - 1, 0), min(s.stop, frames[-1])) for s in (swings[0], swings[-1]))
+    if len(swings) == 1:
+        first, last = (first[0], sum(first) / 2), (sum(first) / 2, first[1])
+    longest = _SETTLING * RATE
+    return (
+        np.interp(frames, (first[0], min(first[1], first[0] + longest)), (0, 1)),
+        np.interp(frames, (max(last[0], last[1] - longest), last[1]), (0, 1)),
+    )
+
+
+@compiled
+def _walk_under(
+    armature: Armature,
+    walking: Armature,
+    legs: Reachers,
+    halves: Halves,
+    frames: _Frames,
+    frame: float,
+    track: Floats,
+    end: Floats,
+    swing: float,
+) -> None:
+    """Both armatures start in the performed pose. `end` is the last `track`."""
+    before = min(int(frame), len(frames.rotations) - 2)
+    along, hips, performed = frame - before, track[3], armature.world.copy()
+    rotations, moves = frames.rotations[before : before + 2], frames.translations[before:]
+    for joint in halves.lower:
+        put(
+            walking.rotations,
+            joint,
+            slerp(quat(rotations[0], joint), quat(rotations[1], joint), along),
+        )
+        moved = vec(moves[0], joint) * (1 - along) + vec(moves[1], joint) * along
+        put(walking.translations, joint, moved)
+        own = quat(armature.rotations, joint)
+        put(armature.rotations, joint, slerp(own, quat(walking.rotations, joint), hips))
+        put(
+            armature.translations,
+            joint,
+            vec(armature.translations, joint) * (1 - hips) + moved * hips,
+        )
+    update(walking)
+    update(armature)
+
+    # The chest keeps the way that it was performed, whatever the hips now do.
+    sway = slerp(
+        UNTURNED, turn_between(frames.mean_world, walking.world, legs.pelvis), swing * hips
+    )
+    for joint in halves.backs:
+        turn(armature, joint, sway * turn_between(armature.world, performed, joint))
+    for joint in halves.upper:
+        now = slerp(quat(rotations[0], joint), quat(rotations[1], joint), along)
+        added = slerp(UNTURNED, inverse(quat(frames.means, joint)) * now, swing * hips)
+        put(armature.rotations, joint, quat(armature.rotations, joint) * added)
+
+    count, back, here = len(legs.joints), about_y(-track[2]), Vec(track[0], 0.0, track[1])
+    goals, tilts = np.empty((count, 3)), np.empty((count, 4))
+    for leg in range(count):
+        ankle, left, arrived = legs.joints[leg, 2], track[4 + leg], track[4 + count + leg]
+        first = place(performed, ankle)
+        last = rotate(about_y(end[2]), first) + Vec(end[0], 0.0, end[1])
+        goal = (
+            vec(frames.ankles[before], leg) * (1 - along)
+            + vec(frames.ankles[before + 1], leg) * along
+        )
+        goal = (first * (1 - left) + goal * left) * (1 - arrived) + last * arrived
+        put(goals, leg, rotate(back, goal - here))
+        as_performed = turn_between(armature.world, performed, ankle)
+        tilt = slerp(back * as_performed, turn_between(armature.world, walking.world, ankle), left)
+        put(tilts, leg, slerp(tilt, about_y(end[2] - track[2]) * as_performed, arrived))
+    stand_on(armature, legs, goals, tilts)

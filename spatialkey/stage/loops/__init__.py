@@ -1,0 +1,1 @@
+"""Finding a range of a take that loops, and closing it."""
