@@ -69,3 +69,29 @@ def bends(character, poses, limb):
         sines = np.vecdot(np.cross(first, second), axis)
         angles.append(np.degrees(np.arctan2(sines, np.vecdot(first, second))))
     return np.column_stack(angles)
+
+
+def soles(character, poses):
+    """For each foot, the (frames, n, 3) lowest vertices of its skin."""
+    bones, skeleton = humanoid_bones(character), character.skeleton
+    owners = character.mesh.strongest_joints(len(skeleton))[0]
+    heights, bone_worlds = character.vertices(character.stance)[:, 1], skeleton.world(poses)
+    for side in SIDES:
+        foot = np.flatnonzero(skeleton.subtree[bones[side + "Foot"]][owners])
+        low = foot[heights[foot] < heights[foot].min() + 0.015 * character.size]
+        mesh = character.mesh.subset(low)
+        yield np.array([mesh.posed(world, character.rest.morphs) for world in bone_worlds])
+
+
+def worst_slide(character, poses, touch=0.002):
+    """Metres that a sole's point of contact strays in one stay on the floor, at the most."""
+    worst = 0.0
+    for sole in soles(character, poses):
+        lowest, frames = sole[:-1, :, 1].argmin(axis=1), np.arange(len(sole) - 1)
+        before, after = sole[frames, lowest], sole[frames + 1, lowest]
+        floor = np.median(np.sort(before[:, 1])[: len(before) // 2]) + touch * character.size
+        gone = np.zeros(3)
+        for start, end in zip(before, after, strict=True):
+            gone = gone + (end - start) * [1, 0, 1] if max(start[1], end[1]) < floor else 0 * gone
+            worst = max(worst, np.linalg.norm(gone))
+    return worst

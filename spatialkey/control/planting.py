@@ -76,7 +76,7 @@ class Planting:
         if not legs:
             return
         ankles, mesh, skeleton = joints[:, 2], character.mesh, character.skeleton
-        soles, world = _soles(character, ankles), skeleton.world(poses)
+        soles, world = soles_of(character, ankles), skeleton.world(poses)
         sole_mesh, morphs = mesh.subset(soles), character.rest.morphs
         heights = np.array([sole_mesh.heights(each, morphs) for each in world])
         standing = skeleton.world(character.stance)[ankles, :3, :3]
@@ -99,7 +99,7 @@ class Planting:
             _plant(armature, self._legs, self._feet, weights)
 
 
-def _soles(character: Character, ankles: Ints) -> Ints:
+def soles_of(character: Character, ankles: Ints) -> Ints:
     """The vertices that stick out farthest from each foot stand in for all of it."""
     skeleton, vertices = character.skeleton, character.vertices(character.stance)
     shares = character.mesh.joint_weights(len(skeleton)) @ skeleton.subtree[ankles].T

@@ -23,7 +23,7 @@ from spatialkey.motion.travel.footfalls import heels_and_balls
 _PLANTED, _LIFTED = 0.02, 0.08
 
 
-class _Soles(NamedTuple):
+class _Standing(NamedTuple):
     """
     Attributes:
         joints, heights: (2, legs), each heel and ball, and its height when standing.
@@ -37,7 +37,7 @@ class _Soles(NamedTuple):
 
 
 @once_for_each
-def _soles_of(character: Character) -> _Soles:
+def _standing_of(character: Character) -> _Standing:
     joints, below = heels_and_balls(character), character.skeleton.subtree
     fixed = below[joints[0]].any(axis=0)
     fixed[joints[0]] = False
@@ -45,14 +45,14 @@ def _soles_of(character: Character) -> _Soles:
     if len(hips) > joints.shape[1]:
         fixed |= below[hips].any(axis=0) | below[:, hips].any(axis=1)
     heights = character.joint_positions(character.stance)[joints, 1]
-    return _Soles(joints, heights.copy(), ~fixed, float(character.size))
+    return _Standing(joints, heights.copy(), ~fixed, float(character.size))
 
 
 def exaggerated(
     character: Character, space: Space, pose: Pose, around: Floats, amount: float
 ) -> Pose:
     """`pose` is the space's blend at the cursor, and `around` the cursor's mean place."""
-    mean, free = space.blend(space.weights(space.unvaried(around)[0])), _soles_of(character).free
+    mean, free = space.blend(space.weights(space.unvaried(around)[0])), _standing_of(character).free
     if space.blend.rings.size:  # Their blend can jump between two places that are near.
         free = free & ~np.isin(np.arange(len(free)), space.blend.rings)
     result = pose.rotations.copy(), pose.translations.copy(), pose.morphs.copy()
@@ -68,7 +68,7 @@ def planted_as(character: Character, pose: Pose, plain: Pose) -> Pose:
         Armature.of(character.skeleton, pose),
         Armature.of(character.skeleton, plain).world,
     )
-    stand_as(armature, legs, world, _plantedness(_soles_of(character), world))
+    stand_as(armature, legs, world, _plantedness(_standing_of(character), world))
     return armature.pose(pose.morphs)
 
 
@@ -89,7 +89,7 @@ def _push(
 
 
 @compiled
-def _plantedness(soles: _Soles, world: Floats) -> Floats:
+def _plantedness(soles: _Standing, world: Floats) -> Floats:
     shares = np.empty(soles.joints.shape[1])
     for leg in range(len(shares)):
         heel = world[soles.joints[0, leg], 1, 3] - soles.heights[0, leg]

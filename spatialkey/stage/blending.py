@@ -19,6 +19,7 @@ from spatialkey.motion.lag import Lag, joint_lags
 from spatialkey.motion.layers.cursor import Pass
 from spatialkey.motion.life import life_of
 from spatialkey.motion.locomotion import Locomotion
+from spatialkey.motion.travel.footfalls import footing_shifts
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.inputs import Inputs
 
@@ -139,7 +140,7 @@ class Blending:
             pose = stood(character, pose, travel[:3], np.radians(travel[3]))
         if edits.footing is not None:
             armature = Armature.of(character.skeleton, pose)
-            shift_feet(armature, legs_that_reach(character), edits.footing)
+            shift_feet(armature, legs_that_reach(character), footing_shifts(edits.footing))
             pose = armature.pose(pose.morphs)
         return stood(character, self._corrected(pose), self._origin, self._heading)
 

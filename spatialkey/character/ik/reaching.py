@@ -10,6 +10,7 @@ from spatialkey.base.compiled import compiled
 from spatialkey.base.vectors import (
     UNTURNED,
     UP,
+    ZERO,
     Quat,
     Vec,
     arc,
@@ -152,12 +153,12 @@ def stand_as(armature: Armature, legs: Reachers, world: Floats, shares: Floats) 
 
 @compiled
 def shift_feet(armature: Armature, legs: Reachers, shifts: Floats) -> None:
-    """`shifts` has x and z for each leg in turn."""
+    """By a (3,) row for each, or for the first few."""
     count = len(legs.joints)
     goals, tilts = np.empty((count, 3)), np.empty((count, 4))
     for row in range(count):
-        x, z = (shifts[2 * row], shifts[2 * row + 1]) if 2 * row < len(shifts) else (0.0, 0.0)
-        put(goals, row, place(armature.world, legs.joints[row, 2]) + Vec(x, 0.0, z))
+        move = vec(shifts, row) if row < len(shifts) else ZERO
+        put(goals, row, place(armature.world, legs.joints[row, 2]) + move)
         put(tilts, row, UNTURNED)
     stand_on(armature, legs, goals, tilts)
 

@@ -25,8 +25,15 @@ from spatialkey.motion.embed.frames import (
     principal,
 )
 from spatialkey.motion.path import MOST_FEET, CursorPath, Curve
-from spatialkey.motion.travel.clips import with_feet_shifted
-from spatialkey.motion.travel.footfalls import footfalls, heels_and_balls, holding_shifts
+from spatialkey.motion.travel.footfalls import (
+    footing_shifts,
+    heels_and_balls,
+    holding_shifts,
+    pivot_slides,
+    steady,
+    touching,
+    with_feet_shifted,
+)
 
 DEFAULT_TARGETS = 12
 MOST_TARGETS = 200
@@ -149,7 +156,9 @@ def _replayed(layout: Layout, path: CursorPath, times: Floats) -> Pose:
     poses = stack([layout.blend({space.name: row}) for row in weights])
     if path.travel:
         poses = carried(character, poses, path.travel.along(times))
-    return with_feet_shifted(character, poses, path.footing.along(times)) if path.footing else poses
+    if path.footing:
+        poses = with_feet_shifted(character, poses, footing_shifts(path.footing.along(times)))
+    return poses
 
 
 def _with_footing(layout: Layout, path: CursorPath, clip: Frames) -> CursorPath:
@@ -161,8 +170,10 @@ def _with_footing(layout: Layout, path: CursorPath, clip: Frames) -> CursorPath:
     runs = np.array_split(times, 1 + len(times) // _RUN)
     feet = [character.joint_positions(_replayed(layout, path, run))[:, joints] for run in runs]
     own = character.joint_positions(carried(character, clip.poses, clip.travel))[:, joints]
-    down = footfalls(own, character.size, RATE).repeat(2, axis=0)
-    shifts = holding_shifts(np.concatenate(feet), down[:-1] | down[1:], character.size)
+    down = steady(touching(own, character.size, RATE)).repeat(2, axis=0)
+    down = down[:-1] | down[1:]
+    slides = pivot_slides(np.concatenate(feet), down)
+    shifts = holding_shifts(slides, down[:, 0] | down[:, 1], character.size)
     return replace(path, footing=Curve(times, shifts.reshape(len(times), -1).round(6)))
 
 

@@ -6,20 +6,30 @@ import numpy as np
 import scipy
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, lengths
+from spatialkey.base.arrays import Bools, lengths
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.character import Character
-from spatialkey.character.ik.reaching import legs_that_reach, shift_feet
-from spatialkey.character.kinematics import Armature
-from spatialkey.character.pose import Pose, concatenate, mix, pick, stack, unstack
+from spatialkey.character.ik.reaching import legs_that_reach
+from spatialkey.character.pose import Pose, concatenate, mix, pick
 from spatialkey.character.skeleton import moved
 from spatialkey.character.standing import carried, standing
+from spatialkey.control.planting import soles_of
 from spatialkey.motion.transitions.reel import Reel, in_space, on_floor, placed, reel_from
-from spatialkey.motion.travel.footfalls import footfalls, heels_and_balls, holding_shifts
-from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, Walk, halves_of
+from spatialkey.motion.travel.footfalls import (
+    heels_and_balls,
+    hip_rises,
+    holding_shifts,
+    steady,
+    with_feet_shifted,
+)
+from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, SETTLING, Walk, halves_of
 
 _SLOWEST = 0.12  # Sizes a second. A clip whose feet pass under it faster is on a treadmill.
 _LEVEL = 0.08  # A share of the size: feet that are no further apart along the way are side by side.
+# Shares of the size: how low a foot that is down is, how soft a sole, and how high one that is up.
+_LOW, _GIVE, _CLEARANCE = 0.016, 0.002, 0.008
+_STRAIGHTEST = 0.98  # Of a leg's length.
+_AHEAD = np.radians(20)  # A clip that sets out this nearly ahead is turned to do so exactly.
 _EASING = 0.4  # Seconds in which it gets up to speed, and stops.
 
 
@@ -38,32 +48,54 @@ def walk_from(reel: Reel, seconds: float = 0) -> Walk:
 
 def walk_of(character: Character, poses: Pose) -> Walk:
     """From poses in the world, at `RATE` a second."""
-    feet = character.joint_positions(poses)[:, heels_and_balls(character)]
-    down = footfalls(feet, character.size, RATE)
-    poses = with_feet_shifted(character, poses, holding_shifts(feet, down, character.size))
-
+    poses, down = _planted(character, poses)
     walked, pelvis = reel_from(character, poses, ""), legs_that_reach(character).pelvis
     middle = complex(on_floor(character.joint_positions(standing(character))[pelvis]))
-    facing = walked.headings[:RATE].mean()
-    headings = walked.headings - np.interp(
-        np.arange(len(feet)), [0, RATE], [walked.headings[0] - facing, 0]
-    )
+    headings = scipy.ndimage.gaussian_filter1d(walked.headings, RATE / 2, mode="nearest")
+    way = np.angle((walked.places[: 2 * RATE][-1] - walked.places[0]) * np.exp(-1j * headings[0]))
+    facing = headings[0] + way * (abs(way) < _AHEAD)
+    headings += np.interp(np.arange(len(down)), [0, RATE], [facing - headings[0], 0])
     places = walked.places - middle * np.exp(1j * headings)
     back = quaternions.from_rotvec(np.outer(-headings, [0, 1, 0]))
     poses = carried(character, poses, pelvis, back, in_space(-places * np.exp(-1j * headings)))
     places = (places - places[0]) * np.exp(-1j * facing)
     travel = np.column_stack([places.imag, places.real, np.degrees(headings - facing)])
-    return Walk.of(character, poses, travel, down[:, 0] | down[:, 1])
+    return Walk.of(character, poses, travel, down)
 
 
-def with_feet_shifted(character: Character, poses: Pose, shifts: Floats) -> Pose:
-    """`shifts` has, for each of the poses, x and z for each leg."""
-    shifted = []
-    for pose, row in zip(unstack(poses), shifts, strict=True):
-        armature = Armature.of(character.skeleton, pose)
-        shift_feet(armature, legs_that_reach(character), row.flatten())
-        shifted.append(armature.pose(pose.morphs))
-    return stack(shifted)
+def _planted(character: Character, poses: Pose) -> tuple[Pose, Bools]:
+    """A foot that is down is on the floor and still, and any other is clear of it.
+
+    Also (frames, legs), whether each is down. It is judged by the sole, where that touches.
+    """
+    size, ends = character.size, legs_that_reach(character).ends
+    mesh, rest = character.mesh.subset(soles_of(character, ends).ravel()), character.rest.morphs
+    worlds = character.skeleton.world(concatenate([pick(character.stance, None), poses]))
+    soles = np.reshape(
+        [mesh.posed(world, rest) for world in worlds], (len(worlds), len(ends), -1, 3)
+    )
+    lows = soles[..., 1].min(axis=2)
+    soles, heights = soles[1:], lows[1:] - lows[0]
+    above = soles[..., 1] - lows[1:, :, None]
+    pressures = scipy.special.softmax(-(above[1:] + above[:-1]) / (_GIVE * size), axis=2)
+    slides = (pressures[..., None] * np.diff(soles[..., ::2], axis=0)).sum(axis=2)
+
+    floor_track = worlds[1:, legs_that_reach(character).pelvis, :3:2, 3]
+    paces = scipy.ndimage.uniform_filter1d(lengths(np.diff(floor_track, axis=0)), RATE // 3)
+    slow = lengths(slides) < np.maximum(_SLOWEST * size / RATE, 0.5 * paces[:, None])
+    low = heights < np.quantile(heights, 0.25, axis=0) + _LOW * size
+    down = steady(low & (np.vstack([slow[:1], slow]) | np.vstack([slow, slow[-1:]])))
+
+    clear = np.column_stack([scipy.ndimage.distance_transform_edt(~each) for each in down.T])
+    sunk = heights * np.exp(-clear / 2) * (np.abs(heights) < 3 * _LOW * size)
+    rises = np.maximum(heights - sunk, _CLEARANCE * size * ~down) - heights
+    shifts = np.insert(holding_shifts(slides, down, size), 1, rises, axis=2)
+    hips, knees, ankles = (worlds[1:, :, :3, 3][:, e] for e in legs_that_reach(character).joints.T)
+    longest = _STRAIGHTEST * (lengths(knees - hips) + lengths(ankles - knees))
+    sunken = np.array([0, max(-np.quantile(heights, 0.1), 0), 0])  # If it wades through the floor.
+    lowered = sunken + np.outer(hip_rises(ankles + shifts - hips - sunken, longest, 2), [0, 1, 0])
+    poses = moved(character.skeleton, poses, quaternions.IDENTITY, lowered)
+    return with_feet_shifted(character, poses, shifts - lowered[:, None]), down
 
 
 def _in_the_world(reel: Reel, laps: int) -> Pose:
@@ -104,5 +136,6 @@ def _from_rest_to_rest(character: Character, poses: Pose) -> Pose:
     speeds = np.minimum((np.arange(count) + 0.5) / ramp, 1)
     frames = np.append(0, np.cumsum(np.minimum(speeds, speeds[::-1])))
     frames = first + frames * (last - first) / frames[-1]
+    frames = np.pad(frames, round(SETTLING * RATE / 2), "edge")
     before = np.minimum(frames.astype(int), last - 1)
     return mix(pick(poses, before), pick(poses, before + 1), frames - before)

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Bools, Floats, lengths
+from spatialkey.base.arrays import Bools, Floats, interpolated, lengths
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.vectors import Quat, Vec
 from spatialkey.character.anatomy import anatomy_of
@@ -17,16 +17,16 @@ from spatialkey.character.pose import Pose, stack
 from spatialkey.character.standing import standing
 from spatialkey.control.ready.acting import IDLE, acted, can_act
 from spatialkey.motion.transitions.reel import Places, in_space
-from spatialkey.motion.travel.footfalls import heels_and_balls
+from spatialkey.motion.travel.footfalls import heels_and_balls, hip_rises
 from spatialkey.motion.travel.route import SteppedRoute
 from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, Walk, halves_of
 
 # Shares of a leg's length.
-_STEP, _LIFT, _SWAY, _STRAIGHTEST, _SHORTEST_PATH = 0.7, 0.075, 0.022, 0.988, 0.15
+_STEP, _LIFT, _SWAY, _STRAIGHTEST, _SHORTEST_PATH = 0.72, 0.055, 0.022, 0.994, 0.15
 _NARROWER = 0.7  # Of the feet's distance apart when standing.
 _STEP_SECONDS = 0.53  # For a leg of 0.8 m. A shorter one swings faster, as a pendulum does.
 _IN_THE_AIR = 0.8  # Of a step's time.
-_PUSH_OFF, _HEEL_FIRST = np.radians([38, -14])
+_PUSH_OFF, _HEEL_FIRST = np.radians([38, -16])
 _HIP_TURN, _HIP_DROP, _LEAN, _CHEST_TURN, _ARM_SWING, _ELBOW = np.radians([6, 3, 2, 11, 30, 16])
 _ACROSS, _UPRIGHT, _AHEAD = np.eye(3)
 
@@ -37,12 +37,12 @@ class _Footwork(NamedTuple):
     Attributes:
         ankles: (frames, 3).
         turns: (frames, 4), from how it stands.
-        pitches: radians by which its heel is raised.
+        bends: radians by which its toes are bent up.
     """
 
     ankles: Floats
     turns: Floats
-    pitches: Floats
+    bends: Floats
     down: Bools
 
 
@@ -77,7 +77,7 @@ def _walked(
     legs, count = legs_that_reach(character), route.steps
     between = np.arange(1, count + 1)
     gone = scipy.interpolate.PchipInterpolator(
-        [clock[0], 0, *between, count + 1, clock[-1]], [0, 0, *between - 0.55, count, count]
+        [clock[0], 0, *between, count + 1, clock[-1]], [0, 0, *between - 0.6, count, count]
     )(clock)
     places, headings = route.at(gone)
     frames = len(clock) / (count + 2)
@@ -107,10 +107,7 @@ def _walked(
     )
     hips = np.outer(stance, _SWAY * leg * _ACROSS)
     reach = ankles - points[legs.joints[:, 0]] - hips[:, None]
-    heights = np.sqrt(np.maximum((_STRAIGHTEST * leg) ** 2 - lengths(reach[..., ::2]) ** 2, 0))
-    rises = np.minimum((heights + reach[..., 1]).min(axis=1), 0)
-    rises = scipy.ndimage.minimum_filter1d(rises, 1 + 2 * round(frames / 8), mode="nearest")
-    hips[:, 1] = scipy.ndimage.gaussian_filter1d(rises, frames / 8, mode="nearest")
+    hips[:, 1] = hip_rises(reach, _STRAIGHTEST * leg, frames / 8)
 
     poses = _posed(character, still, hips, stride, stance, vigour, ankles, turns, feet)
     travel = np.column_stack([places.imag, places.real, np.degrees(headings)])
@@ -127,7 +124,7 @@ def _footwork(
     first: int,
 ) -> _Footwork:
     """It rolls from heel to toe on each of its prints, and swings from one to the next."""
-    ankle, heel, toe = _sole(character, still, row)
+    ankle, ball, skin = _foot(character, still, row)
     landings = np.arange(first, route.steps + 2, 2)
     marks = np.minimum(np.append(0, landings), route.steps)
     prints, ways = route.at(marks)
@@ -138,33 +135,53 @@ def _footwork(
 
     swing = np.clip(np.searchsorted(landings, clock), 0, len(landings) - 1)
     along = np.clip((clock - landings[swing]) / _IN_THE_AIR + 1, 0, 1)
-    eased = along * along * (3 - 2 * along)
+    # It leaves the floor before it moves on, and stops before it lands.
+    eased = _eased((along - 0.05) / 0.87)
     places = prints[swing] + eased * np.diff(prints)[swing]
     headings = ways[swing] + eased * np.diff(ways)[swing]
-    lifts = _LIFT * leg * np.sqrt(sizes[swing]) * np.sin(np.pi * along**0.8) ** 2
+    lifts = (
+        _LIFT
+        * (leg + character.size / 2)
+        / 2
+        * np.sqrt(sizes[swing])
+        * np.sin(np.pi * along**0.9).clip(0) ** 1.2
+    )
 
-    keys = np.add.outer(landings, [-_IN_THE_AIR - 0.5, -_IN_THE_AIR + 0.08, -0.06, 0.25]).ravel()
+    keys = np.add.outer(landings, [-_IN_THE_AIR - 0.6, -_IN_THE_AIR + 0.1, -0.08, 0.25]).ravel()
     angles = np.outer(sizes, [0, _PUSH_OFF, _HEEL_FIRST, 0]).ravel()
     pitches = scipy.interpolate.PchipInterpolator(keys, angles)(clock.clip(keys[0], keys[-1]))
     tilts = quaternions.from_rotvec(np.outer(pitches, _ACROSS))
-    pivots = np.where(pitches[:, None] > 0, toe, heel)
+    moves, bends = _rolled(skin, pitches), 0 * pitches
+    if _has_toes(character, row):  # They stay flat as the heel rises, and follow it in the air.
+        moves = np.where(pitches[:, None] > 0, ball - quaternions.rotate(tilts, ball), moves)
+        bends = np.maximum(pitches, 0) * (1 - _eased((along - 0.1) / 0.5))
+        lifts += np.sin(np.maximum(pitches, 0) - bends) * (skin[:, 2].max() - ball[2])
     facing = quaternions.from_rotvec(np.outer(headings, _UPRIGHT))
-    rolled = quaternions.rotate(facing, pivots + quaternions.rotate(tilts, ankle - pivots))
-    down = (along == 0) | (along == 1)
-    return _Footwork(
-        rolled + in_space(places, lifts), quaternions.multiply(facing, tilts), pitches, down
-    )
+    rolled = quaternions.rotate(facing, moves + quaternions.rotate(tilts, ankle))
+    turns, down = quaternions.multiply(facing, tilts), (along == 0) | (along == 1)
+    return _Footwork(rolled + in_space(places, lifts), turns, bends, down)
 
 
-def _sole(character: Character, still: Pose, row: int) -> tuple[Floats, Floats, Floats]:
-    """A standing foot's ankle, and the points on which it rolls back and forward."""
+def _eased(along: Floats) -> Floats:
+    along = along.clip(0, 1)
+    return along * along * (3 - 2 * along)
+
+
+def _foot(character: Character, still: Pose, row: int) -> tuple[Floats, Floats, Floats]:
+    """A standing foot's ankle and ball, and the (n, 3) points of its skin."""
     skeleton, (ankle, ball) = character.skeleton, heels_and_balls(character)[:, row]
     points, owners = skeleton.positions(still), character.mesh.strongest_joints(len(skeleton))[0]
     skin = character.vertices(still)[skeleton.subtree[ankle][owners]]
-    sole = np.vstack([skin, points[[ankle, ball]]])
-    sole = sole[sole[:, 1] <= sole[:, 1].min() + 0.01 * character.size]
-    heel, toe = sole[sole[:, 2].argmin()], sole[sole[:, 2].argmax()]
-    return points[ankle], heel, points[ball] if _has_toes(character, row) else toe
+    return points[ankle], points[ball], np.vstack([skin, points[ankle]])
+
+
+def _rolled(skin: Floats, pitches: Floats) -> Floats:
+    """(n, 3): how far a shape is carried as it pitches, rolling on the floor with no slip."""
+    angles = np.linspace(-1, 1, 201)
+    turns = quaternions.to_matrix(quaternions.from_rotvec(np.outer(angles, _ACROSS)))
+    touching = skin[(turns[:-1, 1] @ skin.T + turns[1:, 1] @ skin.T).argmin(axis=1)]
+    moves = np.cumsum((-np.diff(turns, axis=0) @ touching[..., None])[..., 0], axis=0)
+    return interpolated(pitches, angles[1:], moves - moves[99])
 
 
 def _has_toes(character: Character, row: int) -> bool:
@@ -196,10 +213,8 @@ def _posed(
             for joint, angle in zip(limb.joints, (_ARM_SWING, _ELBOW), strict=False):
                 rotvecs[joint] = np.outer(limb.side * angle * stride, _ACROSS)
     for row, foot in enumerate(feet):
-        if _has_toes(character, row):  # They stay flat as the heel rises, and follow it later.
-            flat = scipy.ndimage.gaussian_filter1d(foot.down * 1.0, 1, mode="nearest") * 2
-            bends = np.maximum(foot.pitches, 0) * np.minimum(flat, 1)
-            rotvecs[heels_and_balls(character)[1, row]] = np.outer(-bends, _ACROSS)
+        if _has_toes(character, row):
+            rotvecs[heels_and_balls(character)[1, row]] = np.outer(-foot.bends, _ACROSS)
     by_joint = {int(joint): quaternions.from_rotvec(each) for joint, each in rotvecs.items()}
     hung = ~skeleton.subtree[legs.pelvis, legs.ends]
     tilts = quaternions.multiply(turns, quaternions.inverse(by_joint[legs.pelvis])[:, None])

@@ -13,13 +13,19 @@ from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.immutable import Immutable
 from spatialkey.base.vectors import (
     UNTURNED,
+    UP,
+    Quat,
     Vec,
     about_y,
     inverse,
+    length,
+    level,
+    normalised,
     put,
     quat,
     rotate,
     slerp,
+    smoothstep,
     vec,
 )
 from spatialkey.character.anatomy import anatomy_of
@@ -30,11 +36,12 @@ from spatialkey.character.pose import Pose, pick
 from spatialkey.control.space import Extra
 from spatialkey.motion.path import Curve
 from spatialkey.motion.transitions.reel import placed
-from spatialkey.motion.travel.footfalls import runs_of
+from spatialkey.motion.travel.footfalls import heels_and_balls, runs_of
 
 RATE = 30
 LONGEST_WALK = 600  # Seconds.
-_SETTLING = 0.4  # Seconds in which the hips are taken from the performance, and given back.
+SETTLING = 0.4  # Seconds in which the hips are taken from the performance, and given back.
+_SHUFFLE = 3  # Frames in the air that are no step.
 
 
 class Halves(NamedTuple):
@@ -68,6 +75,7 @@ class _Frames(NamedTuple):
     Attributes:
         ankles: (frames, legs, 3), on the floor that it walks over.
         means: (joints, 4), each one's mean rotation. `mean_world` is of that pose.
+        first_world, last_world: of its first and last poses, on the spot.
     """
 
     rotations: Floats
@@ -75,6 +83,9 @@ class _Frames(NamedTuple):
     ankles: Floats
     means: Floats
     mean_world: Floats
+    first_world: Floats
+    last_world: Floats
+    balls: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,11 +154,11 @@ class Walk(Immutable):
     def _track(self) -> Curve:
         """x, z and radians; the hips' share; how far each foot has left; and has arrived."""
         times = np.arange(len(self.travel)) / RATE
-        hips = np.minimum(times, self.duration - times) / min(_SETTLING, self.duration / 2)
+        hips = np.minimum(times, self.duration - times) / min(SETTLING, self.duration / 2)
         leaving, arriving = np.transpose([_steps(down) for down in self.down.T], (1, 2, 0))
-        shares = np.column_stack([hips, leaving, arriving]).clip(0, 1)
+        hips = hips.clip(0, 1) ** 2 * (3 - 2 * hips.clip(0, 1))
         travel = self.travel * [1, 1, np.pi / 180]
-        return Curve(times, np.hstack([travel, shares * shares * (3 - 2 * shares)]))
+        return Curve(times, np.column_stack([travel, hips, leaving, arriving]))
 
     @cached_property
     def _frames(self) -> _Frames:
@@ -155,26 +166,32 @@ class Walk(Immutable):
         x, y, z = skeleton.positions(poses)[:, legs_that_reach(self.character).ends].T
         places = (z + 1j * x) * np.exp(1j * np.radians(self.travel[:, 2]))
         ankles = np.array([places.imag + self.travel[:, 0], y, places.real + self.travel[:, 1]]).T
+        balls = heels_and_balls(self.character)[1]
         signs = np.copysign(1, np.vecdot(poses.rotations, poses.rotations[0]))
         means = unit((poses.rotations * signs[..., None]).sum(axis=0))
         mean_world = skeleton.world(replace(pick(poses, 0), rotations=means))
-        arrays = poses.rotations, poses.translations, ankles, means, mean_world
-        return _Frames(*(np.array(each, order="C") for each in arrays))
+        arrays = [poses.rotations, poses.translations, ankles, means, mean_world]
+        arrays += list(skeleton.world(pick(poses, np.array([0, -1]))))
+        return _Frames(*(np.array(each, order="C") for each in [*arrays, balls]))
 
 
 def _steps(down: Bools) -> tuple[Floats, Floats]:
     """A foot leaves the performance in its first step, and comes back to it in its last."""
-    frames, swings = np.arange(len(down)), runs_of(~down)
+    frames = np.arange(len(down))
+    swings = [
+        s
+        for s in runs_of(~down)
+        if s.stop - s.start > _SHUFFLE or not s.start or s.stop == len(down)
+    ]
     if not swings:
         return np.zeros(len(down)), np.zeros(len(down))
     first, last = ((max(s.start - 1, 0), min(s.stop, frames[-1])) for s in (swings[0], swings[-1]))
     if len(swings) == 1:
         first, last = (first[0], sum(first) / 2), (sum(first) / 2, first[1])
-    longest = _SETTLING * RATE
-    return (
-        np.interp(frames, (first[0], min(first[1], first[0] + longest)), (0, 1)),
-        np.interp(frames, (max(last[0], last[1] - longest), last[1]), (0, 1)),
-    )
+    # One that is in the air at either end has only the pause there.
+    first = first if down[0] else (0, min(first[1], SETTLING * RATE))
+    last = last if down[-1] else (max(last[0], frames[-1] - SETTLING * RATE), last[1])
+    return np.interp(frames, first, (0, 1)), np.interp(frames, last, (0, 1))
 
 
 @compiled
@@ -223,18 +240,54 @@ def _walk_under(
         put(armature.rotations, joint, quat(armature.rotations, joint) * added)
 
     count, back, here = len(legs.joints), about_y(-track[2]), Vec(track[0], 0.0, track[1])
-    goals, tilts = np.empty((count, 3)), np.empty((count, 4))
+    goals, tilts, ankles = np.empty((count, 3)), np.empty((count, 4)), frames.ankles
     for leg in range(count):
         ankle, left, arrived = legs.joints[leg, 2], track[4 + leg], track[4 + count + leg]
-        first = place(performed, ankle)
-        last = rotate(about_y(end[2]), first) + Vec(end[0], 0.0, end[1])
-        goal = (
-            vec(frames.ankles[before], leg) * (1 - along)
-            + vec(frames.ankles[before + 1], leg) * along
+        goal = vec(ankles[before], leg) * (1 - along) + vec(ankles[before + 1], leg) * along
+        lifted, lowered = smoothstep(left, 0.0, 0.6), smoothstep(arrived, 0.4, 1.0)
+        # Before its first step and after its last, a foot rolls on the spot where it is performed.
+        joints, worlds = (ankle, frames.balls[leg]), (performed, armature.world, walking.world)
+        moved = goal - vec(ankles[0], leg)
+        early, tilt = _as_performed(frames.first_world, worlds, joints, moved, track[2])
+        tilt = slerp(tilt, turn_between(armature.world, walking.world, ankle), lifted)
+        moved = rotate(about_y(-end[2]), goal - vec(ankles[-1], leg))
+        late, turned = _as_performed(frames.last_world, worlds, joints, moved, track[2] - end[2])
+        late = rotate(about_y(end[2]), late) + Vec(end[0], 0.0, end[1])
+        # It is clear of the floor before it moves along it, and stops before it comes down.
+        early, late = early - goal, late - goal
+        goal += level(early) * (1 - smoothstep(left, 0.2, 0.8)) + UP * (early.y * (1 - lifted))
+        goal += level(late) * smoothstep(arrived, 0.2, 0.8) + UP * (late.y * lowered)
+        stepping = length(level(early)) * left * (1 - left) + length(level(late)) * arrived * (
+            1 - arrived
         )
-        goal = (first * (1 - left) + goal * left) * (1 - arrived) + last * arrived
+        goal += UP * stepping
         put(goals, leg, rotate(back, goal - here))
-        as_performed = turn_between(armature.world, performed, ankle)
-        tilt = slerp(back * as_performed, turn_between(armature.world, walking.world, ankle), left)
-        put(tilts, leg, slerp(tilt, about_y(end[2] - track[2]) * as_performed, arrived))
+        put(tilts, leg, slerp(tilt, turned, lowered))
     stand_on(armature, legs, goals, tilts)
+
+
+@compiled
+def _as_performed(
+    standing: Floats,
+    worlds: tuple[Floats, Floats, Floats],
+    joints: tuple[int, int],
+    moved: Vec,
+    heading: float,
+) -> tuple[Vec, Quat]:
+    """Where a performed ankle goes, and its tilt, to do as the walk's has done since `standing`.
+
+    It rolls about its own ball, in the way that it points.
+
+    Args:
+        worlds: as it is performed, as it is now, and as it is walked.
+        moved, heading: the walk's ankle and its body, since then.
+    """
+    (performed, now, walked), (ankle, ball) = worlds, joints
+    whole = turn_between(standing, performed, ankle)
+    toed = normalised(Quat(0.0, whole.y, 0.0, whole.w))
+    roll = toed * turn_between(standing, walked, ankle) * inverse(toed)
+    longer = rotate(toed, place(standing, ball) - place(standing, ankle))
+    longer -= place(performed, ball) - place(performed, ankle)
+    goal = place(performed, ankle) + rotate(toed, moved)
+    goal += rotate(about_y(heading) * roll, longer) - longer
+    return goal, roll * turn_between(now, performed, ankle)
