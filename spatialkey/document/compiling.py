@@ -17,13 +17,21 @@ from spatialkey.character.pose import stack
 from spatialkey.control.pose_blend import PoseBlend
 from spatialkey.control.ready.layout import with_corrections
 from spatialkey.document.opening import choose_take, open_project
+from spatialkey.motion.layers.correction import CorrectionLayer
+from spatialkey.motion.layers.cursor import CursorLayer, alone
+from spatialkey.motion.layers.pin import PinLayer, pinnable
+from spatialkey.motion.layers.travel import TravelLayer
+from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import LIFE, MODES
 from spatialkey.motion.springs import chosen_chains
 from spatialkey.motion.transitions.feet import FootLock
+from spatialkey.motion.travel.gait import walk_along
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.frames import performed
 from spatialkey.stage.inputs import Inputs
+from spatialkey.stage.performance import Performance
 from spatialkey.stage.stage import Stage
+from spatialkey.stage.take import Take
 from spatialkey.tracking.vmc import VmcEncoder
 
 
@@ -33,6 +41,7 @@ def compile_step() -> None:
     project = open_project(jump)
     performed(choose_take(project, jump.with_suffix(".csv"), None, "off"), 1.0)
     _step_in_each_mode(project.lead)
+    _edit_a_take(project.lead)
     _blend_a_ring(project.lead.character)
     _move_the_feet(project.lead.character)
     _follow_rules(project.lead.character)
@@ -50,6 +59,36 @@ def _step_in_each_mode(actor: Actor) -> None:
     stage.close()
     space = actor.spaces[0]
     space.weights.many(space.positions)
+
+
+def _edit_a_take(actor: Actor) -> None:
+    """With a layer of each kind, as a loop."""
+    character, space = actor.character, actor.spaces[0]
+    times = np.array([0.0, 0.2])
+    moving = CursorLayer(
+        "a",
+        alone(actor.require_layout(), space.name),
+        Curve(times, space.positions[:2]),
+        anticipation=1,
+    )
+    hand = next(iter(pinnable(character)))
+    layers = (
+        moving,
+        TravelLayer("b", walk_along(character, np.array([0.3j]))),
+        replace(CorrectionLayer.at(character, 0), name="c", pose=space.targets[1].pose),
+        PinLayer(
+            name="d",
+            start=0,
+            end=1,
+            fade=0.1,
+            joint=hand,
+            point=np.ones(3),
+            rotation=quaternions.IDENTITY,
+        ),
+    )
+    path = CursorPath(footing=Curve(times, np.zeros((2, 4))))
+    for each in (Performance(actor, layers=layers), Performance(actor, path)):
+        performed(Take("edited", (each,), trim=(0.0, 0.2), loop=True), 10.0)
 
 
 def _blend_a_ring(character: Character) -> None:

@@ -11,7 +11,6 @@ from spatialkey.base.compiled import compiled
 
 MAX_SECONDS = 4 * 3600
 MOST_FEET = 8
-_SMOOTHING_RATE, _SMOOTHINGS_KEPT = 120, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,26 +32,6 @@ class Curve:
         first, last = np.searchsorted(self.times, [times.min(), times.max()], "right")
         near = slice(max(first - 1, 0), last + 1)
         return interpolated(times, self.times[near], self.values[near])
-
-    def smoothed(self, seconds: float) -> "Curve":
-        """Blurred by a Gaussian of this standard deviation. Recent results are kept."""
-        first, last = self.times[0], self.times[-1]
-        if not seconds or first == last:
-            return self
-        if seconds not in self._smoothed:
-            from scipy.ndimage import gaussian_filter1d
-
-            times = np.linspace(first, last, 2 + int((last - first) * _SMOOTHING_RATE))
-            even, spread = self.along(times), seconds / (times[1] - times[0])
-            if len(self._smoothed) >= _SMOOTHINGS_KEPT:
-                del self._smoothed[next(iter(self._smoothed))]
-            blurred = gaussian_filter1d(even, spread, axis=0, mode="nearest")
-            self._smoothed[seconds] = Curve(times, blurred)
-        return self._smoothed[seconds]
-
-    @cached_property
-    def _smoothed(self) -> dict[float, "Curve"]:
-        return {}
 
     def between(self, start: float, end: float) -> "Curve":
         """That stretch of it, with `start` as its time 0."""

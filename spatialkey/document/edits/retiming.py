@@ -1,5 +1,6 @@
 """Edits to when a take's layers play, and to where their cursors go."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -133,7 +134,7 @@ class Retiming:
 
     def _with_pair(self, label: str, key: LayerKey, first: Layer, second: Layer) -> None:
         taken = [name for actor, name in self._takes.layers if actor == key[0]]
-        stem = first.name.rstrip("0123456789").rstrip() or first.name
+        stem = re.sub(r"(?<=.)_\d+$", "", first.name)
         second = replace(second, name=unused_name(stem, [stem, *taken]))
         self._takes.put(label, with_layers(self._takes.require(), key, [first, second]))
         self._takes.selected = key[0], second.name

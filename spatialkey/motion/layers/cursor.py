@@ -12,6 +12,7 @@ from spatialkey.base.errors import SpatialkeyError
 from spatialkey.control.layout import CORRECTIONS, Layout
 from spatialkey.control.space import Extra, Space
 from spatialkey.motion.layers.beats import Beat, arrivals
+from spatialkey.motion.layers.smoothing import Smoothed
 from spatialkey.motion.layers.timing import (
     FADE,
     Span,
@@ -116,7 +117,7 @@ class CursorLayer:
         if self.nudges:
             return self.along(np.array([time]))[0]
         recorded = self.timing.at(time)[0] if self.timing else time
-        return self.curve.smoothed(self.smoothing).at(recorded)
+        return self._smooth.at(recorded)
 
     def pass_at(self, time: float) -> Pass | None:
         if not (share := share_at(time, self.start, self.end)):
@@ -154,8 +155,13 @@ class CursorLayer:
             replace(self, timing=cut(self.clock, time, np.inf), start=time),
         )
 
+    @cached_property
+    def _smooth(self) -> Curve | Smoothed:
+        lasts = self.curve.times[-1] > self.curve.times[0]
+        return Smoothed(self.curve, self.smoothing) if self.smoothing and lasts else self.curve
+
     def _recorded(self, times: Floats) -> Floats:
-        cursors = self.curve.smoothed(self.smoothing).along(times)
+        cursors = self._smooth.along(times)
         for nudge in self.nudges:
             if nudge.times[0] < times[-1] and times[0] < nudge.times[-1]:
                 cursors += nudge.along(times)

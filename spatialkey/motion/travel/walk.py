@@ -133,7 +133,7 @@ class Walk(Immutable):
     def under(self, pose: Pose, time: float, swing: float) -> Pose:
         """The pose with this walk's legs, on the spot. `swing` is how much of its arms' it adds."""
         track = self._track.at(time)
-        if not track[3] and track[4 + self.down.shape[1] :].all():
+        if time <= 0 or (not track[3] and track[4 + self.down.shape[1] :].all()):
             return pose
         character = self.character
         armature = Armature.of(character.skeleton, pose)

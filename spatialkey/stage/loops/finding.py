@@ -62,7 +62,7 @@ def _features(character: Character, poses: Pose, fps: float) -> Floats:
     anatomy, world = anatomy_of(character), character.skeleton.world(poses)
     limbs = [joint for limb in anatomy.limbs for joint in limb.joints]
     joints = [*limbs, *anatomy.spine] if limbs else list(range(len(character.skeleton)))
-    points, headings = world[:, joints, :3, 3], np.unwrap(anatomy.heading(world))[:, None]
+    points, headings = world[..., :3, 3][:, joints], np.unwrap(anatomy.heading(world))[:, None]
     moves = np.gradient(points, axis=0) * fps * _LOOK_AHEAD
     if anatomy.pelvis is not None:
         points = points - world[:, anatomy.pelvis, None, :3, 3] * [1, 0, 1]

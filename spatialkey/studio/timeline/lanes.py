@@ -1,6 +1,7 @@
 """The timeline's lanes: the sound, each layer, and what is being recorded."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,6 +28,7 @@ from spatialkey.studio.widgets.board import Board, pressing
 from spatialkey.studio.widgets.pointer import Pointer
 
 LANE = 22  # Points.
+_COARSE = 0.05  # Seconds in a point, at which smoothing would not show.
 
 
 class Lanes:
@@ -150,7 +152,8 @@ class Lanes:
         board, scale = self._board, self._scale
         left, right = max(scale.x(start), GUTTER) + 2, min(scale.x(end), board.width - EDGE) - 2
         if isinstance(layer, CursorLayer) and len(xs := np.arange(left, right, 2)) > 2:
-            before, after = (layer.along(scale.time(xs + side)) for side in (-8, 8))
+            rough = replace(layer, smoothing=0.0) if scale.step > _COARSE else layer
+            before, after = (rough.along(scale.time(xs + side)) for side in (-8, 8))
             speeds = lengths(after - before)
             board.line(np.column_stack([xs, y + 6 - 12 * speeds / (speeds.max() or 1)]), tint)
         elif isinstance(layer, FadingLayer) and len(xs := np.arange(left, right)) > 2:

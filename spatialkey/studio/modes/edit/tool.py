@@ -7,10 +7,11 @@ from spatialkey.document.edits.correcting import anchors_in
 from spatialkey.motion.layers.cursor import CursorLayer
 from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.motion.layers.travel import TravelLayer
+from spatialkey.motion.transitions.reel import in_space
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
 from spatialkey.studio.modes.edit.commands import pin_limb
-from spatialkey.studio.modes.edit.walking import route_of, walk_sketch
+from spatialkey.studio.modes.edit.walking import DRAW_A_PATH, route_of, walk_sketch
 from spatialkey.studio.modes.pose.tool import PoseTool
 from spatialkey.studio.session import Session
 from spatialkey.studio.viewport.captions import Caption
@@ -45,7 +46,7 @@ class EditTool(PoseTool):
     @property
     def hint(self) -> str:
         if self.session.edit_aids.view_before_path:
-            return "Drag on the floor to draw where to walk.   W again cancels."
+            return DRAW_A_PATH
         return "Drag the path to reshape it, or the body to correct it.   Double-click pins."
 
     def press(self, pointer: Pointer) -> None:
@@ -100,7 +101,7 @@ class EditTool(PoseTool):
         return (times, layer.along(times)) if len(times) > 1 else None
 
     def _press_path(self, pointer: Pointer) -> bool:
-        """Where the path passes twice, the time that is nearer to the playhead is taken."""
+        """Where it passes twice, the time nearer the playhead is taken. The body lies over it."""
         session, view = self.session, self.session.view
         if (path := self._path()) is None:
             return False
@@ -108,7 +109,10 @@ class EditTool(PoseTool):
         gaps = lengths(view.project(places) - pointer.pixel)
         if gaps.min() > _PATH_REACH:
             return False
-        held = (gaps + _PATH_REACH * np.abs(times - session.deck.status.playhead)).argmin()
+        since = np.abs(times - session.deck.status.playhead)
+        if gaps[since.argmin()] > _PATH_REACH and self.part_at(pointer.pixel):
+            return False
+        held = (gaps + _PATH_REACH * since).argmin()
         move = session.retiming.reshaping(session.takes.require_layer(), float(times[held]))
         session.deck.seek(float(times[held]))
         self.depth = float(view.depth(places[held]))
@@ -118,7 +122,7 @@ class EditTool(PoseTool):
         return True
 
     def _pin_place(self) -> Floats | None:
-        """The selected pin's, on the stage."""
+        """The selected pin's, on the stage, while it holds."""
         session, pin = self.session, self.session.takes.selected_layer
         if (
             not isinstance(pin, PinLayer)
@@ -126,7 +130,8 @@ class EditTool(PoseTool):
         ):
             return None
         anchor = anchors_in(session.frame, actor).get(pin.prop)
-        return anchor.on_stage(pin.point) if anchor else None
+        holds = anchor and pin.share(session.deck.status.playhead)
+        return anchor.on_stage(pin.point) if anchor and holds else None
 
     def _press_pin(self, pointer: Pointer) -> bool:
         session, view, place = self.session, self.session.picture_view, self._pin_place()
@@ -152,6 +157,8 @@ class EditTool(PoseTool):
             strokes.ring(place, 10, colours.BACKDROP, 6, layer=4)
             strokes.ring(place, 10, colours.SELECTED, 3, layer=5)
             captions.append(Caption("pin", view.project(place) + [0, 14], colours.SELECTED, 30))
+        if session.edit_aids.view_before_path:
+            captions += _draw_distances(strokes, session)
         self._sketch.draw(strokes)
         return captions
 
@@ -164,3 +171,16 @@ class EditTool(PoseTool):
         strokes.segments(np.stack([places[:-1], places[1:]], axis=1), tints, 2, 1)
         framed = np.diff(np.floor(times * session.edit_aids.fps + 1e-6)) > 0
         strokes.segments(places[1:][framed, None].repeat(2, axis=1), tints[framed], 6, 1)
+
+
+def _draw_distances(strokes: Strokes, session: Session) -> list[Caption]:
+    """Rings on the floor, a round number of metres apart."""
+    character, captions = session.document.character, []
+    apart, round_it = float(f"{0.6 * character.size:.1g}"), np.exp(2j * np.pi * np.arange(65) / 64)
+    for radius in apart * np.arange(1, 5):
+        ring = session.origin + in_space(radius * round_it, character.floor)
+        strokes.line(ring, 2 * colours.FLOOR, 1.2)
+        captions.append(
+            Caption(f"{radius:g} m", strokes.view.project(ring[16]), 4 * colours.FLOOR, 5)
+        )
+    return captions

@@ -18,6 +18,7 @@ from spatialkey.studio.files import Files
 from spatialkey.studio.session import Session
 
 _FROM_ABOVE, _ROOM = np.radians(42), 2.2  # Of the view for drawing; in character sizes about it.
+DRAW_A_PATH = "Drag on the floor to draw where to walk.   W again cancels."
 _WALKED = "Space plays it. Drag its bar to slide it, or an end to change its pace."
 
 
@@ -34,6 +35,7 @@ def await_floor_path(session: Session) -> None:
         np.exp(0.25j * np.pi * np.arange(8)) * _ROOM * character.size, character.floor
     )
     camera.goal = replace(camera.settled, pitch=_FROM_ABOVE).framing(session.origin + around, 1.0)
+    session.say(DRAW_A_PATH)
 
 
 def walk_sketch(session: Session, points: Floats) -> None:
