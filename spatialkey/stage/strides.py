@@ -7,6 +7,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.step import STEP
+from spatialkey.motion.layers.travel import walking_at
 from spatialkey.motion.locomotion import Stride
 from spatialkey.motion.path import CursorPath
 from spatialkey.stage.actor import Actor
@@ -52,7 +53,9 @@ def stride_at(performance: Performance, time: float) -> Stride | None:
 
 
 def travel_at(performance: Performance, time: float) -> Floats:
-    """(4,): x, y, z and degrees of heading, from its path or from its locomotion."""
+    """(4,): x, y, z and degrees of heading, from its walks, its locomotion or its path."""
+    if walking := walking_at(performance.walks, time):
+        return np.array([walking.place.imag, 0, walking.place.real, np.degrees(walking.heading)])
     if stride := stride_at(performance, time):
         return np.append(stride.shift, np.degrees(stride.heading))
     return performance.path.travel.at(time) if performance.path.travel else np.zeros(4)

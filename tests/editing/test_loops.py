@@ -32,7 +32,8 @@ def test_a_loop_closes_in_pose_and_velocity(physics):
     assert after[-1] == pytest.approx(after[0], abs=1e-9)
     assert np.array_equal(poses.morphs[-1], poses.morphs[0])
     assert after[:60] == pytest.approx(before[:60], abs=1e-9)
-    assert jolt(after)[0] < 0.15 * jolt(before)[0] and jolt(after)[1] < 1.5 * jolt(before)[1]
+    assert jolt(after)[0] < min(0.15 * jolt(before)[0], jolt(before)[1])
+    assert jolt(after)[1] < 1.5 * jolt(before)[1]
 
 
 def test_feet_that_are_planted_at_both_ends_stay_so():

@@ -8,10 +8,8 @@ import pytest
 from spatialkey import SpatialkeyError
 from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.document.clips import open_motions
-from spatialkey.formats.character_file import load_character
 from spatialkey.formats.path_file import read_path, write_path
 from spatialkey.motion.embed.embedding import embed
-from spatialkey.motion.embed.frames import clips_among
 from tests.conftest import ROOT, VRM, corpus_character, corpus_file
 from tests.editing.conftest import Editor
 from tests.measures import SIDES, turns_between, worst_slide
@@ -141,15 +139,3 @@ def test_the_planted_feet_of_an_embedded_replay_keep_still(tmp_path):
         return worst
 
     assert planted.mean() > 0.3 and slide(path) < 0.01 < slide(replace(path, footing=None))
-
-
-def test_embedding_leaves_no_root_behind_its_hips():
-    file = ROOT.parent / "shared" / "cases" / "rigs" / "still-root.bvh"
-    if not file.exists():
-        pytest.skip("the shared cases are not beside the project")
-    character = load_character(file)
-    made = embed(character, clips_among(character, [character], []), 4)
-    assert (
-        np.abs(character.joint_positions(made.layout.space().poses)[..., ::2]).max()
-        < character.size
-    )

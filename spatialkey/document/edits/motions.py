@@ -10,6 +10,7 @@ from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.errors import SpatialkeyError, quoted, unknown
 from spatialkey.base.names import unused_name
 from spatialkey.character.ik import dragging
+from spatialkey.character.ik.reaching import legs_that_reach
 from spatialkey.character.picking import Grip
 from spatialkey.character.pose import Pose
 from spatialkey.control.constraint import touching
@@ -18,8 +19,10 @@ from spatialkey.control.space import Space
 from spatialkey.control.variation import BullsEye, Variation
 from spatialkey.document.document import Document
 from spatialkey.motion.embed.embedding import Embedding
+from spatialkey.motion.layers.cursor import CursorLayer
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
+from spatialkey.motion.travel.footfalls import footing_shifts
 from spatialkey.motion.variation_placing import REACH, sidestep
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.strides import travel_at
@@ -109,7 +112,8 @@ class Motions:
         document, character = self._document, self._document.character
         pose = document.layout.pose({document.state.space: variation.position})
         place = character.joint_positions(pose)[character.joint_index(eye.joint)]
-        return float(lengths(place - self.on_the_spot(eye.point, variation.time)))
+        point = eye.point - self._footing(eye.joint, variation.time)
+        return float(lengths(place - self.on_the_spot(point, variation.time)))
 
     def pick(self, take: str, time: float) -> None:
         self.time = float(np.clip(time, 0, self._document.project.take(take).length))
@@ -220,7 +224,7 @@ class Motions:
         """
         document, variation = self._document, self._chosen()
         movable = document.layout.owned[document.state.space][0]
-        goal = self.on_the_spot(point, variation.time)
+        goal = self.on_the_spot(point - self._footing(joint, variation.time), variation.time)
         found = touching(document.character, start or variation.original, joint, goal, movable)
         self._change("move bulls-eye", pose=found.pose, bulls_eye=BullsEye(joint, point))
         return found.gap
@@ -259,9 +263,18 @@ class Motions:
         path = replace(
             flat, cursors=cursors | {document.state.space: Curve(*variation.second_curve)}
         )
-        new = replace(old, actor=replace(old.actor, layout=layout), path=path, layers=())
+        kept = (layer for layer in old.layers if not isinstance(layer, CursorLayer))
+        new = replace(old, actor=replace(old.actor, layout=layout), path=path, layers=tuple(kept))
         project = document.project.with_take(replace(like, name=name).with_performance(new))
         document.edit(label, layout, project=project, continuing=continuing)
+
+    def _footing(self, joint: str, time: float) -> Floats:
+        """(3,): how far the chosen take moves an ankle, to keep it from sliding."""
+        character, performance = self._document.character, self.performance_of(self.take)
+        footing = performance.at(time).edits.footing if performance else None
+        ankles = [character.joint_names[end] for end in legs_that_reach(character).ends]
+        shifts = () if footing is None else footing_shifts(footing)
+        return dict(zip(ankles, shifts, strict=False)).get(joint, np.zeros(3))
 
     def _travel(self, time: float) -> tuple[Floats, Floats]:
         """Locomotion is walked from the start, so it is kept through edits that spare the feet."""

@@ -14,7 +14,6 @@ from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats, Ints, lengths
 from spatialkey.base.errors import SpatialkeyError, quoted, unknown
 from spatialkey.base.names import unique_names
-from spatialkey.character import standing
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.clip import Clip
@@ -125,8 +124,7 @@ def frames_of(character: Character, motion: Motion) -> Frames:
         if lengths(places).max() > _STRAY * character.size or np.abs(heading).max() > _TURN:
             heading = scipy.ndimage.gaussian_filter1d(heading, _HEADING_BLUR * RATE, mode="nearest")
             back = quaternions.from_rotvec(np.outer(-heading, [0, 1, 0]))
-            shifts = -quaternions.rotate(back, places)
-            poses = standing.carried(character, poses, anatomy.pelvis, back, shifts)
+            poses = moved(skeleton, poses, back, -quaternions.rotate(back, places))
             travel = np.column_stack([places, np.degrees(heading)])
     return Frames(times, poses, travel, skeleton.positions(poses) / body_height(character))
 

@@ -56,6 +56,7 @@ class Seam:
             turn = wrapped(faces - facing) * may_turn
             starts = [placed(character, e, there - here * np.exp(1j * turn), turn) for e in starts]
         self._goal, self._gap = starts[0], self._between(ends[-1], starts[0])
+        ends = [self._met(pose, length + t) for pose, t in zip(ends, AT_THE_END, strict=True)]
         # Each velocity is from three poses, so that an acceleration does not pass for a gap.
         setting_out, arriving = (
             4 * self._between(poses[0], poses[1]) - self._between(poses[0], poses[2])
@@ -67,12 +68,15 @@ class Seam:
         """`time` is from the loop's start."""
         if time >= self._length - 1e-9:
             return self._goal
-        near, nearer = (min(each, self._length) for each in (_POSE_SECONDS, _VELOCITY_SECONDS))
-        if (along := 1 - (self._length - time) / near) <= 0:
+        pose, seconds = self._met(pose, time), min(_VELOCITY_SECONDS, self._length)
+        if (along := 1 - (self._length - time) / seconds) <= 0:
             return pose
-        last = max(1 - (self._length - time) / nearer, 0)
-        change = self._gap * along**2 * (3 - 2 * along)
-        return self._changed(pose, change + self._velocity_gap * nearer * last**2 * (last - 1))
+        return self._changed(pose, self._velocity_gap * seconds * along**2 * (along - 1))
+
+    def _met(self, pose: Pose, time: float) -> Pose:
+        """Closed in pose alone."""
+        along = 1 - (self._length - time) / min(_POSE_SECONDS, self._length)
+        return self._changed(pose, self._gap * along**2 * (3 - 2 * along)) if along > 0 else pose
 
     def _between(self, start: Pose, end: Pose) -> Floats:
         """Rows of three: turns, moves and scales of the joints; moves and turns of feet; morphs."""
