@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from spatialkey import SpatialkeyError
+from spatialkey import SpatialkeyError, SpatialkeyWarning
 from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.document.clips import open_motions
 from spatialkey.formats.path_file import read_path, write_path
@@ -60,6 +60,15 @@ def test_any_humanoid_walks_with_its_planted_feet_still(name):
         moves = np.linalg.norm(np.diff(ball, axis=0), axis=1)[flat[1:] & flat[:-1]]
         assert flat.mean() > 0.3 and moves.max() < 0.003 * size
     assert down.any(axis=1).all()
+
+
+def test_a_supported_body_walks_with_its_feet_held_and_a_balanced_one_is_told():
+    editor = Editor(ROOT / "characters" / "dancer.glb", [(0, "idle")], mode="supported")
+    editor.walks.along(np.array([1.5 + 0.5j]), 0)
+    assert worst_slide(editor.character, editor.poses(60)) < 0.01
+    editor.takes.set_physics(mode="balanced")
+    with pytest.warns(SpatialkeyWarning, match="a balanced body does not follow a walk"):
+        editor.walks.along(np.array([3.0]), 0)
 
 
 def test_a_marked_range_sets_the_pace_and_a_path_behind_turns_it_round():

@@ -70,6 +70,7 @@ def test_with_physics_on_the_tail_alone_the_rest_is_as_performed():
 def test_into_ragdoll_and_back_with_no_pop(name):
     scene = sandbox(name)
     size = scene.roles[0].character.size
+    # Not at 2 s: the world is rebuilt then, which twitches a fallen body whatever its mode.
     sent = inputs("0,mouse,0,0", "1,glide,0.5,0.3", "0.5,K", "2.5,S")
     places = watch(scene, sent, 4, joints)
     jolts = np.linalg.norm(np.diff(places, 2, axis=0), axis=2).max(axis=1) / size

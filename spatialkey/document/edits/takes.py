@@ -151,13 +151,16 @@ class Takes:
     def delete_layer(self) -> None:
         self.put("delete layer", with_layers(self.require(), self.require_layer(), []))
 
-    def add_layer(self, label: str, layer: Layer, *, continuing: bool = False) -> None:
-        """To the chosen actor, in a new take if there is none. It is selected."""
+    def add_layer(
+        self, label: str, layer: Layer, *, continuing: bool = False, **dials: Any
+    ) -> None:
+        """To the chosen actor, in a new take if there is none; with any physics that it needs."""
         document = self._document
         take = document.take or document.project.blank_take(document.project.next_take_name())
         if (performance := take.performance(document.state.actor)) is None:
             raise SpatialkeyError(f"{quoted(document.state.actor)} is not in this take")
         performance = checked(performance.in_layers.with_layer(layer))
+        performance = performance.with_physics(**dials) if dials else performance
         self.put(label, take.with_performance(performance), continuing=continuing)
         self.selected = document.state.actor, performance.layers[-1].name
 

@@ -4,7 +4,7 @@ import cmath
 
 import numpy as np
 
-from spatialkey.base.errors import located
+from spatialkey.base.errors import located, warn
 from spatialkey.character.character import Character
 from spatialkey.document.document import Document
 from spatialkey.document.edits.correcting import require_blended
@@ -59,4 +59,12 @@ class Walks:
 
     def _add(self, name: str, walk: Walk, start: float, seconds: float | None) -> None:
         warp = Warp((0.0, walk.duration), (start, start + (seconds or walk.duration)))
-        self._takes.add_layer("walk", TravelLayer(name.strip() or "walk", walk).warped(warp))
+        self._takes.add_layer(
+            "walk", TravelLayer(name.strip() or "walk", walk).warped(warp), hold_feet=True
+        )
+        performance = self._takes.require().performance(self._document.state.actor)
+        assert performance
+        if (mode := performance.actor.physics.mode) not in ("off", "supported"):
+            warn(
+                f"a {mode} body does not follow a walk; set the take's physics to supported or off"
+            )
