@@ -154,7 +154,7 @@ class Takes:
     def add_layer(
         self, label: str, layer: Layer, *, continuing: bool = False, **dials: Any
     ) -> None:
-        """To the chosen actor, in a new take if there is none; with any physics that it needs."""
+        """To the chosen actor, with these dials; in a new take if there is none."""
         document = self._document
         take = document.take or document.project.blank_take(document.project.next_take_name())
         if (performance := take.performance(document.state.actor)) is None:

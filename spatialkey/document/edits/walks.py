@@ -65,6 +65,4 @@ class Walks:
         performance = self._takes.require().performance(self._document.state.actor)
         assert performance
         if (mode := performance.actor.physics.mode) not in ("off", "supported"):
-            warn(
-                f"a {mode} body does not follow a walk; set the take's physics to supported or off"
-            )
+            warn(f"a {mode} body does not follow a walk; make it supported, or off")
