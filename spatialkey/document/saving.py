@@ -15,7 +15,8 @@ def kind_for(project: Project) -> FileKind:
     if is_plain_layout(project):
         return "layout"
     alone = len(project.actors) == 1 and project.scenery.is_bare and not project.takes
-    plain = actor.physics == PhysicsSettings() and not (actor.hidden or project.extra)
+    extras = actor.hidden or project.extra or project.cameras
+    plain = actor.physics == PhysicsSettings() and not extras
     if actor.repertoire and alone and plain and not (actor.place.any() or actor.heading):
         return "transitions"
     return "stage"

@@ -65,7 +65,16 @@ def retargeted_project(project: Project, retargeter: Retargeter, keep_places: bo
     if keep_places:
         lead = replace(lead, layout=_with_fitted(lead.require_layout(), fitting(retargeter)))
     takes = tuple(replace(take, performances=(performance(take.lead),)) for take in project.takes)
-    return Project((lead,), takes=takes)
+    cameras = (
+        replace(
+            camera,
+            centre=camera.centre * retargeter.scale,
+            distance=camera.distance * retargeter.scale,
+            follows=camera.follows and lead.name,
+        )
+        for camera in project.cameras
+    )
+    return Project((lead,), takes=takes, cameras=tuple(cameras))
 
 
 def _retargeted_edit(old: Layer, retargeter: Retargeter) -> Layer:

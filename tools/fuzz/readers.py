@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from spatialkey.formats.transcript import read_transcript
+from spatialkey.motion.speech.pronouncing import words_in
 from spatialkey.tracking import vicon
 from spatialkey.tracking.osc.packets import bundle, message
 from spatialkey.tracking.vrpn import messages as vrpn
@@ -70,6 +72,13 @@ READERS = {
     "mp3": Reader("tone.mp3", uses.sound, m.bytewise, 20),
     "ogg": Reader("tone.ogg", uses.sound, m.bytewise, 20),
     "pairs": Reader("pairs.csv", uses.pairs, m.words, 30),
+    "transcript": Reader(
+        b"1\n00:00:01,000 --> 00:00:02,000\n<i>Meet me</i> at 9, for $5.50\n",
+        lambda path: words_in(read_transcript(path)),
+        m.words,
+        30,
+    ),
+    "edited take": Reader("edited.json", uses.layout, m.json_tree, 40),
     "calibration": Reader("calibration.json", uses.calibration, m.json_tree, 40),
     "reach": Reader("reach.json", uses.calibration, m.json_tree, 15),
     "tracker": Reader("tracker.toml", uses.tracker, m.toml_tree, 50),

@@ -23,7 +23,7 @@ _COLOURS = ((224, 160, 80), (88, 176, 216), (232, 73, 107), (140, 200, 110))
 
 
 def renamed_actor(project: Project, old: str, new: str) -> Project:
-    """In its takes too."""
+    """In its takes and cameras too."""
 
     def renamed(actor: Actor) -> Actor:
         return replace(actor, name=new) if actor.name == old else actor
@@ -34,7 +34,9 @@ def renamed_actor(project: Project, old: str, new: str) -> Project:
         )
         for take in project.takes
     )
-    return replace(project, actors=tuple(map(renamed, project.actors)), takes=tuple(takes))
+    cameras = (replace(c, follows=new) if c.follows == old else c for c in project.cameras)
+    actors = tuple(map(renamed, project.actors))
+    return replace(project, actors=actors, takes=tuple(takes), cameras=tuple(cameras))
 
 
 class Staging:

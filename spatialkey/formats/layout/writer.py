@@ -141,6 +141,7 @@ def performance_json(performance: Performance) -> Json:
         events=dials or None,
         cursors={space: curve_rows(curve) for space, curve in path.cursors.items()} or None,
         travel=path.travel and curve_rows(path.travel),
+        footing=path.footing and curve_rows(path.footing),
         layers=layers_json(performance.layers) or None,
     )
 

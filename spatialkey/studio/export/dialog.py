@@ -123,7 +123,7 @@ class ExportDialog:
                 choices[topic] = offered[title]
                 if self._suffix() != suffix:
                     typed = form.named["File name"].text_value.strip().removesuffix(suffix)
-                    self._open(chooser._folder / (typed or self._name))
+                    self._open(chooser.folder / (typed or self._name))
 
             return name, form.choice(name, lambda: [*offered], title, choose, _TIPS.get(topic, ""))
 

@@ -42,7 +42,7 @@ class FileChooser:
         options: MoreRows | None = None,
     ) -> None:
         self._dialogs, self.suffixes, self._chosen = dialogs, suffixes, chosen
-        self._folder, name = (start, "") if start.is_dir() else (start.parent, start.name)
+        self.folder, name = (start, "") if start.is_dir() else (start.parent, start.name)
         self._entries: list[Path] = []
         self._several, self._ticked = several, list[Path]()
         form = dialogs.new_form()
@@ -55,7 +55,7 @@ class FileChooser:
             "File name", lambda: name, lambda _: None, "a name, or a whole path"
         )
         self._place = form.text("", MUTED)
-        self._show(self._folder)
+        self._show(self.folder)
         rows = [self._shortcut(form, *pair) for pair in (shortcuts or {}).items() if pair[1]]
         rows += [("Name", self._name), *(options(form, self) if options else ())]
         content = form.column(form.section(title, self._place), self._list, form.grid(*rows))
@@ -69,7 +69,7 @@ class FileChooser:
         self.suffixes = (suffix,)
         if name:
             self._name.text_value = name.removesuffix(old) + suffix
-        self._show(self._folder)
+        self._show(self.folder)
 
     def _shortcut(self, form: Form, title: str, files: Mapping[str, Path]) -> tuple[str, Any]:
         def choose(name: str) -> None:
@@ -79,7 +79,7 @@ class FileChooser:
         return title, form.choice(title, lambda: [PROMPT, *files], lambda: PROMPT, choose)
 
     def _show(self, folder: Path) -> None:
-        self._folder = folder = folder.resolve()
+        self.folder = folder = folder.resolve()
         try:
             with os.scandir(folder) as scan:
                 found = [(not e.is_dir(), e.name) for e in scan if not e.name.startswith(".")]
@@ -109,7 +109,7 @@ class FileChooser:
             self._show(path)
         elif self._several:
             (self._ticked.remove if path in self._ticked else self._ticked.append)(path)
-            self._show(self._folder)
+            self._show(self.folder)
         else:
             self._name.text_value = one_line(path.name)
             if double:
@@ -119,8 +119,10 @@ class FileChooser:
         if not (name := self._name.text_value.strip()):
             if self._ticked:
                 self._finish()
+            elif self.suffixes == ("",):  # A folder is wanted, and this is the one.
+                self._finish(self.folder)
             return
-        path = self._folder / os.path.expanduser(name)  # noqa: PTH111 (never raises)
+        path = self.folder / os.path.expanduser(name)  # noqa: PTH111 (never raises)
         if os.path.isdir(path):  # noqa: PTH112
             self._name.text_value = ""
             self._show(path)
