@@ -35,7 +35,7 @@ def test_the_set_up_and_the_show_come_back_without_a_socket(monkeypatch):
     show = opened()
     assert (show.link, show.profile.name, show.button) == (None, "vicon-osc", "grab")
     assert (show.address, show.hands) == (("127.0.0.1", 7123), {"body": "wand"})
-    assert show.streams == {"VMC": ("127.0.0.1", 39540), "OSC": None}
+    assert (show.streams.vmc, show.streams.osc) == ((("127.0.0.1", 39540),), ())
     assert show.calibration.matrix.tolist() == TRACKER["calibration"]["matrix"]
     assert show.calibration_note == TRACKER["note"]
     assert [document.title for document in show.documents] == ["dancer", "dancer-3d"]

@@ -21,7 +21,7 @@ from spatialkey.formats.transition_file import load_repertoire, save_repertoire
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.stage.take import Take
 from spatialkey.tracking.profile import load_profile, save_profile
-from spatialkey.tracking.vmc import VmcEncoder
+from spatialkey.tracking.streams.vmc import VmcEncoder
 from tests.models import arm
 
 NAMES = ["two words", '"it\'s"', "../a/b\\c", "<b>&amp;</b>", "=1+1", "@SUM(A1)", "-x", "'x", "#1"]

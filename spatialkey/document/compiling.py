@@ -32,7 +32,7 @@ from spatialkey.stage.inputs import Inputs
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.stage import Stage
 from spatialkey.stage.take import Take
-from spatialkey.tracking.vmc import VmcEncoder
+from spatialkey.tracking.streams.vmc import VmcEncoder
 
 
 def compile_step() -> None:

@@ -9,6 +9,7 @@ from dataclasses import asdict
 
 from spatialkey.base.errors import quoted
 from spatialkey.base.step import STEP
+from spatialkey.live.audience import AudienceOutput
 from spatialkey.live.journal import Journal
 from spatialkey.live.rig import LiveRig
 from spatialkey.live.setup import Piece, Setup
@@ -18,10 +19,8 @@ from spatialkey.stage.recording import Entry, Recording
 from spatialkey.stage.take import Take
 from spatialkey.tracking.calibration.file import to_json
 from spatialkey.tracking.log import Gesture, LogWriter
-from spatialkey.tracking.network import Address
-from spatialkey.tracking.outputs import CursorOutput, Output
 from spatialkey.tracking.receiver import Receiver
-from spatialkey.tracking.vmc import VmcOutput
+from spatialkey.tracking.streams.output import Output, StreamOutput
 
 # A step that is due waits this long for a fresh position, and then this long for the other hand's.
 # No position waits for longer than the last.
@@ -50,9 +49,9 @@ class LiveLoop:
         self.on_entry: Callable[[Recording, Entry], None] = lambda recording, entry: None
         self.volumes = VolumeOutput(self.say)
         self.volumes.feed = setup.send_volumes
-        self.outputs: list[Output] = [self.volumes]
-        self._streams: list[Output] = []
-        self.stream_to(setup.send_vmc, setup.send_osc, setup.streamed)
+        self.streams = StreamOutput(setup.streams, self.rig.project.lead.character)
+        self.audience = AudienceOutput(setup.camera)
+        self.outputs: list[Output] = [self.streams, self.volumes, self.audience]
         self.stopping = False
         self.on_take: Callable[[Take, bool], None] = lambda take, is_new: None
         self.journal = Journal(setup.record, self.say) if setup.record else None
@@ -75,16 +74,6 @@ class LiveLoop:
         self._news_second = second
         if self._news <= _MOST_NEWS_A_SECOND:
             self._tell(news)
-
-    def stream_to(self, vmc: Address | None, osc: Address | None, actor: str | None) -> None:
-        self._streamed = actor
-        for stream in self._streams:
-            self.outputs.remove(stream)
-            stream.close()
-        self._streams = [CursorOutput(osc)] if osc else []
-        if vmc:
-            self._streams.append(VmcOutput(vmc, self.rig.project.lead.character))
-        self.outputs[:0] = self._streams
 
     def do(self, *gesture: object) -> None:
         entry: Gesture = list(gesture)
@@ -113,7 +102,8 @@ class LiveLoop:
                 received_at = time.monotonic()
             before_step()
             frame = rig.step()
-            lead = frame.actors.get(self._streamed or "") or next(iter(frame.actors.values()))
+            lead = frame.actors.get(self.streams.settings.actor or "")
+            lead = lead or next(iter(frame.actors.values()))
             for output in self.outputs:
                 output.send(frame, lead)
             if rig.steps % 30 == 0:

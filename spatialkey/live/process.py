@@ -27,6 +27,7 @@ class Snapshot(NamedTuple):
     Attributes:
         entries: what was recorded since the last snapshot. Each recording comes before its own.
         heard: how many of the window's messages have been acted on.
+        camera: the audience's.
     """
 
     time: float
@@ -38,6 +39,7 @@ class Snapshot(NamedTuple):
     presses: int
     panicked: bool
     heard: int
+    camera: str
 
 
 class _Window:
@@ -85,6 +87,7 @@ class _Window:
                 rig.presses,
                 rig.hands.panicked,
                 self._heard,
+                self._loop.audience.camera,
             )
             self.post("snapshot", snapshot)
 
@@ -120,7 +123,11 @@ class _Window:
             elif kind == "volumes":
                 loop.volumes.feed = values[0]
             elif kind == "streams":
-                loop.stream_to(*values)
+                loop.streams.change(*values)
+            elif kind == "audience":
+                loop.audience.address = values[0]
+            elif kind == "camera":
+                loop.audience.camera = values[0]
             else:
                 loop.stopping = True
 

@@ -12,11 +12,13 @@ from spatialkey.document.edits.staging import renamed_actor
 from spatialkey.formats.layout.writer import is_plain_layout
 from spatialkey.live.volumes import Feed
 from spatialkey.stage.actor import require_targets
+from spatialkey.stage.cameras import FULL
 from spatialkey.stage.project import Project
 from spatialkey.stage.take import Take
 from spatialkey.tracking.calibration.fitting import Calibration
 from spatialkey.tracking.network import Address
 from spatialkey.tracking.profile import Profile
+from spatialkey.tracking.streams.settings import Streams
 
 
 class Piece(NamedTuple):
@@ -36,7 +38,7 @@ class Setup:
         duration: seconds after which the performance ends.
         piece: which of the show's layouts it starts with.
         script: a take that plays from the start, under whatever is performed.
-        streamed: the actor that VMC and OSC carry; by default the first.
+        camera: the audience's, at the start.
     """
 
     profile: Profile | None
@@ -45,15 +47,14 @@ class Setup:
     hands: Mapping[str, str] = field(default_factory=dict)
     calibration: Calibration | None = None
     button: str = "clutch"
-    send_vmc: Address | None = None
-    send_osc: Address | None = None
+    streams: Streams = field(default_factory=Streams)
     record: Path | None = None
     log: Path | None = None
     duration: float | None = None
     send_volumes: Feed | None = None
     piece: int = 0
     script: Take | None = None
-    streamed: str | None = None
+    camera: str = FULL.name
 
 
 def admitted(document: Document, show: Sequence[Document]) -> Document:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import get_args
 
 from spatialkey.control.layout import FRONT
+from spatialkey.studio.audience.commands import audience_commands
 from spatialkey.studio.files import Files
 from spatialkey.studio.modes.edit.commands import layer_commands
 from spatialkey.studio.modes.layout.arranging import start_arranging
@@ -224,6 +225,8 @@ def _live(session: Session) -> Menu:
     yield Do("Connect the tracker", "", show.toggle_connection, checked=lambda: show.connected)
     yield Do("Set up the tracker...", "", partial(session.set_page, "tracker"))
     yield Do("Streams and displays...", "", partial(session.set_page, "output"))
+    yield None
+    yield from audience_commands(session)
     yield None
     yield Do("Go limp, or recover", "K", session.toggle_ragdoll)
     yield Do("Drop a target at the hand", "T", partial(show.key, "drop", True))

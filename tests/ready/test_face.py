@@ -17,7 +17,7 @@ from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import LIFE, PhysicsSettings
 from spatialkey.stage.playback import run_up_to
 from spatialkey.stage.project import Project
-from spatialkey.tracking.vmc import VmcEncoder
+from spatialkey.tracking.streams.vmc import VmcEncoder
 from tests.playing import poses_of, solo
 from tests.ready.avatar import ARKIT, VISEMES, at, avatar, pointing, sided
 

@@ -58,7 +58,7 @@ def test_the_set_up_and_the_show_are_there_the_next_day(tmp_path):
     show, _ = start(two)
     assert show.link is None
     assert (show.profile.name, show.address.port) == ("vicon-osc", 7123)
-    assert (show.hands, show.streams["VMC"].port) == ({"speech": "wand"}, 39540)
+    assert (show.hands, show.streams.vmc[0].port) == ({"speech": "wand"}, 39540)
     assert show.calibration.matrix.diagonal().tolist() == [2, 3, 4, 1]
     assert [document.title for document in show.documents] == ["one", "two"]
     show.step_through_show(1)

@@ -9,8 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.tracking.network import Address
-from spatialkey.tracking.outputs import CursorOutput
-from spatialkey.tracking.vmc import VmcEncoder
+from spatialkey.tracking.streams.output import StreamOutput
+from spatialkey.tracking.streams.settings import Streams
+from spatialkey.tracking.streams.vmc import VmcEncoder
 from tests.conftest import corpus_character
 from tests.tracking.helpers import Rig, bound_socket, project
 
@@ -131,8 +132,9 @@ def test_a_frame_has_strict_types_small_datagrams_and_apply_last():
 
 def test_cursors_and_weights_go_out_as_osc():
     with bound_socket() as receiver:
-        output = CursorOutput(Address(*receiver.getsockname()))
-        output.send((rig := Rig("dancer")).step(), rig.lead)
+        rig, streams = Rig("dancer"), Streams(osc=(Address(*receiver.getsockname()),))
+        output = StreamOutput(streams, rig.project.lead.character)
+        output.send(rig.step(), rig.lead)
         values = {m.address: m.params for m in decoded([receiver.recv(65535)])}
         output.close()
     assert values["/spatialkey/space/body/cursor"] == pytest.approx(

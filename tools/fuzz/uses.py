@@ -52,7 +52,7 @@ from spatialkey.tracking.events import Packet
 from spatialkey.tracking.log import read_entries
 from spatialkey.tracking.osc import packets as osc
 from spatialkey.tracking.profile import load_profile, save_profile
-from spatialkey.tracking.vmc import VmcEncoder
+from spatialkey.tracking.streams.vmc import VmcEncoder
 from spatialkey.volumetric.profile import load_display
 
 _LONG_SHOW = 1000  # Steps. A log of a long show is rightly slow to replay.

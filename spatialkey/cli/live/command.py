@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spatialkey.base.errors import SpatialkeyError, located, one_line, warn
+from spatialkey.base.errors import SpatialkeyError, one_line, warn
 from spatialkey.base.files import require_writable
 from spatialkey.cli import options, volumetric_options
+from spatialkey.cli.live import audience, streams
 from spatialkey.cli.live import options as live_options
 from spatialkey.cli.live.options import say
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from spatialkey.document.document import Document
     from spatialkey.live.journal import Unexported
     from spatialkey.live.setup import Setup
+    from spatialkey.studio.audience.settings import AudienceSettings
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -33,18 +35,17 @@ def describe(parser: argparse.ArgumentParser) -> None:
         choices=("clutch", "drop", "grab"),
         help="what a hand's button does (default: what the profile says, or else clutch)",
     )
-    add("--send-vmc", metavar="HOST:PORT", help="stream the pose and morphs as VMC protocol")
-    add("--send-osc", metavar="HOST:PORT", help="stream the cursors and weights as OSC")
     add("--send-volumes", metavar="HOST:PORT", help="stream to a volumetric display, over TCP")
     add("--record", metavar="OUT", help=".csv for the cursor path, or .glb, .bvh, .mp4 or .gif")
     add("--log", metavar="FILE", help="keep the raw input, for `spatialkey replay`")
     add("--duration", type=options.number, metavar="S", help="default: until Ctrl-C")
-    add("--headless", action="store_true", help="open no window")
+    add("--headless", action="store_true", help="open no studio window")
     options.add_physics(parser, "the layout")
-    add("--actor", metavar="NAME", help="whom VMC and OSC carry (default: the first)")
     options.add_script(parser.add_mutually_exclusive_group())
     live_options.add_also(parser)
     options.add_units(parser)
+    streams.add(parser)
+    audience.add(parser)
     volumetric_options.add_display(parser, "multivox")
 
 
@@ -64,21 +65,18 @@ def run(arguments: argparse.Namespace) -> None:
     for actor in documents[0].project.actors:
         if actor.physics.mode != "off" and (why := unavailable(actor.character)):
             warn(f"physics is off, because {why}")
-    setup = _setup(arguments, documents)
+    setup, picture = _setup(arguments, documents), audience.chosen(arguments)
     if arguments.headless:
-        _run_headless(documents, setup)
+        _run_headless(documents, setup, picture)
     else:
-        _run_window(documents, setup)
+        _run_window(documents, setup, picture)
 
 
 def _setup(arguments: argparse.Namespace, documents: Sequence["Document"]) -> "Setup":
-    from spatialkey.character.humanoid.bones import humanoid_bones
     from spatialkey.export.animation import check_export
     from spatialkey.live.setup import Setup
     from spatialkey.stage.handles import handles_of
     from spatialkey.tracking.calibration.file import load_calibration
-    from spatialkey.tracking.outputs import OSC_PORT
-    from spatialkey.tracking.vmc import VMC_PORT
 
     project = documents[0].project
     profile, listen, connect = live_options.tracker(arguments)
@@ -97,10 +95,6 @@ def _setup(arguments: argparse.Namespace, documents: Sequence["Document"]) -> "S
         if any(other and other.resolve() == output.resolve() for other in used):
             raise SpatialkeyError(f"{output}: this file has another use here; choose another name")
         used.append(output)
-    with located("--actor"):
-        streamed = project.lead if arguments.actor is None else project.actor(arguments.actor)
-    if arguments.send_vmc and not humanoid_bones(streamed.character):
-        warn("the character has no humanoid bones, so VMC will carry its morphs alone")
     spaces = list(dict.fromkeys(name for d in documents for name in handles_of(d.project.actors)))
     return Setup(
         profile,
@@ -109,18 +103,19 @@ def _setup(arguments: argparse.Namespace, documents: Sequence["Document"]) -> "S
         live_options.hands(arguments.hand, profile, spaces),
         load_calibration(calibration) if calibration else None,
         arguments.button or profile.button,
-        live_options.address("--send-vmc", arguments.send_vmc, VMC_PORT),
-        live_options.address("--send-osc", arguments.send_osc, OSC_PORT),
+        streams.chosen(arguments, project),
         record,
         log,
         arguments.duration,
         volumetric_options.live_feed(arguments, [document.project for document in documents]),
         script=live_options.script(arguments, documents[0]),
-        streamed=streamed.name,
+        camera=audience.camera(arguments, project),
     )
 
 
-def _run_headless(documents: Sequence["Document"], setup: "Setup") -> None:
+def _run_headless(
+    documents: Sequence["Document"], setup: "Setup", picture: "AudienceSettings | None"
+) -> None:
     from spatialkey.cli.live.news import News
     from spatialkey.live.loop import LiveLoop
     from spatialkey.live.setup import Piece
@@ -130,10 +125,11 @@ def _run_headless(documents: Sequence["Document"], setup: "Setup") -> None:
     endings = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
     before = {n: signal.signal(n, lambda *_: setattr(loop, "stopping", True)) for n in endings}
     try:
-        if setup.record:
-            loop.do("command", "record")
-        live_options.announce(loop.receiver, loop.receiver.listening)
-        loop.run()
+        with audience.watching(loop, documents, picture) as before_step:
+            if setup.record:
+                loop.do("command", "record")
+            live_options.announce(loop.receiver, loop.receiver.listening)
+            loop.run(before_step)
     finally:
         loop.close()
         news.close()
@@ -152,7 +148,9 @@ def _run_headless(documents: Sequence["Document"], setup: "Setup") -> None:
         _export(loop.journal.written, loop.journal.owed)
 
 
-def _run_window(documents: Sequence["Document"], setup: "Setup") -> None:
+def _run_window(
+    documents: Sequence["Document"], setup: "Setup", picture: "AudienceSettings | None"
+) -> None:
     from spatialkey.live.link import LiveLink
     from spatialkey.studio.app import require_display, run_studio
 
@@ -162,7 +160,7 @@ def _run_window(documents: Sequence["Document"], setup: "Setup") -> None:
     try:
         link.wait_until_ready()
         live_options.announce(link.description, link.listening)
-        run_studio(documents[0], lambda studio: studio.session.show.attach(link))
+        run_studio(documents[0], lambda studio: studio.session.show.attach(link, picture))
     finally:
         link.close()
     _export(link.written, link.owed, apart=True)

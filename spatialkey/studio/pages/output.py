@@ -1,6 +1,7 @@
 """The panel's page for what goes out: cameras, streams, a display, and a show's layouts."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,15 +41,18 @@ def output_page(form: Form, session: Session, files: Files) -> Any:
 
 def _streams(form: Form, show: Show) -> Any:
     def stream(kind: str, example: str) -> tuple[str, Any]:
-        write = partial(show.set_stream, kind)
-        return f"{kind} to", form.entry(kind, lambda: str(show.streams[kind] or ""), write, example)
+        def read() -> str:
+            return ", ".join(map(str, getattr(show.streams, kind.lower())))
+
+        return f"{kind} to", form.entry(kind, read, partial(show.set_stream, kind), example)
+
+    def carry(name: str) -> None:
+        show.streams = replace(show.streams, actor=name)
 
     def names() -> tuple[str, ...]:
         return show.document.project.actor_names
 
-    actor = form.choice(
-        "Streamed actor", names, lambda: show.streamed, partial(setattr, show, "streamed")
-    )
+    actor = form.choice("Streamed actor", names, lambda: show.streams.actor, carry)
     return form.section(
         "Streams",
         form.grid(stream("VMC", "try 127.0.0.1:39539"), stream("OSC", "HOST:PORT")),

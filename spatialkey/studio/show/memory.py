@@ -7,10 +7,12 @@ from spatialkey.base.bundled import bundled
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.document.document import Document
 from spatialkey.document.memory import recall, remember
+from spatialkey.studio.audience.settings import AudienceSettings
 from spatialkey.studio.show.show import Show
 from spatialkey.tracking.calibration.file import from_json, to_json
 from spatialkey.tracking.network import parse_address
 from spatialkey.tracking.profile import profile_from
+from spatialkey.tracking.streams.settings import Streams
 
 _DAMAGED = (SpatialkeyError, KeyError, TypeError, ValueError, AttributeError)
 
@@ -49,7 +51,8 @@ class ShowMemory:
                 "address": str(show.address),
                 "calibration": show.calibration and to_json(show.calibration),
                 "note": show.calibration_note,
-                "streams": {kind: to and str(to) for kind, to in show.streams.items()},
+                "sending": show.streams.to_json(),
+                "audience": show.audience.settings.to_json(),
             }
             remember("tracker", content)
         files, self._files = self._files, [(each.path, each.title) for each in show.documents]
@@ -71,20 +74,19 @@ class ShowMemory:
     def _summary(self) -> tuple[object, ...]:
         show = self._show
         given = show.profile, show.address, show.button, show.calibration
-        return *given, dict(self._hands()), dict(show.streams)
+        return *given, dict(self._hands()), show.streams, show.audience.settings
 
     def _restore(self, kept: dict[str, Any]) -> None:
         show, name = self._show, str(kept["name"])
         profile = profile_from(name, kept["profile"])
         address = parse_address(kept["address"], profile.port)
         calibration = kept["calibration"] and from_json(kept["calibration"])
-        streams = {kind: kept["streams"][kind] or "" for kind in show.streams}
+        streams = Streams.from_json(kept.get("sending") or kept["streams"])
+        picture = AudienceSettings.from_json(kept.get("audience", {}))
         show.take_profile(profile)
         show.address = address
         show.calibrate(calibration or None, str(kept["note"]))
-        for kind, text in streams.items():
-            show.set_stream(kind, text)
-        show.streaming = False
+        show.streams, show.audience.settings = streams, picture
 
 
 def _name(document: Document) -> str | None:

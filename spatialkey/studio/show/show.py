@@ -13,16 +13,18 @@ from spatialkey.live.setup import Setup, admitted
 from spatialkey.live.transport import RemoteTransport
 from spatialkey.live.wire import Message
 from spatialkey.stage.actor import Actor
+from spatialkey.stage.cameras import FULL
 from spatialkey.stage.frame import PAD
 from spatialkey.stage.handles import Handle, handles_of
+from spatialkey.studio.audience.audience import Audience
+from spatialkey.studio.audience.settings import AudienceSettings
 from spatialkey.studio.show.dome import Dome
 from spatialkey.studio.show.guides import Guides
 from spatialkey.tracking.calibration.file import load_calibration, to_json
 from spatialkey.tracking.calibration.fitting import Calibration
 from spatialkey.tracking.network import LOOPBACK, Address, parse_address
-from spatialkey.tracking.outputs import OSC_PORT
 from spatialkey.tracking.profile import Profile, load_profile, save_profile
-from spatialkey.tracking.vmc import VMC_PORT
+from spatialkey.tracking.streams.settings import Streams
 
 
 class Show:
@@ -32,7 +34,7 @@ class Show:
         connected: whether the tracker is listened to. `streaming` is the same for the streams.
         address: where to listen, or for VRPN where to connect.
         hands: the devices that were chosen for spaces. With none, the first to turn up are taken.
-        streams: where "VMC" and "OSC" go; and `streamed`, the actor that they carry.
+        camera: the name of the audience's. It follows the loop's, if that is changed there.
         documents: the show's layouts, of which `document` is open.
         transport: the live loop's, once it runs.
         last_bound: the device that each space had when it was last connected.
@@ -55,12 +57,12 @@ class Show:
         self.guides, self.dome = Guides(), Dome(self.documents)
         self.calibration: Calibration | None = None
         self.calibration_note = ""
-        self.streams: dict[str, Address | None] = {"VMC": None, "OSC": None}
-        self.streamed: str | None = None
+        self.streams, self.audience, self.camera = Streams(), Audience(self.documents), FULL.name
         self.wanted: Document | None = None
         self.last_bound: dict[str, str] = {}
         self._commands: Address | None = None
         self._told: dict[str, object] = {}
+        self._last_told = 0
         self._opened: list[tuple[Actor, ...]] = []
         self.take_profile(load_profile("osc"))
 
@@ -110,7 +112,7 @@ class Show:
         self.connected = not self.connected
         self.streaming |= self.connected
 
-    def attach(self, link: LiveLink) -> None:
+    def attach(self, link: LiveLink, picture: AudienceSettings | None = None) -> None:
         """Take over a loop that the command line has started."""
         setup = link.setup
         if setup.profile:
@@ -120,8 +122,7 @@ class Show:
             self.hands = dict(setup.hands)
             self.button = setup.button
             self.calibration, self.calibration_note = setup.calibration, "From a file."
-            self.streams = {"VMC": setup.send_vmc, "OSC": setup.send_osc}
-            self.streamed = setup.streamed
+            self.streams, self.camera = setup.streams, setup.camera
             self.connected = self.streaming = True
         else:
             self._commands = link.listening
@@ -129,15 +130,20 @@ class Show:
         self._opened = [document.project.actors for document in link.documents]
         if setup.send_volumes:
             self.dome.take_up(setup.send_volumes)
+        if picture:
+            self.audience.open(picture)
 
     def close(self) -> None:
         self.connected = self.streaming = False
+        self.audience.close()
         self._end_loop()
 
     def tick(self) -> None:
         """Start or end the loop, as it is needed, and tell it where to send."""
-        streams = [to if self.streaming else None for to in self.streams.values()]
-        if not (self.connected or any(streams) or self.dome.address or self._commands):
+        self.audience.tick(self.document)
+        streams = self.streams if self.streaming else self.streams.silenced()
+        is_watched = streams.has_receivers or self.dome.address or self.audience.shown
+        if not (self.connected or is_watched or self._commands):
             self._end_loop()
         elif self.link is None:
             self.link, self._told = LiveLink(self.documents, self._setup()), {}
@@ -149,12 +155,15 @@ class Show:
                 self.transport = RemoteTransport(link)
         else:
             for topic, news in (
-                ("streams", (*streams, self.streamed)),
+                ("streams", (streams,)),
+                ("camera", (self.camera,)),
+                ("audience", (self.audience.address,)),
                 ("volumes", (self.dome.feed,)),
             ):
                 if self._told.get(topic) != news:
                     self._told[topic] = news
                     link.send(topic, *news)
+                    self._last_told = link.sent
         if link.ended:
             self.close()
             self.dome.address = self._commands = None
@@ -173,6 +182,9 @@ class Show:
             elif kind == "snapshot":
                 self.guides.feed(first)
         self.last_bound |= self.bound()
+        snapshot = self.transport.snapshot
+        if snapshot.heard >= self._last_told and self._told.get("camera") == (self.camera,):
+            self.camera, self._told["camera"] = snapshot.camera, (snapshot.camera,)
         if self.documents[self.transport.snapshot.piece] is not self.document:
             self.wanted = self.documents[self.transport.snapshot.piece]
         return [message[1:] for message in news if message[0] == "drop"]
@@ -286,8 +298,7 @@ class Show:
         self.calibrate(load_calibration(path), f"From {quoted(path.name)}.")
 
     def set_stream(self, kind: str, text: str) -> None:
-        port = VMC_PORT if kind == "VMC" else OSC_PORT
-        self.streams[kind] = parse_address(text, port) if text.strip() else None
+        self.streams = self.streams.sent_to(kind.lower(), [text])
         self.streaming = True
 
     def do(self, *gesture: object) -> None:

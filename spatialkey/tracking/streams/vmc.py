@@ -1,6 +1,5 @@
 """The pose and morphs as VMC protocol: Unity's humanoid bones, left-handed, facing +Z."""
 
-import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,28 +17,10 @@ from spatialkey.character.face.namesakes import unrepeated
 from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.character.kinematics import Armature, carry, place
 from spatialkey.character.pose import Pose
-from spatialkey.stage.frame import ActorFrame, Frame
-from spatialkey.tracking.network import Address, Sender
 from spatialkey.tracking.osc.packets import Template
+from spatialkey.tracking.streams.names import preset_of, unity_name
 
-VMC_PORT = 39539
 _ROOT = np.array([0.0, 0, 0, 0, 0, 0, 1])
-# The names of VRM 0's expressions, which receivers expect, and what else they go by.
-_PRESETS = {
-    "A": "a aa visemeaa",
-    "I": "i ih visemei",
-    "U": "u ou oo visemeu",
-    "E": "e ee visemee",
-    "O": "o oh visemeo",
-    "Blink": "blink",
-    "Blink_L": "blinkl blinkleft eyeblinkleft",
-    "Blink_R": "blinkr blinkright eyeblinkright",
-    "Joy": "joy happy grin",
-    "Fun": "fun relaxed smile",
-    "Angry": "angry browsangry",
-    "Sorrow": "sorrow sad browssad",
-}
-_PRESET_OF = {word: preset for preset, words in _PRESETS.items() for word in words.split()}
 
 
 class _Bones(NamedTuple):
@@ -82,7 +63,7 @@ class VmcEncoder:
                 ("/VMC/Ext/OK", (1,), 0),
                 ("/VMC/Ext/T", (), 1),
                 ("/VMC/Ext/Root/Pos", ("root",), 7),
-                *(("/VMC/Ext/Bone/Pos", (_unity_name(bone),), 7) for bone in bones),
+                *(("/VMC/Ext/Bone/Pos", (unity_name(bone),), 7) for bone in bones),
                 *(("/VMC/Ext/Blend/Val", (n,), 1) for n in (*sent, *expressions)),
                 ("/VMC/Ext/Blend/Apply", (), 0),
             ]
@@ -94,19 +75,6 @@ class VmcEncoder:
         bones = _local_bones(Armature.of(self._skeleton, pose).world, self._bones)
         values = [np.array([time]), _ROOT, bones.ravel(), pose.morphs[self._sent], expressions]
         return self._template.filled(np.concatenate(values))
-
-
-class VmcOutput:
-    def __init__(self, address: Address, character: Character) -> None:
-        self._sender, self._encoders = Sender(address), {character: VmcEncoder(character)}
-
-    def send(self, frame: Frame, lead: ActorFrame) -> None:
-        if (character := lead.actor.character) not in self._encoders:
-            self._encoders = {character: VmcEncoder(character)}
-        self._sender.send(self._encoders[character].datagrams(lead.pose, frame.time))
-
-    def close(self) -> None:
-        self._sender.close()
 
 
 @compiled
@@ -156,19 +124,13 @@ def _t_pose(character: Character, bones: dict[str, int], facing: Floats) -> Floa
     return world[list(bones.values()), :, :3]
 
 
-def _unity_name(bone: str) -> str:
-    if "Thumb" in bone:
-        bone = bone.replace("Proximal", "Intermediate").replace("Metacarpal", "Proximal")
-    return bone[:1].upper() + bone[1:]
-
-
 def _expressions(character: Character) -> tuple[dict[str, int], Expressions]:
     """Names to send beside the morphs' own, each with its row in the table, or one past them."""
     morphs, rest = character.morph_names, character.rest.morphs
     offsets = {name: weights - rest for name, weights in character.expressions.items()}
     sources: dict[str, str] = {}
     for name in offsets or morphs:
-        if (sent := _PRESET_OF.get(re.sub(r"[\W_]", "", name.casefold()), name)) not in morphs:
+        if (sent := preset_of(name) or name) not in morphs:
             sources.setdefault(sent, name)
     if not offsets:
         offsets = {name: np.eye(1, len(rest), morphs.index(name))[0] for name in sources.values()}

@@ -1,0 +1,1 @@
+"""The audience's picture: a second window, in a process of its own."""

@@ -1,0 +1,1 @@
+"""What goes out to other programs: the pose as VMC protocol, and cursors as OSC."""

@@ -1,0 +1,68 @@
+"""Where each frame goes, and the output that sends the streams."""
+
+from typing import Protocol
+
+from spatialkey.character.character import Character
+from spatialkey.stage.frame import ActorFrame, Frame
+from spatialkey.tracking.network import Sender
+from spatialkey.tracking.streams.cursors import CursorEncoder
+from spatialkey.tracking.streams.settings import FULL_RATE, Streams
+from spatialkey.tracking.streams.vmc import VmcEncoder
+
+FACE_RATE = 60
+
+
+class Output(Protocol):
+    def send(self, frame: Frame, lead: ActorFrame) -> None:
+        """`lead` is for an output that can carry only one actor.
+
+        It must return at once. Slow work belongs elsewhere, on the newest frame alone.
+        """
+
+    def close(self) -> None: ...
+
+
+def usual_rate(character: Character) -> int:
+    """Of its VMC. Receivers are slow to apply shapes."""
+    return FACE_RATE if character.morph_names else FULL_RATE
+
+
+class StreamOutput:
+    """Each frame is encoded once, however many receive it. `character` is the likely lead's."""
+
+    def __init__(self, streams: Streams, character: Character) -> None:
+        self._vmc: list[Sender] = []
+        self._osc: list[Sender] = []
+        self._poses = {character: VmcEncoder(character)} if streams.vmc else {}
+        self._cursors: CursorEncoder | None = None
+        self._steps = 0
+        self.change(streams)
+
+    def change(self, streams: Streams) -> None:
+        self.close()
+        self.settings = streams
+        self._vmc, self._osc = list(map(Sender, streams.vmc)), list(map(Sender, streams.osc))
+
+    def send(self, frame: Frame, lead: ActorFrame) -> None:
+        character, layout, rate = lead.actor.character, lead.actor.layout, self.settings.rate
+        if self._osc and layout and self._is_due(rate or FULL_RATE):
+            if self._cursors is None or self._cursors.layout is not layout:
+                self._cursors = CursorEncoder(layout)
+            _send(self._cursors.datagrams(lead), self._osc)
+        if self._vmc and self._is_due(rate or usual_rate(character)):
+            if character not in self._poses:
+                self._poses = {character: VmcEncoder(character)}
+            _send(self._poses[character].datagrams(lead.pose, frame.time), self._vmc)
+        self._steps += 1
+
+    def close(self) -> None:
+        for sender in (*self._vmc, *self._osc):
+            sender.close()
+
+    def _is_due(self, rate: float) -> bool:
+        return self._steps * rate % FULL_RATE < rate
+
+
+def _send(datagrams: list[memoryview], senders: list[Sender]) -> None:
+    for sender in senders:
+        sender.send(datagrams)
