@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from spatialkey import SpatialkeyError
+from spatialkey import SpatialkeyError, SpatialkeyWarning
 from spatialkey.character.humanoid.retarget import Retargeter
 from spatialkey.document.document import Document
+from spatialkey.export.animation import export_take
 from spatialkey.stage.retarget_project import retargeted_project
-from tests.conftest import corpus_character
+from tests.conftest import ROOT, corpus_character
 from tests.editing.conftest import BODY, Editor
 from tests.editing.test_corrections import drag
 from tests.playing import poses_of
@@ -99,3 +100,27 @@ def test_edits_go_with_a_take_to_another_humanoid(saved):
     joints = [other.joint_index(name) for name in retargeter.joint_map.values()]
     gaps = np.linalg.norm(other.joint_positions(theirs) - wanted, axis=2)[:, joints]
     assert gaps.mean() < 0.02 * other.size and gaps.max() < 0.1 * other.size
+
+
+def test_the_frozen_sample_still_has_each_edit(tmp_path):
+    take, embedded = Document.open(
+        ROOT / "tests" / "stored" / "edits-1" / "edited.json"
+    ).project.takes
+    first, second, correction, pin, walk, again = take.lead.layers
+    assert take.loop and (first.anticipation, second.curve, again.walk) == (
+        1,
+        first.curve,
+        walk.walk,
+    )
+    assert first.at(0.075) == pytest.approx([0.25, 1, 0])
+    assert second.nudges[0].offset.tolist() == [0.1, 0, 0]
+    assert (correction.held, pin.joint, walk.swing) == (("left_foot",), "left_hand", 0.5)
+    assert embedded.lead.path.footing.at(0.05) == pytest.approx([0.005, 0, 0, 0.005])
+    hand = take.lead.actor.character.joint_index("left_hand")
+    places = take.lead.actor.character.joint_positions(poses_of(replace(take, loop=False), 10))
+    assert places[2, hand] == pytest.approx(pin.point, abs=1e-4)
+    with pytest.warns(SpatialkeyWarning) as told:
+        export_take(take, tmp_path / "cursors.csv")
+    assert [str(each.message).split('"')[1] for each in told] == [
+        layer.name for layer in (first, correction, pin, walk, again)
+    ]

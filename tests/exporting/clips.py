@@ -1,10 +1,14 @@
 """Takes and clips for the tests of keys and travel."""
 
+import shutil
 import struct
+import subprocess
 from contextlib import closing
 from functools import cache
+from pathlib import Path
 
 import numpy as np
+import pytest
 
 from spatialkey.character.pose import pick
 from spatialkey.document.opening import choose_take
@@ -63,3 +67,14 @@ def skin_gap(character, poses, other, others, step=1):
         for frame in range(0, len(poses.morphs), step)
     )
     return max(np.linalg.norm(gap, axis=1).max() for gap in gaps)
+
+
+def in_blender(file, frames):
+    """The `names` and `places` of its bones, and the `weights` of its `morphs`, at each frame."""
+    if not shutil.which("blender"):
+        pytest.skip("Blender is not installed")
+    script = Path(__file__).with_name("curves_in_blender.py")
+    command = ["blender", "-b", "-P", script, "--", file, str(frames)]
+    subprocess.run(command, check=True, capture_output=True)
+    with np.load(f"{file}.npz") as seen:
+        return dict(seen)

@@ -1,4 +1,4 @@
-"""Run by Blender: imports a GLB at 30 fps, and saves its bones' places at each frame."""
+"""Run by Blender: imports a GLB at 30 fps, and saves its bones and shape keys at each frame."""
 
 import sys
 
@@ -11,9 +11,12 @@ bpy.ops.wm.read_factory_settings(use_empty=True)
 bpy.context.scene.render.fps = 30
 bpy.ops.import_scene.gltf(filepath=file)
 (rig,) = (each for each in bpy.data.objects if each.type == "ARMATURE")
-places = []
+shapes = [block for keys in bpy.data.shape_keys for block in keys.key_blocks[1:]]
+places, weights = [], []
 for frame in range(frames):
     bpy.context.scene.frame_set(frame)
     places.append([rig.matrix_world @ bone.head for bone in rig.pose.bones])
+    weights.append([block.value for block in shapes])
 y_up = np.array(places)[..., [0, 2, 1]] * [1, 1, -1]
-np.savez(file + ".npz", names=[bone.name for bone in rig.pose.bones], places=y_up)
+names, morphs = ([each.name for each in some] for some in (rig.pose.bones, shapes))
+np.savez(file + ".npz", names=names, places=y_up, morphs=morphs, weights=weights)

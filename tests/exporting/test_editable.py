@@ -1,9 +1,6 @@
 """Curves through few keys, as a player and as Blender read them."""
 
-import shutil
-import subprocess
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +10,7 @@ from spatialkey.character.pose import pick
 from spatialkey.export.animation import export_take
 from spatialkey.export.options import ExportOptions
 from spatialkey.formats.character_file import load_character
-from tests.exporting.clips import bundled_take, channels, skin_gap, written
+from tests.exporting.clips import bundled_take, channels, in_blender, skin_gap, written
 
 CENTIMETRE = 0.01
 
@@ -69,17 +66,9 @@ def test_keys_for_blender_hold_with_its_handles(tmp_path):
     assert skin_gap(character, poses, read, played, 2) < CENTIMETRE
     smooth = as_smooth_splines(read.clips[-1]).sample(np.arange(count) / 30)
     assert skin_gap(character, poses, read, smooth, 2) < CENTIMETRE
-    if not shutil.which("blender"):
-        pytest.skip("Blender is not installed")
-    script = Path(__file__).with_name("curves_in_blender.py")
-    subprocess.run(
-        ["blender", "-b", "-P", script, "--", file, str(count)], check=True, capture_output=True
-    )
-    with np.load(f"{file}.npz") as seen:
-        wanted = character.joint_positions(poses)[
-            :, list(map(character.joint_index, seen["names"]))
-        ]
-        assert np.linalg.norm(seen["places"] - wanted, axis=2).max() < CENTIMETRE
+    seen = in_blender(file, count)
+    wanted = character.joint_positions(poses)[:, list(map(character.joint_index, seen["names"]))]
+    assert np.linalg.norm(seen["places"] - wanted, axis=2).max() < CENTIMETRE
 
 
 @pytest.mark.parametrize("keys", ["editable", "blender"])

@@ -11,7 +11,7 @@ from spatialkey.character.pose import Pose, stack, unstack
 
 # In character sizes: a foot is down if it is this low, and moves less than this in a second.
 _LOW, _SLOW = 0.04, 0.2
-_MOST_HOLD = 0.1  # A share of the size. A foot that slides further is meant to.
+_MOST_HOLD = 0.2  # A share of the size. A foot that slides further is meant to.
 
 
 def heels_and_balls(character: Character) -> Ints:

@@ -22,7 +22,7 @@ from spatialkey.motion.travel.route import SteppedRoute
 from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, Walk, halves_of
 
 # Shares of a leg's length.
-_STEP, _LIFT, _SWAY, _STRAIGHTEST, _SHORTEST_PATH = 0.72, 0.055, 0.022, 0.994, 0.15
+_STEP, _LIFT, _SWAY, _STRAIGHTEST, _SHORTEST_PATH = 0.68, 0.055, 0.022, 0.997, 0.15
 _NARROWER = 0.7  # Of the feet's distance apart when standing.
 _STEP_SECONDS = 0.53  # For a leg of 0.8 m. A shorter one swings faster, as a pendulum does.
 _IN_THE_AIR = 0.8  # Of a step's time.
@@ -77,7 +77,7 @@ def _walked(
     legs, count = legs_that_reach(character), route.steps
     between = np.arange(1, count + 1)
     gone = scipy.interpolate.PchipInterpolator(
-        [clock[0], 0, *between, count + 1, clock[-1]], [0, 0, *between - 0.6, count, count]
+        [clock[0], 0, *between, count + 1, clock[-1]], [0, 0, *between - 0.52, count, count]
     )(clock)
     places, headings = route.at(gone)
     frames = len(clock) / (count + 2)
@@ -107,7 +107,7 @@ def _walked(
     )
     hips = np.outer(stance, _SWAY * leg * _ACROSS)
     reach = ankles - points[legs.joints[:, 0]] - hips[:, None]
-    hips[:, 1] = hip_rises(reach, _STRAIGHTEST * leg, frames / 8)
+    hips[:, 1] = hip_rises(reach, _STRAIGHTEST * leg, frames / 10)
 
     poses = _posed(character, still, hips, stride, stance, vigour, ankles, turns, feet)
     travel = np.column_stack([places.imag, places.real, np.degrees(headings)])
@@ -147,7 +147,7 @@ def _footwork(
         * np.sin(np.pi * along**0.9).clip(0) ** 1.2
     )
 
-    keys = np.add.outer(landings, [-_IN_THE_AIR - 0.6, -_IN_THE_AIR + 0.1, -0.08, 0.25]).ravel()
+    keys = np.add.outer(landings, [-_IN_THE_AIR - 0.7, -_IN_THE_AIR + 0.1, -0.08, 0.25]).ravel()
     angles = np.outer(sizes, [0, _PUSH_OFF, _HEEL_FIRST, 0]).ravel()
     pitches = scipy.interpolate.PchipInterpolator(keys, angles)(clock.clip(keys[0], keys[-1]))
     tilts = quaternions.from_rotvec(np.outer(pitches, _ACROSS))

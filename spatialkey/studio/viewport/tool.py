@@ -45,7 +45,8 @@ def shown_spaces(session: Session) -> list[Space]:
     if session.mode == "edit":
         layer = session.takes.selected_layer
         own = layer.space.name if isinstance(layer, CursorLayer) else None
-        return [space for space in layout.spaces if space.name == own]
+        drawing = session.edit_aids.view_before_path
+        return [space for space in layout.spaces if space.name == own and not drawing]
     if session.close_up.on:
         hidden |= {*layout.space_names} - {
             *spaces_of_the_face(layout),

@@ -147,7 +147,7 @@ class EditTool(PoseTool):
 
     def annotate(self, strokes: Strokes) -> list[Caption]:
         session, layer = self.session, self.session.takes.selected_layer
-        if path := self._path():
+        if (path := self._path()) and not session.edit_aids.view_before_path:
             self._draw_path(strokes, *path)
         captions = super().annotate(strokes)
         strokes.view = view = session.picture_view
