@@ -23,6 +23,7 @@ FEATURES = _CEPSTRA * _CONTEXT + len(NAMES)
 _SHORTEST_LESSON = 10.0  # Seconds of speech.
 # Decibels: over the background at which a voice is heard, and under its peak at which it is least.
 _AUDIBLE, _QUIET, _SILENT = 9.0, 30.0, -62.0
+_RANGE = 38.0  # Decibels under its peak, below which it is only breath.
 _NOISE_RISE, _PEAK_FALL = 0.03, 0.02  # Decibels a frame.
 _PAUSE, _LONGEST = 30, 2000  # Frames, after which the recogniser starts afresh.
 
