@@ -3,7 +3,7 @@
 Two hands at 240 Hz drive the real command over loopback. Each packet carries its number as z, which
 comes back with the cursors just before that frame's VMC. A packet's latency runs to the last
 datagram of the first frame that shows it or a newer one. The filter runs, but is opened wide so
-that the numbers pass; its own lag is in the tests.
+that the numbers pass; its own lag is in the tests. Every step is sent, a face's too.
 """
 
 import argparse
@@ -150,7 +150,7 @@ def _live(folder: Path, hands: _Hands, name: str, *flags: str, plain: bool = Fal
     return [
         *(sys.executable, "-m", "spatialkey", "live", str(folder / "two.json")),
         *("--tracker", str(folder / "wide.toml"), "--listen", "127.0.0.1:0"),
-        *("--send-vmc", back, "--send-osc", back, *flags),
+        *("--send-vmc", back, "--send-osc", back, "--send-rate", "120", *flags),
     ]
 
 

@@ -73,3 +73,22 @@ def _override(rules: Overrides, rest: Floats, morphs: Floats) -> Floats:
         for column, morph in enumerate(rules.table.morphs):
             result[morph] += (shown[row] - weights[row]) * rules.table.offsets[row, column]
     return result
+
+
+@compiled
+def before_overrides(rules: Overrides, shown: Floats) -> Floats:
+    """Weights that the rules turn into those that are `shown`, for a player that applies them."""
+    weights = shown.copy()
+    for _ in range(rules.overrides.shape[1]):  # One that holds others back may be held itself.
+        held = np.zeros(rules.overrides.shape[1])
+        for row in range(len(weights)):
+            for group, way in enumerate(rules.overrides[row]):
+                if way != NONE and group != rules.groups[row]:
+                    held[group] += weights[row] * (way == BLEND)
+        for row, group in enumerate(rules.groups):
+            if group >= 0 and not rules.binary[row] and held[group] < 1 - _FAINT:
+                weights[row] = min(shown[row] / (1 - held[group]), 1.0)
+    for row in range(len(weights)):
+        if weights[row] <= _FAINT and rules.overrides[row].any():  # To a player, any trace blocks.
+            weights[row] = 0.0
+    return weights

@@ -20,6 +20,7 @@ from spatialkey.studio.header import Header, StatusLine
 from spatialkey.studio.menu_bar import MenuBar, help_sheet
 from spatialkey.studio.modes.table import tool_for
 from spatialkey.studio.outliner import Outliner
+from spatialkey.studio.pages.streams import read_avatar
 from spatialkey.studio.pages.tracker import guide_banner
 from spatialkey.studio.panel import Panel, Tabs
 from spatialkey.studio.session import Session
@@ -138,6 +139,7 @@ class Studio:
         now, mouse = time.monotonic(), self.viewport.mouse
         dt, self._ticked_at, moved = now - self._ticked_at, now, mouse.busy
         acted = self._handle_events()
+        self._attempt(partial(read_avatar, self.session.show), in_dialog=True)
         self._attempt(partial(self.session.tick, dt), in_dialog=True)
         self._attempt(self._follow_show)
         if self._leaving:

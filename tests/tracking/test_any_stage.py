@@ -72,8 +72,8 @@ def test_a_tracked_scene_streams_as_vmc_and_its_log_replays_to_the_same_take(tmp
 def test_a_scenes_demo_streams_with_nothing_tracked(tmp_path):
     words = ["live", "biped", "--demo", "forward", "--tracker", "osc", "--headless", "--send-vmc"]
     with bound_socket() as vmc, running(tmp_path, *words, vmc.getsockname()[1]):
-        hips = (bone for bone in received(vmc, "/VMC/Ext/Bone/Pos") if bone[0] == "Hips")
-        assert any(abs(bone[1]) > 1 for _, bone in zip(range(600), hips, strict=False))
+        roots = received(vmc, "/VMC/Ext/Root/Pos")
+        assert any(abs(root[1]) > 1 for _, root in zip(range(600), roots, strict=False))
 
 
 def test_a_scene_is_sliced_for_the_dome_where_it_is(tmp_path):

@@ -46,7 +46,7 @@ def decoded(datagrams):
 
 
 def sent(character, pose, address):
-    messages = decoded(VmcEncoder(character).datagrams(pose, 0))
+    messages = decoded(VmcEncoder(character).datagrams(pose, 0, on_root=False))
     return {m.params[0]: m.params[1:] for m in messages if m.address == f"/VMC/Ext/{address}"}
 
 

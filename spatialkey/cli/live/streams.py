@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spatialkey.base.errors import located, warn
@@ -25,9 +26,25 @@ def add(parser: argparse.ArgumentParser) -> None:
         "--send-rate",
         type=options.number,
         metavar="HZ",
-        help="frames a second (default: 120, or 60 for the VMC of a character with morphs)",
+        help="frames a second (default: 120, or 60 for the VMC of a face rig)",
     )
     group.add_argument("--actor", metavar="NAME", help="whom they carry (default: the first)")
+    group.add_argument(
+        "--vmc-avatar",
+        metavar="FILE",
+        help="the model that the receiver shows, if it is another: VMC is fitted to it",
+    )
+    group.add_argument(
+        "--vmc-travel",
+        type=str.lower,
+        choices=("root", "hips"),
+        help="what carries travel and crouches (default: root)",
+    )
+    group.add_argument(
+        "--vmc-normalised",
+        action="store_true",
+        help="send a VRM 1's bones as turns from its T-pose, and not in their own axes",
+    )
 
 
 def chosen(
@@ -35,6 +52,7 @@ def chosen(
 ) -> "Streams":
     """The flags that were given, over any `saved` settings."""
     from spatialkey.character.humanoid.bones import humanoid_bones
+    from spatialkey.live.avatar import with_avatar
     from spatialkey.tracking.streams.settings import PORTS, Streams
 
     streams = saved or Streams()
@@ -45,6 +63,14 @@ def chosen(
     if arguments.send_rate is not None:
         with located("--send-rate"):
             streams = replace(streams, rate=arguments.send_rate)
+    if arguments.vmc_travel:
+        streams = replace(streams, on_root=arguments.vmc_travel == "root")
+    if arguments.vmc_normalised:
+        streams = replace(streams, normalised=True, avatar=None)
+    if arguments.vmc_avatar is not None:
+        streams = replace(streams, avatar_file=Path(arguments.vmc_avatar), avatar=None)
+    with located("--vmc-avatar"):
+        streams = with_avatar(streams)
     with located("--actor"):
         name = streams.actor if arguments.actor is None else arguments.actor
         actor = project.lead if name is None else project.actor(name)

@@ -1,14 +1,13 @@
 """The panel's page for what goes out: cameras, streams, a display, and a show's layouts."""
 
 import re
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from spatialkey.formats.layout.writer import is_plain_layout
 from spatialkey.studio.files import Files
-from spatialkey.studio.pages import cameras
+from spatialkey.studio.pages import cameras, streams
 from spatialkey.studio.session import Session
 from spatialkey.studio.show.show import Show
 from spatialkey.studio.widgets.form import MUTED, Form
@@ -27,37 +26,15 @@ _TIPS = {
 
 
 def output_page(form: Form, session: Session, files: Files) -> Any:
-    form.tips = _TIPS | cameras.TIPS
+    form.tips = _TIPS | cameras.TIPS | streams.TIPS
     layouts = (
         [_layouts(form, session.show, files)] if is_plain_layout(session.document.project) else []
     )
     return form.column(
         cameras.cameras_section(form, session),
-        _streams(form, session.show),
+        streams.streams_section(form, session.show, files),
         _dome(form, session, files),
         *layouts,
-    )
-
-
-def _streams(form: Form, show: Show) -> Any:
-    def stream(kind: str, example: str) -> tuple[str, Any]:
-        def read() -> str:
-            return ", ".join(map(str, getattr(show.streams, kind.lower())))
-
-        return f"{kind} to", form.entry(kind, read, partial(show.set_stream, kind), example)
-
-    def carry(name: str) -> None:
-        show.streams = replace(show.streams, actor=name)
-
-    def names() -> tuple[str, ...]:
-        return show.document.project.actor_names
-
-    actor = form.choice("Streamed actor", names, lambda: show.streams.actor, carry)
-    return form.section(
-        "Streams",
-        form.grid(stream("VMC", "try 127.0.0.1:39539"), stream("OSC", "HOST:PORT")),
-        form.shown_if(lambda: names()[1:], form.grid(("Actor", actor))),
-        form.check("Send them", lambda: show.streaming, partial(setattr, show, "streaming")),
     )
 
 

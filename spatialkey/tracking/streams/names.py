@@ -2,22 +2,37 @@
 
 import re
 
-# The names of VRM 0's expressions, which receivers expect, and what else they go by.
-_PRESETS = {
-    "A": "a aa visemeaa",
-    "I": "i ih visemei",
-    "U": "u ou oo visemeu",
-    "E": "e ee visemee",
-    "O": "o oh visemeo",
-    "Blink": "blink",
-    "Blink_L": "blinkl blinkleft eyeblinkleft",
-    "Blink_R": "blinkr blinkright eyeblinkright",
-    "Joy": "joy happy grin",
-    "Fun": "fun relaxed smile",
-    "Angry": "angry browsangry",
-    "Sorrow": "sorrow sad browssad",
+# For each of VRM 1's presets, VRM 0's name, which receivers expect.
+PRESETS = {"aa": "A", "ih": "I", "ou": "U", "ee": "E", "oh": "O"}
+PRESETS |= {"blink": "Blink", "blinkLeft": "Blink_L", "blinkRight": "Blink_R"}
+PRESETS |= {"happy": "Joy", "relaxed": "Fun", "angry": "Angry", "sad": "Sorrow"}
+PRESETS |= {f"look{way}": f"Look{way}" for way in ("Up", "Down", "Left", "Right")}
+PRESETS |= {"surprised": "Surprised", "neutral": "Neutral"}
+# What else morphs that play them go by.
+_MORPHS = {
+    "A": "visemeaa",
+    "I": "visemei",
+    "U": "oo visemeu",
+    "E": "visemee",
+    "O": "visemeo",
+    "Blink_L": "eyeblinkleft",
+    "Blink_R": "eyeblinkright",
+    "Joy": "grin",
+    "Fun": "smile",
+    "Angry": "browsangry",
+    "Sorrow": "browssad",
 }
-_PRESET_OF = {word: preset for preset, words in _PRESETS.items() for word in words.split()}
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+_PRESET_OF = {
+    _folded(word): old
+    for new, old in PRESETS.items()
+    for word in (new, old, *_MORPHS.get(old, "").split())
+}
 
 
 def unity_name(bone: str) -> str:
@@ -28,5 +43,5 @@ def unity_name(bone: str) -> str:
 
 
 def preset_of(name: str) -> str | None:
-    """The preset that an expression or a morph of this name stands for."""
-    return _PRESET_OF.get(re.sub(r"[\W_]", "", name.casefold()))
+    """VRM 0's name for the preset that a morph of this name stands for."""
+    return _PRESET_OF.get(_folded(name))

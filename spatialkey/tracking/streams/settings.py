@@ -3,16 +3,19 @@
 import ipaddress
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.base.limits import at_most
 from spatialkey.base.step import STEP
 from spatialkey.base.typed_json import Fields, expect
 from spatialkey.tracking.network import LOOPBACK, Address, parse_address
+from spatialkey.tracking.streams.avatar import Avatar
 
 PORTS = {"vmc": 39539, "osc": 9001}
 FULL_RATE = round(1 / STEP)
+TRAVELS = ("root", "hips")
 _MOST_RECEIVERS = 16
 
 
@@ -23,12 +26,20 @@ class Streams:
         vmc, osc: the receivers of each.
         rate: frames a second. By default every step is sent, or 60 a second of a face's VMC.
         actor: whom they carry; by default the first.
+        on_root: whether VMC's root carries travel and crouches, or else its hips.
+        normalised: whether a VRM's bones go as turns from a T-pose, and not in their own axes.
+        avatar_file: the model that VMC's receivers show, if it is not the character.
+        avatar: what is needed of that, once it has been read.
     """
 
     vmc: tuple[Address, ...] = ()
     osc: tuple[Address, ...] = ()
     rate: float | None = None
     actor: str | None = None
+    on_root: bool = True
+    normalised: bool = False
+    avatar_file: Path | None = None
+    avatar: Avatar | None = None
 
     def __post_init__(self) -> None:
         if self.rate is not None and not 1 <= self.rate <= FULL_RATE:
@@ -50,14 +61,28 @@ class Streams:
 
     def to_json(self) -> dict[str, Any]:
         receivers = {kind: list(map(str, getattr(self, kind))) for kind in PORTS}
-        return receivers | {"rate": self.rate, "actor": self.actor}
+        return receivers | {
+            "rate": self.rate,
+            "actor": self.actor,
+            "travel": "root" if self.on_root else "hips",
+            "normalised": self.normalised,
+            "avatar": self.avatar_file and str(self.avatar_file),
+        }
 
     @classmethod
     def from_json(cls, value: object) -> "Streams":
         """Any key may be left out. It asks no name server, so hosts are numbers or `localhost`."""
-        fields = Fields(value, (*PORTS, "rate", "actor"))
+        fields = Fields(value, (*PORTS, "rate", "actor", "travel", "normalised", "avatar"))
         rate = fields.get("rate", float) if "rate" in fields else None
-        streams = cls(rate=rate, actor=fields.get("actor", str, "") or None)
+        if (travel := fields.get("travel", str, "root").strip().casefold()) not in TRAVELS:
+            raise unknown("travel", travel, TRAVELS)
+        streams = cls(
+            rate=rate,
+            actor=fields.get("actor", str, "") or None,
+            on_root=travel == "root",
+            normalised=fields.get("normalised", bool, False),
+            avatar_file=Path(file) if (file := fields.get("avatar", str, "")) else None,
+        )
         for kind in (kind for kind in PORTS if kind in fields):
             given = fields.raw(kind)
             with located(kind):
