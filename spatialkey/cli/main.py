@@ -32,6 +32,7 @@ from spatialkey.cli import (
     simulate,
     slices,
     studio,
+    voice,
 )
 from spatialkey.cli.live import command as live
 
@@ -51,6 +52,7 @@ _COMMANDS = {
     "retarget": retarget,
     "slices": slices,
     "live": live,
+    "voice": voice,
     "monitor": monitor,
     "calibrate": calibrate,
     "simulate": simulate,

@@ -24,7 +24,9 @@ _SHORTEST_LESSON = 10.0  # Seconds of speech.
 # Decibels: over the background at which a voice is heard, and under its peak at which it is least.
 _AUDIBLE, _QUIET, _SILENT = 9.0, 30.0, -62.0
 _RANGE = 38.0  # Decibels under its peak, below which it is only breath.
-_NOISE_RISE, _PEAK_FALL = 0.03, 0.02  # Decibels a frame.
+_PEAK_FALL = 0.02  # Decibels a frame.
+_BACKGROUND = 400  # Frames, of which the quietest is the background.
+_NO_SIGNAL = -110.0  # Decibels. A device that starts with zeros has not shown its background.
 _PAUSE, _LONGEST = 30, 2000  # Frames, after which the recogniser starts afresh.
 
 
@@ -71,18 +73,19 @@ class LiveEar:
         )
         self._decoder.start_utt()
         self._samples, self._cepstra = np.zeros(_WINDOW), np.zeros((_CONTEXT, _CEPSTRA))
-        self._levels = deque([_SILENT - 1] * (_DELAY + 3), maxlen=_DELAY + 3)
-        self._noise, self._peak = 0.0, _SILENT + _QUIET
+        self._levels, self._earlier = deque[float](maxlen=_DELAY + 3), deque([0.0], _BACKGROUND)
+        self._peak = _SILENT + _QUIET
         self._frames = self._quiet = 0
 
     def hear(self, samples: Floats) -> Mouthing:
         """`HOP` more samples at `VOICE_RATE`, from -1 to 1."""
         self._samples = np.append(self._samples[HOP:], samples)
         level = float(10 * np.log10(self._samples.var() + 1e-12))
-        self._levels.append(level)
-        self._noise = max(min(self._noise + _NOISE_RISE, level), _SILENT - _AUDIBLE)
-        self._peak = max(self._peak - _PEAK_FALL, level, self._noise + _QUIET)
-        audible = max(self._levels) > max(self._noise + _AUDIBLE, self._peak - _RANGE)
+        self._levels.extend([level] * (1 if self._levels else _DELAY + 3))
+        self._earlier.append(self._levels[0] if self._levels[0] > _NO_SIGNAL else 0.0)
+        noise = max(min(self._earlier), _SILENT - _AUDIBLE)
+        self._peak = max(self._peak - _PEAK_FALL, level, _SILENT + _QUIET)
+        audible = max(self._levels) > max(noise + _AUDIBLE, self._peak - _RANGE)
         self._quiet = 0 if audible else self._quiet + 1
 
         guess = self._guess(samples)

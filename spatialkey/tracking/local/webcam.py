@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spatialkey.base import quaternions
+from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.tracking.local.device import LocalDevice, news
 from spatialkey.tracking.local.landmarks import SeenHand
@@ -47,6 +48,7 @@ class Webcam(LocalDevice):
         self._finders = {part: self._finder(part, file) for part, file in files.items() if file}
         self._start, self._frame, self._stamp = time.monotonic(), 0, 0
         self._seen_at: dict[str, float] = {}
+        self._ahead: Floats | None = None
         self._pinching: dict[str, bool] = {}
 
     def poll(self) -> list[bytes]:
@@ -74,6 +76,9 @@ class Webcam(LocalDevice):
             marks.append((hand.pixels / size + 0.5, _PINCH if self._pinching[name] else _MARK))
         if FACE in found and (face := found[FACE]).face_landmarks:
             turn = quaternions.from_matrix(face.facial_transformation_matrixes[0][:3, :3])
+            # A camera is seldom level with the eyes, so it turns from how it is first seen.
+            self._ahead = turn if self._ahead is None else self._ahead
+            turn = quaternions.multiply(turn, quaternions.inverse(self._ahead))
             messages.append(self.about("rotation", FACE, *turn.tolist()))
             for shape in face.face_blendshapes[0][1:]:  # The first is no shape.
                 messages.append(
@@ -84,6 +89,11 @@ class Webcam(LocalDevice):
         if self.watched:
             self.watched(self._preview(picture, marks))
         return messages
+
+    def obey(self, *words: str) -> list[bytes]:
+        """`ahead` takes the way that the face now looks as straight ahead."""
+        self._ahead = None if words[0] == "ahead" else self._ahead
+        return []
 
     def close(self) -> None:
         self._capture.release()
