@@ -80,6 +80,8 @@ def perform(line):
     arguments = parser_for(command).parse_args(words[bool(command) :])
     if command == "calibrate" or "--bind" in words:
         return
+    while "--send-vmc" in words:  # It can be repeated, so a later one would not replace it.
+        del words[(at := words.index("--send-vmc")) : at + 2]
     for flag in ("listen", "to", "send_vmc", "send_volumes"):
         needed = flag in ("listen", "to") and command in ("live", "monitor", "simulate")
         if getattr(arguments, flag, None) or (needed and hasattr(arguments, flag)):

@@ -23,7 +23,7 @@ class Floor:
         tiles = _TILES * spread
         self._middle: Floats = np.zeros(2)
         self._canvas, self.hidden = canvas, False
-        self._shown: tuple[View, bool] | None = None
+        self._shown: tuple[View, bool, bool] | None = None
         self._cells = np.indices((tiles, tiles)).T.reshape(-1, 1, 2) - tiles // 2
         self._mesh = LiveMesh(canvas, quads(tiles**2))
 
@@ -33,7 +33,7 @@ class Floor:
 
     def show(self, view: View) -> None:
         """The light is centred under the view."""
-        if (shown := (view, self._canvas.smooth)) == self._shown:
+        if (shown := (view, self._canvas.smooth, self.hidden)) == self._shown:
             return
         self._shown, self._middle = shown, view.centre[::2]
         if not self.is_seen(view):

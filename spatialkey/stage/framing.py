@@ -1,6 +1,6 @@
 """Where a camera must be to hold its actors at one moment, in the window and in videos."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +12,11 @@ from spatialkey.character.character import Character
 from spatialkey.character.face.head import head_in
 from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.character.pose import Pose
+from spatialkey.control.layout import Layout
 from spatialkey.control.view import FIELD_OF_VIEW, View, box_corners
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.cameras import AnyCamera, AutoCamera, SavedCamera
-from spatialkey.stage.frame import visible
+from spatialkey.stage.frame import ActorFrame, visible
 
 _YAW, _PITCH = np.radians(14), np.radians(10)
 # The picture's height in character sizes, and how far up it the camera aims at the least.
@@ -27,6 +28,8 @@ _LEAST_HEAD, _MOST_WAIST = 0.45, 0.62  # Shares of a character's size.
 _WIDER, _CHIN_ROOM = 1.2, 0.06
 _THREE_QUARTERS = np.radians(35)
 _MARGIN = 1.12
+_LEAPING_ROOM = 0.3  # Character sizes, on every side of one that has no targets to go by.
+_MOST_FITTED = 64
 
 
 def scene_view(actors: Sequence[Actor], view: View) -> View:
@@ -82,6 +85,32 @@ def box_round(actors: Sequence[Actor], poses: Mapping[str, Pose]) -> Floats:
     """(2, 3)."""
     boxes = np.array([visible(actor).bounds(poses[actor.name]) for actor in actors])
     return np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+
+
+def reaches(actor: Actor) -> Iterator[Floats]:
+    """(n, 3) points in its own frame, which between them show the room that it may need."""
+    character, layout = visible(actor), actor.layout
+    if layout is None:
+        room = _LEAPING_ROOM * character.size * np.array([[-1, 0, -1], [1, 1, 1]])
+        yield box_corners(character.bounds(character.stance) + room)
+        return
+    yield from map(character.vertices, sampled_poses(layout))
+
+
+def sampled_poses(layout: Layout) -> Iterator[Pose]:
+    """At home, and at each target, or at some of very many."""
+    targets = [(s.name, target.pose) for s in layout.spaces for target in s.targets]
+    yield (home := layout.pose({}))
+    for space, pose in targets[:: 1 + len(targets) // _MOST_FITTED]:
+        yield layout.overlaid(home, space, pose)
+
+
+def carried(shown: ActorFrame) -> Floats | None:
+    """(3,): how far over the floor it has gone from its origin, if it is one that travels."""
+    if shown.actor.layout and not shown.travels:
+        return None
+    joints = shown.actor.character.joint_positions(shown.pose)
+    return (joints.mean(axis=0) - shown.origin) * [1, 0, 1] if len(joints) else None
 
 
 def holding(boxes: Floats, actors: Sequence[Actor], view: View) -> View:

@@ -38,7 +38,15 @@ _ESCAPE_SECONDS = 0.5
 # Ems.
 _SIDE, _HEADER, _TABS, _STATUS = 19.7, 2.0, 1.8, 1.5
 # A drag goes on through these.
-_PERFORMING_KEYS = (*"RLHCBTPVK.", "Shift+R", "Space", "Page Up", "Page Down")
+_PERFORMING_KEYS = (
+    *"RLHCBTPVK.",
+    "Shift+R",
+    "Space",
+    "Page Up",
+    "Page Down",
+    "Ctrl+Page Down",
+    "Ctrl+Page Up",
+)
 
 
 class Studio:

@@ -10,10 +10,10 @@ from spatialkey.base.arrays import Floats
 from spatialkey.character.character import Character
 from spatialkey.character.merging import merged, merged_pose
 from spatialkey.control.layout import Cursors
-from spatialkey.control.view import box_corners
 from spatialkey.physics.scenery.description import Scenery
 from spatialkey.stage.actor import Actor, on_stage, origin_of, shares_world
 from spatialkey.stage.frame import Frame, figures, visible
+from spatialkey.stage.framing import carried, reaches
 from spatialkey.stage.project import Project
 from spatialkey.volumetric.display import Display
 from spatialkey.volumetric.fit import Fit, fit_points
@@ -21,8 +21,6 @@ from spatialkey.volumetric.marks import Marks, marks_of
 from spatialkey.volumetric.slicer import Moment
 
 _LIVE_ROOM = 1.1  # Blends swing wider than their targets, and a cursor can go past them.
-_LEAPING_ROOM = 0.3  # Character sizes, on every side of one that has no targets to go by.
-_MOST_FITTED = 64
 
 
 def stage_character(actors: Iterable[Actor], scenery: Scenery) -> Character:
@@ -73,23 +71,11 @@ def live_fit(
 
 def following(fit: Fit, frame: Frame) -> Fit:
     """Moved along with those who travel."""
-    shifts = [
-        (each.actor.character.joint_positions(each.pose).mean(axis=0) - each.origin) * [1, 0, 1]
-        for each in frame.actors.values()
-        if each.travels or not each.actor.layout
-    ]
+    shifts = [shift for shift in map(carried, frame.actors.values()) if shift is not None]
     return replace(fit, centre=fit.centre + np.mean(shifts, axis=0)) if shifts else fit
 
 
 def _reaches(actor: Actor, marked: bool) -> Iterator[Floats]:
-    character, layout = actor.character, actor.layout
-    if layout is None:
-        room = _LEAPING_ROOM * character.size * np.array([[-1, 0, -1], [1, 1, 1]])
-        yield box_corners(character.bounds(character.stance) + room)
-        return
-    targets = [(s.name, target.pose) for s in layout.spaces for target in s.targets]
-    yield character.vertices(home := layout.pose({}))
-    for space, pose in targets[:: 1 + len(targets) // _MOST_FITTED]:
-        yield character.vertices(layout.overlaid(home, space, pose))
-    if marked:
-        yield marks_of(layout, None).points(character.size)
+    yield from reaches(actor)
+    if marked and actor.layout:
+        yield marks_of(actor.layout, None).points(actor.character.size)

@@ -1,4 +1,4 @@
-"""The panel's page for what goes out: cameras, streams, a display, and a show's layouts."""
+"""The panel's page for what goes out: pictures, streams, a display, and a show's layouts."""
 
 import re
 from functools import partial
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spatialkey.formats.layout.writer import is_plain_layout
+from spatialkey.studio.audience import section as audience
 from spatialkey.studio.files import Files
 from spatialkey.studio.pages import cameras, streams
 from spatialkey.studio.session import Session
@@ -26,11 +27,12 @@ _TIPS = {
 
 
 def output_page(form: Form, session: Session, files: Files) -> Any:
-    form.tips = _TIPS | cameras.TIPS | streams.TIPS
+    form.tips = _TIPS | cameras.TIPS | streams.TIPS | audience.TIPS
     layouts = (
         [_layouts(form, session.show, files)] if is_plain_layout(session.document.project) else []
     )
     return form.column(
+        audience.audience_section(form, session),
         cameras.cameras_section(form, session),
         streams.streams_section(form, session.show, files),
         _dome(form, session, files),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.arrays import Floats, Ints, frozen
 from spatialkey.base.compiled import compiled
 from spatialkey.character.character import Character
 from spatialkey.character.expressions import expression_weights, tabulated
@@ -64,7 +64,7 @@ class ShapeEncoder:
         rules = character.overrides or Overrides(
             table, none.sum(axis=1) > 0, none.sum(axis=1), none
         )
-        self._rest, self._rules = character.rest.morphs, rules._replace(table=table)
+        self._rest, self._rules = frozen(character.rest.morphs), rules._replace(table=table)
         rows = {name: row for row, name in enumerate(order)}
         self._morphs = np.array(list(morphs.values()), np.int64)
         self._rows = np.array([rows.get(source, -1) for source in sources.values()], np.int64)
