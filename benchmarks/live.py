@@ -154,7 +154,7 @@ def _live(folder: Path, hands: _Hands, name: str, *flags: str, plain: bool = Fal
     ]
 
 
-def _measure(*flags: str, window: bool = False, plain: bool = False) -> _Measured:
+def measure(*flags: str, window: bool = False, plain: bool = False) -> _Measured:
     """A layout and flags for `live`, or none for the echo."""
     with tempfile.TemporaryDirectory() as name:
         hands = _Hands()
@@ -169,16 +169,16 @@ def _measure(*flags: str, window: bool = False, plain: bool = False) -> _Measure
 
 
 def run() -> list[tuple[str, str]]:
-    echo, supported = _measure(), ("dancer", "--headless", "--physics", "supported")
+    echo, supported = measure(), ("dancer", "--headless", "--physics", "supported")
     cases = {
         "bare UDP echo": echo,
-        "face, physics off": _measure("face", "--headless", "--physics", "off"),
-        "dancer, physics off": _measure("dancer", "--headless", "--physics", "off"),
-        "dancer, supported": _measure(*supported),
-        "dancer, supported, plain": _measure(*supported, plain=True),
+        "face, physics off": measure("face", "--headless", "--physics", "off"),
+        "dancer, physics off": measure("dancer", "--headless", "--physics", "off"),
+        "dancer, supported": measure(*supported),
+        "dancer, supported, plain": measure(*supported, plain=True),
     }
     if os.environ.get("DISPLAY") or shutil.which("xvfb-run"):
-        cases["face, physics off, window open"] = _measure("face", "--physics", "off", window=True)
+        cases["face, physics off, window open"] = measure("face", "--physics", "off", window=True)
     return [
         (
             f"live, packet in to packet out, {name}",

@@ -120,17 +120,19 @@ def _sliced(arguments: argparse.Namespace, display: "Display", progress: "Progre
 
     from spatialkey.document.characters import open_character
     from spatialkey.document.opening import open_project
-    from spatialkey.export.volumes.slicing import clip_moments, sliced, take_moments
+    from spatialkey.export.volumes.slicing import clip_moments, framed, sliced, take_moments
     from spatialkey.formats.kinds import kind_of
     from spatialkey.stage.frame import visible
+    from spatialkey.volumetric.bust import cropped
     from spatialkey.volumetric.marks import marks_of
     from spatialkey.volumetric.slicer import Slicer
     from spatialkey.volumetric.staging import stage_character
 
     file = arguments.file, arguments.unit_scale, arguments.up
+    size, style = volumetric_options.size_and_style(arguments)
     if take := _take(arguments):
-        character = stage_character(take.actors, take.scenery)
-        action = take_moments(take, display.rate, arguments.time, bool(arguments.targets))
+        character = stage_character(take.actors, take.scenery, size)
+        action = take_moments(take, display.rate, arguments.time, bool(arguments.targets), size)
     elif arguments.physics not in (None, "off"):
         raise SpatialkeyError("--physics is for a performance; give --path or --take too")
     else:
@@ -140,9 +142,10 @@ def _sliced(arguments: argparse.Namespace, display: "Display", progress: "Progre
         marks = marks_of(project.layout, None) if project and arguments.targets else None
         with located(character.path):
             action = clip_moments(character, arguments.clip, display.rate, arguments.time, marks)
+        action, character = framed(action, character, size), cropped(character, size)
     centre = None if arguments.centre is None else np.array(arguments.centre)
     with located(character.path):
-        slicer = Slicer(character, display, arguments.style or "wireframe")
+        slicer = Slicer(character, display, style)
         return sliced(slicer, action, centre, arguments.radius, progress)
 
 

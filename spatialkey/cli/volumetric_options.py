@@ -10,9 +10,10 @@ from spatialkey.cli import options
 
 if TYPE_CHECKING:
     from spatialkey.live.volumes import Feed
+    from spatialkey.stage.cameras import ShotSize
     from spatialkey.stage.project import Project
 
-NAMES = ("display", "style", "targets", "centre", "radius")
+NAMES = ("display", "frame", "style", "targets", "centre", "radius")
 
 
 def add_display(parser: argparse.ArgumentParser, default: str) -> None:
@@ -23,10 +24,17 @@ def add_display(parser: argparse.ArgumentParser, default: str) -> None:
         help=f"a profile file, or one of {', '.join(bundled('displays'))} (default: {default})",
     )
     add(
+        "--frame",
+        type=str.lower,
+        choices=("full", "waist", "face"),
+        help="the whole stage (the default), or the first actor's upper body or head",
+    )
+    add(
         "--style",
         type=str.lower,
-        choices=("wireframe", "light", "outline", "skeleton"),
-        help="every edge (the default), fewer edges, the surface's outline, or the bones",
+        choices=("wireframe", "light", "outline", "skeleton", "portrait"),
+        help="every edge (the default), fewer edges, the surface's outline, the bones, or its"
+        " colours as seen from the front (the default for a face)",
     )
     add("--targets", action="store_true", default=None, help="also show targets and cursors")
     add("--centre", type=_point, metavar="X,Y,Z", help="of the volume, metres (default: fitted)")
@@ -37,6 +45,15 @@ def first_given(arguments: argparse.Namespace, names: Iterable[str]) -> str | No
     """The flag of the first of these options that was given."""
     given = (name for name in names if getattr(arguments, name) is not None)
     return next((f"--{name.replace('_', '-')}" for name in given), None)
+
+
+def size_and_style(arguments: argparse.Namespace) -> "tuple[ShotSize, str]":
+    from spatialkey.volumetric.slicer import usual_style
+
+    size: ShotSize = arguments.frame or "full"
+    if size != "full" and arguments.targets:
+        raise SpatialkeyError(f"--frame {size} leaves no room for --targets")
+    return size, arguments.style or usual_style(size)
 
 
 def live_feed(arguments: argparse.Namespace, projects: Sequence["Project"]) -> "Feed | None":
@@ -56,15 +73,16 @@ def live_feed(arguments: argparse.Namespace, projects: Sequence["Project"]) -> "
     from spatialkey.volumetric.stream.connection import PORT, check_stream
 
     display = load_display(arguments.display or "multivox")
-    style, marked = arguments.style or "wireframe", bool(arguments.targets)
+    (size, style), marked = size_and_style(arguments), bool(arguments.targets)
     with located("--send-volumes"):
         address = parse_address(arguments.send_volumes, PORT)
         check_stream(display)
     centre = None if arguments.centre is None else np.array(arguments.centre)
     with located(projects[0].lead.character.path):
         check_style(projects[0].lead.character, style)
-        fit = live_fit(projects, display, centre, marked=marked)
-    return Feed(address, display, style, Fit(fit.centre, arguments.radius or fit.radius), marked)
+        fit = live_fit(projects, display, centre, marked=marked, size=size)
+    fit = Fit(fit.centre, arguments.radius or fit.radius)
+    return Feed(address, display, style, fit, marked, size)
 
 
 def _point(text: str) -> list[float]:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from spatialkey.stage.cameras import ShotSize
 from spatialkey.stage.frame import ActorFrame, Frame
 from spatialkey.tracking.network import Address
 from spatialkey.volumetric.display import Display
@@ -17,13 +18,14 @@ _QUIET_SECONDS = 30.0  # Between reports of clipping.
 
 @dataclass(frozen=True)
 class Feed:
-    """Where volumes go, and what they show. `marked` adds targets and cursors."""
+    """Where volumes go, and what they show. `marked` adds targets and cursors to a full shot."""
 
     address: Address
     display: Display
     style: str
     fit: Fit
     marked: bool = False
+    size: ShotSize = "full"
 
 
 class VolumeOutput:
@@ -41,13 +43,15 @@ class VolumeOutput:
         if (feed := self.feed) is None:
             self._hang_up()
             return
-        character = stage_character((each.actor for each in frame.actors.values()), frame.scenery)
+        character = stage_character(
+            (each.actor for each in frame.actors.values()), frame.scenery, feed.size
+        )
         route = character, feed.display, feed.style, feed.address
         if self._sender is None or route != self._route:
             self._hang_up()
             self._route, self._sender = route, VolumeSender(*route[:3], *feed.address)
-        pose, marks = stage_moment(frame, feed.marked)
-        self._sender.offer(pose, following(feed.fit, frame), marks)
+        pose, marks = stage_moment(frame, feed.marked, feed.size)
+        self._sender.offer(pose, following(feed.fit, frame, feed.size), marks)
         if not frame.scenery.is_bare:  # Which is not meant to fit.
             self._quiet_until = math.inf
         if (status := self._sender.status) is not self._heard:

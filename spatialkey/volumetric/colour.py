@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spatialkey.base.arrays import Ints
-from spatialkey.base.srgb import to_display
+from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.srgb import to_display, to_linear
 
 Codes = NDArray[np.uint32]
 Pixels = NDArray[np.uint8]
@@ -23,6 +23,8 @@ DEPTHS = {
 _DIMMEST = 0.4
 # With one bit a channel, a channel is lit if it gives this share of the strongest one's light.
 _LIT_SHARE = 0.45
+# Darker than this, a mixture is shown as blue, the dimmest of them. Black would else be white.
+_DARK = 0.07
 
 
 def encode(linear: ArrayLike, bits: int) -> Codes:
@@ -31,11 +33,26 @@ def encode(linear: ArrayLike, bits: int) -> Codes:
     if bits == 1:
         return np.ones(light.shape[:-1], np.uint32)
     if bits == 3:
-        levels = light >= _LIT_SHARE * light.max(axis=-1, keepdims=True)
+        most = light.max(axis=-1, keepdims=True)
+        levels = light >= _LIT_SHARE * most
+        levels = np.where(
+            (most < _DARK) & (levels.sum(axis=-1, keepdims=True) > 1), [0, 0, 1], levels
+        )
     else:
         srgb = to_display(light)
         srgb *= np.maximum(_DIMMEST / srgb.max(axis=-1, keepdims=True), 1)
         levels = np.round((srgb - 0.0129 * (1 - srgb)).clip(0, 1) * _highest(bits))
+    return (levels.astype(np.int64) << _shifts(bits)).sum(axis=-1).astype(np.uint32)
+
+
+def dithered(linear: Floats, bits: int, chances: Floats) -> Codes:
+    """(n,) codes whose mean light is that of (n, 3) colours, given even chances from 0 to 1."""
+    if bits == 1:
+        return (linear.max(axis=1) > chances).astype(np.uint32)
+    highest = _highest(bits)
+    below = np.floor(to_display(linear.clip(0, 1)) * highest).clip(max=highest - 1)
+    low, high = to_linear(below / highest), to_linear((below + 1) / highest)
+    levels = below + (linear > low + (high - low) * chances[:, None])
     return (levels.astype(np.int64) << _shifts(bits)).sum(axis=-1).astype(np.uint32)
 
 

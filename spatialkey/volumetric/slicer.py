@@ -12,15 +12,16 @@ from spatialkey.volumetric.bones import Bones
 from spatialkey.volumetric.colour import encode
 from spatialkey.volumetric.display import Display
 from spatialkey.volumetric.fit import Fit, fit_points
-from spatialkey.volumetric.lines import joining
+from spatialkey.volumetric.lines import Lines, joining
 from spatialkey.volumetric.marks import Marks
+from spatialkey.volumetric.portrait import Portrait
 from spatialkey.volumetric.raster import rasterise
 from spatialkey.volumetric.sections import outlines
 from spatialkey.volumetric.strands import lighter
 from spatialkey.volumetric.volume import Volume
 from spatialkey.volumetric.wires import face_colours, wires_of
 
-STYLES = ("wireframe", "light", "outline", "skeleton")
+STYLES = ("wireframe", "light", "outline", "skeleton", "portrait")
 
 _FARTHEST = 1e15  # Cells. Squared, it is still a float32.
 
@@ -34,6 +35,9 @@ class Slicer:
         check_style(character, style)
         self.character, self.display, self.style = character, display, style
         self._points, triangles = character.vertices, character.mesh.triangles
+        self._portrait = Portrait(character, display) if style == "portrait" else None
+        if self._portrait:
+            return
         colours = face_colours(character)
         if style == "skeleton":
             bones = Bones(character, colours)
@@ -51,11 +55,16 @@ class Slicer:
         return fit_points(self.display, (self._extent(*moment) for moment in moments), centre)
 
     def volume(self, pose: Pose, fit: Fit, marks: Marks | None = None) -> Volume:
-        display, points = self.display, self._placed(self._points(pose), fit)
-        if self.style == "outline":
-            lines = outlines(points, self.character.mesh.triangles, self._codes, display)
+        points, codes = (
+            self._portrait.dots(pose) if self._portrait else (self._points(pose), self._codes)
+        )
+        display, points = self.display, self._placed(points, fit)
+        if self._portrait:
+            lines = Lines(points, points, codes)
+        elif self.style == "outline":
+            lines = outlines(points, self.character.mesh.triangles, codes, display)
         else:
-            lines = joining(points, self._edges, self._codes)
+            lines = joining(points, self._edges, codes)
         if marks is not None:
             ends = self._placed(marks.points(self.character.size), fit)
             lines += joining(ends, marks.edges(), encode(marks.colours(), display.colour_bits))
@@ -74,6 +83,11 @@ class Slicer:
         if not np.abs(placed).max(initial=0) < _FARTHEST:
             placed = np.nan_to_num(placed, nan=_FARTHEST).clip(-_FARTHEST, _FARTHEST)
         return placed.astype(np.float32)
+
+
+def usual_style(size: str) -> str:
+    """For a shot of this size."""
+    return "portrait" if size == "face" else "wireframe"
 
 
 def check_style(character: Character, style: str) -> None:

@@ -11,8 +11,11 @@ from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.character.character import Character
 from spatialkey.character.merging import merged_pose
 from spatialkey.stage.actor import origin_of, shares_world
+from spatialkey.stage.cameras import ShotSize
+from spatialkey.stage.frame import visible
 from spatialkey.stage.frames import MAX_FRAMES, frames, frames_in
 from spatialkey.stage.take import Take
+from spatialkey.volumetric.bust import steadied
 from spatialkey.volumetric.display import Display
 from spatialkey.volumetric.fit import Fit
 from spatialkey.volumetric.marks import Marks
@@ -54,8 +57,19 @@ def clip_moments(
     return Moments(count, lambda: ((clip.sample(frame / rate), marks) for frame in range(count)))
 
 
+def framed(action: Moments, character: Character, size: ShotSize) -> Moments:
+    """A character's own moments, in a shot of this size."""
+    return replace(
+        action, moments=lambda: ((steadied(character, size, p), m) for p, m in action.moments())
+    )
+
+
 def take_moments(
-    take: Take, rate: float, time: float | None = None, marked: bool = False
+    take: Take,
+    rate: float,
+    time: float | None = None,
+    marked: bool = False,
+    size: ShotSize = "full",
 ) -> Moments:
     """Poses of the take's `stage_character`."""
     first, count = 0, frames_in(take.duration, rate)
@@ -68,6 +82,10 @@ def take_moments(
     def moments() -> Iterator[Moment]:
         shared = shares_world(take.actors, take.scenery)
         for frame, poses in islice(enumerate(frames(take, rate)), first, first + count):
+            if size != "full":
+                lead = take.actors[0]
+                yield steadied(visible(lead), size, poses[lead.name]), None
+                continue
             now = take.span[0] + frame / rate
             placed = (
                 (p.actor, origin_of(p.actor, shared), p.at(now).seen_cursors())

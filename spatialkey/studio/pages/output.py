@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spatialkey.formats.layout.writer import is_plain_layout
+from spatialkey.stage.cameras import SHOT_SIZES
 from spatialkey.studio.audience import section as audience
 from spatialkey.studio.files import Files
 from spatialkey.studio.pages import cameras, streams
@@ -21,7 +22,8 @@ _TIPS = {
     "Layouts": "The layout that is performed (Page Up, Page Down)",
     "Add...": "Other layouts of this character, to switch to",
     "Remove": "Take this layout out of the show. Disconnect first.",
-    "Style": "Every edge, fewer edges, the surface's outline, or the bones",
+    "Style": "Every edge, fewer edges, the outline, the bones, or colours as seen from the front",
+    "Holds": "The whole stage, or the first actor's upper body or head",
     "Export slices...": "Slice the take",
 }
 
@@ -72,6 +74,10 @@ def _dome(form: Form, session: Session, files: Files) -> Any:
             dome.choose_display(name)
         session.frame_all()
 
+    def hold(size: Any) -> None:
+        dome.choose_size(size)
+        session.frame_all()
+
     def export() -> None:
         take, suffix = files.require_take(), dome.formats[dome.format]
         files.exporter.require_idle()
@@ -86,6 +92,7 @@ def _dome(form: Form, session: Session, files: Files) -> Any:
         return "Clipped: it reaches outside." if dome.clipped else described(dome.display)
 
     displays = form.choice("Display", lambda: [*dome.displays, _OPEN], lambda: dome.name, choose)
+    sizes = form.choice("Holds", lambda: SHOT_SIZES, lambda: dome.size, hold)
     styles = form.choice("Style", lambda: STYLES, lambda: dome.style, dome.choose_style)
     address = form.entry(
         "Send volumes", lambda: str(dome.address or ""), dome.send_to, "HOST:PORT, then Enter"
@@ -99,7 +106,11 @@ def _dome(form: Form, session: Session, files: Files) -> Any:
     return form.section(
         "Volumetric display",
         form.grid(
-            ("Display", displays), ("Style", styles), ("Send to", address), ("Export as", formats)
+            ("Display", displays),
+            ("Holds", sizes),
+            ("Style", styles),
+            ("Send to", address),
+            ("Export as", formats),
         ),
         form.check(
             "Slice targets and cursors too", lambda: dome.marked, partial(setattr, dome, "marked")

@@ -13,13 +13,14 @@ from spatialkey.export.volumes.slicing import sliced, take_moments
 from spatialkey.export.volumes.writing import check_output, export_slices
 from spatialkey.live.volumes import Feed
 from spatialkey.render.dome.glass import outline_points
+from spatialkey.stage.cameras import ShotSize
 from spatialkey.stage.frame import Frame
 from spatialkey.stage.take import Take
 from spatialkey.tracking.network import Address, parse_address
 from spatialkey.volumetric.display import Display, Voxels
 from spatialkey.volumetric.fit import Fit
 from spatialkey.volumetric.profile import load_display
-from spatialkey.volumetric.slicer import Slicer, check_style
+from spatialkey.volumetric.slicer import Slicer, check_style, usual_style
 from spatialkey.volumetric.staging import following, live_fit, stage_character, stage_moment
 from spatialkey.volumetric.stream.connection import PORT, check_stream
 from spatialkey.volumetric.volume import Volume
@@ -35,6 +36,7 @@ class Dome:
     Attributes:
         shown: whether the viewport shows the display in place of the stage.
         displays: the bundled ones and any that were opened, by name. `name` is the chosen one's.
+        size: how much of the stage it holds.
         marked: whether targets and cursors are sliced too.
         address: where volumes are sent, if anywhere.
         clipped: whether the last volume that was previewed reached outside the display.
@@ -46,6 +48,7 @@ class Dome:
         self.displays = {name: load_display(path) for name, path in bundled("displays").items()}
         self.shown = self.marked = self.clipped = False
         self.name, self.style, self.format = "dome", "wireframe", next(iter(_FORMATS))
+        self.size: ShotSize = "full"
         self.address: Address | None = None
         self._slicer: Slicer | None = None
         self._fitted: tuple[tuple[object, ...], Fit] | None = None
@@ -63,16 +66,21 @@ class Dome:
         """It holds still during a performance, and changes only with what there is to hold."""
         if self._fitted is None or self._fitted[0] != self._subject():
             projects = [document.project for document in self._documents]
-            self._fitted = self._subject(), live_fit(projects, self.display, marked=self.marked)
+            self._fitted = (
+                self._subject(),
+                live_fit(projects, self.display, marked=self.marked, size=self.size),
+            )
         return self._fitted[1]
 
     @property
     def feed(self) -> Feed | None:
-        return self.address and Feed(self.address, self.display, self.style, self.fit, self.marked)
+        return self.address and Feed(
+            self.address, self.display, self.style, self.fit, self.marked, self.size
+        )
 
     def outline(self, frame: Frame) -> Floats:
         """(n, 3) points that a view of it should hold."""
-        return outline_points(self.display, following(self.fit, frame))
+        return outline_points(self.display, following(self.fit, frame, self.size))
 
     def toggle(self) -> None:
         if not self.shown:
@@ -93,6 +101,12 @@ class Dome:
         self.displays[path.name] = display
         self.choose_display(path.name)
 
+    def choose_size(self, size: ShotSize) -> None:
+        """The style changes with it, unless another was chosen."""
+        if self.style == usual_style(self.size):
+            self.choose_style(usual_style(size))
+        self.size = size
+
     def choose_style(self, style: str) -> None:
         self._check(style)
         self.style = style
@@ -110,24 +124,28 @@ class Dome:
         self.name = next(known, "your profile")
         self.displays[self.name] = feed.display
         self.address, self.style, self.marked = feed.address, feed.style, feed.marked
+        self.size = feed.size
         self._fitted = self._subject(), feed.fit
 
     def volume(self, frame: Frame) -> Volume:
         """What the display shows of it."""
-        character = stage_character((each.actor for each in frame.actors.values()), frame.scenery)
+        character = stage_character(
+            (each.actor for each in frame.actors.values()), frame.scenery, self.size
+        )
         slicer, wanted = self._slicer, (character, self.display, self.style)
         if slicer is None or (slicer.character, slicer.display, slicer.style) != wanted:
             self.shown = False  # It stays so if this style cannot show the character.
             slicer, self.shown = Slicer(*wanted), True
-        self._slicer, (pose, marks) = slicer, stage_moment(frame, self.marked)
-        volume = slicer.volume(pose, following(self.fit, frame), marks)
+        self._slicer, (pose, marks) = slicer, stage_moment(frame, self.marked, self.size)
+        volume = slicer.volume(pose, following(self.fit, frame, self.size), marks)
         self.clipped = bool(volume.clipped) and frame.scenery.is_bare
         return volume
 
     def export(self, take: Take, path: Path) -> ExportJob:
         sheet = self.format == _SHEET
         check_output(self.display, path, sheet)
-        return ExportJob(take, path, partial(_write, self.display, self.style, self.marked, sheet))
+        write = partial(_write, self.display, self.style, self.size, self.marked, sheet)
+        return ExportJob(take, path, write)
 
     def _check(self, style: str) -> None:
         for actor in self._documents[0].project.actors:
@@ -140,6 +158,7 @@ class Dome:
         places = [(actor.character, actor.heading, *actor.place.tolist()) for actor in actors]
         return (
             self.display,
+            self.size,
             *places,
             *(target if self.marked else target.pose for target in targets),
         )
@@ -148,14 +167,15 @@ class Dome:
 def _write(
     display: Display,
     style: str,
+    shot: ShotSize,
     marked: bool,
     sheet: bool,
     take: Take,
     path: Path,
     progress: Progress,
 ) -> str:
-    slicer, size = Slicer(stage_character(take.actors, take.scenery), display, style), [""]
-    show = sliced(slicer, take_moments(take, display.rate, None, marked), progress=progress)
+    slicer, size = Slicer(stage_character(take.actors, take.scenery, shot), display, style), [""]
+    show = sliced(slicer, take_moments(take, display.rate, None, marked, shot), progress=progress)
     written, summary = export_slices(
         show,
         path,
