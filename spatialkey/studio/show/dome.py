@@ -1,6 +1,7 @@
 """The studio's volumetric display: its preview, its stream and its exports. It knows no Open3D."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -51,7 +52,7 @@ class Dome:
         self.size: ShotSize = "full"
         self.address: Address | None = None
         self._slicer: Slicer | None = None
-        self._fitted: tuple[tuple[object, ...], Fit] | None = None
+        self._fitted: dict[ShotSize, tuple[tuple[object, ...], Fit]] = {}
 
     @property
     def display(self) -> Display:
@@ -64,13 +65,7 @@ class Dome:
     @property
     def fit(self) -> Fit:
         """It holds still during a performance, and changes only with what there is to hold."""
-        if self._fitted is None or self._fitted[0] != self._subject():
-            projects = [document.project for document in self._documents]
-            self._fitted = (
-                self._subject(),
-                live_fit(projects, self.display, marked=self.marked, size=self.size),
-            )
-        return self._fitted[1]
+        return self._fit_for(self.size)
 
     @property
     def feed(self) -> Feed | None:
@@ -80,7 +75,7 @@ class Dome:
 
     def outline(self, frame: Frame) -> Floats:
         """(n, 3) points that a view of it should hold."""
-        return outline_points(self.display, following(self.fit, frame, self.size))
+        return outline_points(self.display, self._place(frame))
 
     def toggle(self) -> None:
         if not self.shown:
@@ -125,10 +120,10 @@ class Dome:
         self.displays[self.name] = feed.display
         self.address, self.style, self.marked = feed.address, feed.style, feed.marked
         self.size = feed.size
-        self._fitted = self._subject(), feed.fit
+        self._fitted[feed.size] = self._subject(), feed.fit
 
     def volume(self, frame: Frame) -> Volume:
-        """What the display shows of it."""
+        """What the display shows of it. A closer shot is enlarged to stand where the stage does."""
         character = stage_character(
             (each.actor for each in frame.actors.values()), frame.scenery, self.size
         )
@@ -139,13 +134,23 @@ class Dome:
         self._slicer, (pose, marks) = slicer, stage_moment(frame, self.marked, self.size)
         volume = slicer.volume(pose, following(self.fit, frame, self.size), marks)
         self.clipped = bool(volume.clipped) and frame.scenery.is_bare
-        return volume
+        return volume if self.size == "full" else replace(volume, fit=self._place(frame))
 
     def export(self, take: Take, path: Path) -> ExportJob:
         sheet = self.format == _SHEET
         check_output(self.display, path, sheet)
         write = partial(_write, self.display, self.style, self.size, self.marked, sheet)
         return ExportJob(take, path, write)
+
+    def _fit_for(self, size: ShotSize) -> Fit:
+        if size not in self._fitted or self._fitted[size][0] != self._subject():
+            projects = [document.project for document in self._documents]
+            fit = live_fit(projects, self.display, marked=self.marked, size=size)
+            self._fitted[size] = self._subject(), fit
+        return self._fitted[size][1]
+
+    def _place(self, frame: Frame) -> Fit:
+        return following(self._fit_for("full"), frame)
 
     def _check(self, style: str) -> None:
         for actor in self._documents[0].project.actors:
@@ -158,7 +163,6 @@ class Dome:
         places = [(actor.character, actor.heading, *actor.place.tolist()) for actor in actors]
         return (
             self.display,
-            self.size,
             *places,
             *(target if self.marked else target.pose for target in targets),
         )
