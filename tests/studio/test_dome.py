@@ -24,7 +24,6 @@ def test_the_dome_is_shown_sent_and_exported(studio, tmp_path):
         time.sleep(0.2)
         window.key("r")
         window.press("output page")
-        window.click(window.place_of("Cameras") - (90, 0), button=5, repeat=15)  # To its foot.
         window.ask("setattr(show.dome, 'format', 'Packed file')")
         window.press("Export slices...")
         window.press("Export")

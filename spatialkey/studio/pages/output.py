@@ -19,6 +19,9 @@ from spatialkey.volumetric.slicer import STYLES
 
 _OPEN = "Open a profile..."
 _TIPS = {
+    "Picture": "The audience's window, and cameras",
+    "Streams": "VMC and OSC, to other programs",
+    "Volumes": "A volumetric display",
     "Layouts": "The layout that is performed (Page Up, Page Down)",
     "Add...": "Other layouts of this character, to switch to",
     "Remove": "Take this layout out of the show. Disconnect first.",
@@ -33,13 +36,41 @@ def output_page(form: Form, session: Session, files: Files) -> Any:
     layouts = (
         [_layouts(form, session.show, files)] if is_plain_layout(session.document.project) else []
     )
+    topics = {
+        "Picture": form.column(
+            audience.audience_section(form, session), cameras.cameras_section(form, session)
+        ),
+        "Streams": streams.streams_section(form, session.show, files),
+        "Volumes": _dome(form, session, files),
+    }
+    chosen = _Topic(session)
+    buttons = (form.button(t, partial(chosen.set, t), lit=partial(chosen.shows, t)) for t in topics)
     return form.column(
-        audience.audience_section(form, session),
-        cameras.cameras_section(form, session),
-        streams.streams_section(form, session.show, files),
-        _dome(form, session, files),
+        form.row(),
+        form.left(*buttons),
+        *(form.shown_if(partial(chosen.shows, topic), part) for topic, part in topics.items()),
         *layouts,
     )
+
+
+class _Topic:
+    """The part of the page that is shown. It turns to a newly chosen camera, and to the dome."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._name = session, "Picture"
+        self._camera, self._domed = session.camera.chosen, False
+
+    def set(self, name: str) -> None:
+        self._name = name
+
+    def shows(self, name: str) -> bool:
+        camera, domed = self._session.camera.chosen, self._session.show.dome.shown
+        if camera != self._camera:
+            self._name = "Picture"
+        elif domed and not self._domed:
+            self._name = "Volumes"
+        self._camera, self._domed = camera, domed
+        return name == self._name
 
 
 def _layouts(form: Form, show: Show, files: Files) -> Any:
