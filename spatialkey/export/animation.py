@@ -227,6 +227,8 @@ def _named(names: Sequence[str], path: Path, name_all: bool) -> dict[str, Path]:
 def _write_csv(take: Take, actor: str, path: Path) -> str:
     performance = take.performance(actor)
     assert performance
+    if take.loop:
+        warn(f"{path}: a CSV holds the cursors as performed, so the loop is not closed in it")
     for layer in performance.heard:
         if not isinstance(layer, CursorLayer | InputLayer):
             warn(f"{path}: a CSV holds only cursors or inputs, so {quoted(layer.name)} is left out")

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -120,7 +121,39 @@ def test_the_frozen_sample_still_has_each_edit(tmp_path):
     places = take.lead.actor.character.joint_positions(poses_of(replace(take, loop=False), 10))
     assert places[2, hand] == pytest.approx(pin.point, abs=1e-4)
     with pytest.warns(SpatialkeyWarning) as told:
-        export_take(take, tmp_path / "cursors.csv")
+        export_take(replace(take, loop=False), tmp_path / "cursors.csv")
     assert [str(each.message).split('"')[1] for each in told] == [
         layer.name for layer in (first, correction, pin, walk, again)
     ]
+
+
+def edit_at_random(editor, rng):
+    key = list(editor.takes.layers)[rng.integers(len(editor.takes.layers))]
+    editor.takes.selected, retiming, time = key, editor.retiming, rng.integers(0, 120) / 30
+    editor.go(time)
+    edits = (
+        lambda: retiming.sliding(key)(rng.integers(-60, 60) / 30),
+        lambda: retiming.stretching(key, rng.integers(2))(time),
+        lambda: [
+            retiming.moving_beat(key, beat.time)(time)
+            for beat in getattr(editor.takes.layer(key), "beats", lambda *_: [])(0, 9)[-2:]
+        ],
+        lambda: retiming.reshaping(key, time)(rng.normal(0, 0.2, 3)),
+        lambda: retiming.split(time),
+        retiming.repeat,
+        lambda: (retiming.copy(), retiming.paste(time)),
+        lambda: editor.walks.along(rng.normal(0, 0.4, (3, 2)) @ [1, 1j], time),
+        lambda: editor.takes.close_loop((time, time + rng.random())),
+    )
+    with suppress(SpatialkeyError):
+        edits[rng.integers(len(edits))]()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_run_of_edits_plays_and_is_saved(tmp_path, seed):
+    editor, rng = edited(), np.random.default_rng(seed)
+    for _ in range(15):
+        edit_at_random(editor, rng)
+    editor.document.save(tmp_path / "a.json")
+    ours, theirs = editor.poses(10), poses_of(Document.open(tmp_path / "a.json").take, 10)
+    assert np.isfinite(ours.rotations).all() and np.array_equal(ours.rotations, theirs.rotations)
