@@ -10,7 +10,7 @@ from benchmarks._speakers import VOICES, Spoken, by_flite
 from benchmarks.lip_sync import SENTENCES
 from spatialkey.motion.speech.live import LearntVoice, LiveEar, in_hops, learnt
 from spatialkey.motion.speech.visemes import REST
-from spatialkey.tracking.local.microphone import LESSON
+from spatialkey.tracking.local.lesson import LESSON
 
 
 def measure(spoken: Spoken, voice: LearntVoice | None) -> tuple[float, float, float]:

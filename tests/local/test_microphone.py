@@ -17,7 +17,7 @@ from benchmarks.microphone import measure
 from spatialkey import SpatialkeyError
 from spatialkey.formats.sound_file import write_wav
 from spatialkey.motion.speech.live import HOP, LiveEar, learnt
-from spatialkey.tracking.local.microphone import LESSON
+from spatialkey.tracking.local.lesson import LESSON
 from spatialkey.tracking.local.source import LocalSource
 from spatialkey.tracking.local.voice_file import read_voice, voice_path
 from tests.conftest import ROOT, run

@@ -18,20 +18,11 @@ from spatialkey.motion.sound import RATE, Sound
 from spatialkey.motion.speech.live import HOP, LearntVoice, LiveEar, in_hops, learnt
 from spatialkey.motion.speech.voice import FRAME_RATE, VOICE_RATE
 from spatialkey.tracking.local.device import LocalDevice, news
+from spatialkey.tracking.local.lesson import LESSON
 from spatialkey.tracking.local.voice_file import read_voice, voice_path, write_voice
 
 NAME = "microphone"
-# It has every viseme several times, and takes about half a minute to read.
-LESSON = (
-    "Five brave puppets marched through the village on a bright Thursday morning. "
-    "Each of them chose a yellow balloon, a bag of peaches and a jar of plum jam. "
-    "Who should they meet by the old oak but a shy giraffe with a cough? "
-    "Oh, poor thing, they thought, and gave her a warm woollen muffler. "
-    "She sang three beautiful songs, and everybody laughed and cheered. "
-    "Now, whenever the moon is full, you may see them moving over the far hills, "
-    "five small shadows and one very tall one."
-)
-_LONGEST_LESSON = 90  # Seconds.
+_LONGEST_LESSON = 180  # Seconds.
 _STALLED, _MOST_BEHIND = 1.0, 10  # Seconds without sound; and hops, past which they are skipped.
 
 
@@ -62,7 +53,7 @@ class Microphone(LocalDevice):
         if self._lesson is not None:
             self._lesson.append(samples)
             if len(self._lesson) >= _LONGEST_LESSON * FRAME_RATE:
-                messages += self.obey("learn")
+                self._lesson = None  # Its dialog has gone.
         if self._learning and self._learning.done():
             messages.append(self._learnt())
         if self.watched and self._frames % 5 == 0:
