@@ -12,6 +12,7 @@ from spatialkey.base.errors import SpatialkeyError, located, one_line, warn
 from spatialkey.base.files import require_writable
 from spatialkey.cli import options
 from spatialkey.cli.live import options as live_options
+from spatialkey.cli.live import trackers
 
 if TYPE_CHECKING:
     from spatialkey.tracking.calibration.fitting import Calibration
@@ -31,7 +32,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         help="sweep each hand's comfortable reach onto its space; adds to FILE if that exists",
     )
     add("--layout", default="dancer", help="what will be performed (default: dancer)")
-    live_options.add_tracker(parser)
+    trackers.add(parser)
     live_options.add_hands(parser)
     options.add_json(parser)
 
@@ -80,8 +81,8 @@ def _guided(arguments: argparse.Namespace, calibration: "Calibration | None") ->
         raise SpatialkeyError(f"{arguments.layout}: no space has two targets to reach between")
     with closing(Watch(arguments)) as watch:
         profile = watch.profile
-        if not (hands := live_options.hands(arguments.hand, profile, list(handles))):
-            watch.lead(binding := HandBinding(profile, spaces if arguments.reach else ["touching"]))
+        if not (hands := live_options.hands(arguments.hand, [profile], list(handles))):
+            watch.lead(binding := HandBinding(spaces if arguments.reach else ["touching"]))
             hands = binding.hands
         if arguments.reach:
             for space, device in hands.items():

@@ -11,6 +11,7 @@ from spatialkey.base.errors import SpatialkeyError, one_line
 from spatialkey.base.files import require_writable
 from spatialkey.cli import options
 from spatialkey.cli.live import options as live_options
+from spatialkey.cli.live import trackers
 
 if TYPE_CHECKING:
     from spatialkey.cli.live.watch import Watch
@@ -20,7 +21,7 @@ _SURELY_MILLIMETRES = 30
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    live_options.add_tracker(parser)
+    trackers.add(parser)
     add = parser.add_argument
     add("--duration", type=options.number, metavar="S", help="default: until Ctrl-C")
     add("--bind", metavar="LAYOUT", help="ask for a hand for each of its spaces; needs -o")
@@ -60,18 +61,23 @@ def _list(watch: "Watch", duration: float) -> None:
 
 def _table(watch: "Watch") -> list[str]:
     devices = watch.devices
+    strangers = [name for decoder in devices.decoders for name in decoder.osc.strangers]
     readings = list(devices.readings(time.monotonic()).items())
     lines = [f"{'device':<28}{'rate':>8} {'x':>9} {'y':>9} {'z':>9}  state"]
-    for name, (position, rate) in readings[:_MOST_ROWS]:
+    for name, (position, rate, _, _, sends) in readings[:_MOST_ROWS]:
         numbers = " ".join(f"{n:9.3f}" for n in position) if position else ""
-        state = "unknown" if name in devices.osc.strangers else "tracking" if position else "lost"
+        state = "unknown" if name in strangers else "tracking" if position else "lost"
+        if "position" not in sends:
+            state = "lost" if devices.known[name].gone else ", ".join(sends)
+            latest = list(devices.known[name].controls.items())[-1:]
+            numbers = "".join(f"{control[:20]} = {value:.3g}" for control, value in latest)
         lines.append(f"{name:<28}{rate:5.0f} Hz {numbers:29}  {state}")
     if len(readings) > _MOST_ROWS:
         lines.append(f"and {len(readings) - _MOST_ROWS} more")
     lines += [f"button {b} of {d}: pressed {n}x" for (d, b), n in list(watch.presses.items())[:8]]
     if not readings:
         lines = ["no position has arrived yet"]
-    if devices.osc.strangers:
+    if strangers:
         lines.append("unknown: not in this profile; --bind adds the one that you move")
     if devices.malformed or devices.late:
         lines.append(f"ignored: {devices.malformed} malformed, {devices.late} late")
@@ -82,19 +88,20 @@ def _bind(watch: "Watch", spaces: tuple[str, ...], path: Path) -> None:
     from spatialkey.tracking.guides import HandBinding
     from spatialkey.tracking.profile import save_profile
 
-    watch.lead(guide := HandBinding(watch.profile, spaces))
+    profile, strangers = watch.profile, watch.devices.decoders[0].osc.strangers
+    watch.lead(guide := HandBinding(spaces))
     changes: dict[str, object] = {"hands": guide.hands}
-    rules = [rule for d in guide.hands.values() if (rule := watch.devices.osc.strangers.get(d))]
+    rules = [rule for d in guide.hands.values() if (rule := strangers.get(d))]
     if rules:
         learned = [
             {"address": r.address, "arguments": list(r.arguments), "device": r.device}
             for r in rules
         ]
-        changes["message"] = [*watch.profile.table.get("message", ()), *learned]
+        changes["message"] = [*profile.table.get("message", ()), *learned]
         places = (watch.devices.known[name].position or () for name in guide.hands.values())
         if max((abs(n) for place in places for n in place), default=0) > _SURELY_MILLIMETRES:
             changes["units"] = "mm"
         live_options.say("the units and axes of a new device are guesses; calibrating finds them")
-    save_profile(path, watch.profile.changed(**changes))
+    save_profile(path, profile.changed(**changes))
     bound = ", ".join(f"{space} = {device}" for space, device in guide.hands.items())
     print(one_line(f"wrote {path}: {bound}"))

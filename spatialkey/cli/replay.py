@@ -9,7 +9,7 @@ from spatialkey.cli.live import options as live_options
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    options.add_layout(parser, "the file that was performed")
+    options.add_layout(parser, "the file or the show that was performed")
     parser.add_argument("log", metavar="LOG", help="what `live --log` wrote")
     options.add_output(parser, "OUT", ".csv, .glb, .bvh, .mp4 or .gif; later takes get numbers")
     live_options.add_also(parser)

@@ -7,6 +7,7 @@ import time
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.cli import options
 from spatialkey.cli.live import options as live_options
+from spatialkey.cli.live.trackers import PROFILES, address
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         metavar="LAYOUT",
         help="a hand wanders through each of its spaces (default: dancer)",
     )
-    live_options.add_profile(parser)
+    add("--tracker", default="osc", metavar="PROFILE", help=f"a profile file, or {PROFILES}")
     add(
         "--to",
         metavar="HOST:PORT",
@@ -46,8 +47,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise SpatialkeyError(f"{arguments.layout}: the layout has no targets to wander among")
     names = device_names(profile, len(spaces))
     boxes = [np.array([s.positions.min(axis=0), s.positions.max(axis=0)]) for s in spaces]
-    address = live_options.address("--to", arguments.to, profile.port)
-    simulator = Simulator(profile, address or Address(LOOPBACK, profile.port), names)
+    to = address("--to", arguments.to, profile.port)
+    simulator = Simulator(profile, to or Address(LOOPBACK, profile.port), names)
     verb = "serving {} at" if profile.protocol == "vrpn" else "sending {} to"
     live_options.say(f"ready: {verb.format(', '.join(names))} {simulator.address}")
     start, end = time.monotonic(), math.inf if arguments.duration is None else arguments.duration

@@ -6,9 +6,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from spatialkey.base.bundled import locate
+from spatialkey.base.bundled import locate, locate_named
 from spatialkey.base.errors import SpatialkeyError, located, unknown
+from spatialkey.base.files import read_text
 from spatialkey.base.step import STEP
+from spatialkey.base.typed_json import Fields, expect, parse_typed
 from spatialkey.character.character import Up
 from spatialkey.control.ready.layout import starter_layout
 from spatialkey.document.clips import open_motions
@@ -37,6 +39,7 @@ from spatialkey.stage.take import Take
 FileName = str | os.PathLike[str]
 # Where a bundled name is looked for. `lamp` is a scene only to `open_playable`.
 BUNDLED_KINDS = ("layouts", "characters", "scenes")
+_MOST_LAYOUTS = 64
 IDLE_SECONDS = 10.0  # How long a scene is played with no input.
 
 
@@ -45,9 +48,14 @@ def open_project(
     unit_scale: float | None = None,
     up: Up | None = None,
 ) -> Project:
-    """Any file that can stand on a stage. A bare character gets a ready layout."""
+    """Any file that can stand on a stage. A bare character gets a ready layout.
+
+    Of a show, it is the first.
+    """
     path = locate(name, *BUNDLED_KINDS)
-    if (kind := kind_of(path)) == "layout":
+    if (kind := kind_of(path)) == "show":
+        return open_project(show_layouts(path)[0], unit_scale, up)
+    if kind == "layout":
         return load_project(path, unit_scale, up)
     if kind == "character":
         return Project.ready(
@@ -58,6 +66,19 @@ def open_project(
     if kind == "scene":
         return scene_project(load_scene(path))
     return load_stage(path, open_motions) if kind == "stage" else cast_project(cast_entries([path]))
+
+
+def show_layouts(path: Path) -> list[Path]:
+    """The files that a show names."""
+    with located(path):
+        fields = Fields(parse_typed(read_text(path)), ("format", "version", "layouts"))
+        fields.check_header("spatialkey-show", 1)
+        names = fields.items("layouts", _MOST_LAYOUTS)
+        with located("layouts"):
+            files = [locate_named(expect(name, str), path, *BUNDLED_KINDS) for name in names]
+            if not files or "show" in map(kind_of, files):
+                raise SpatialkeyError("a show needs a layout, and cannot hold another show")
+    return files
 
 
 def open_playable(

@@ -10,14 +10,17 @@ from spatialkey.base.files import decode_text, read_bytes
 from spatialkey.base.typed_json import Fields, parse_typed
 from spatialkey.formats import character_file
 
-FileKind = Literal["character", "layout", "transitions", "cast", "scene", "stage"]
-_FORMAT = re.compile(r'"format"\s*:\s*"\s*spatialkey-(layout|transitions|cast|stage)\s*"', re.I)
+FileKind = Literal["character", "layout", "transitions", "cast", "scene", "stage", "show"]
+_FORMAT = re.compile(
+    r'"format"\s*:\s*"\s*spatialkey-(layout|transitions|cast|stage|show)\s*"', re.I
+)
 # The key that tells each kind, if a file that was typed does not state its format.
 _TELLING: dict[str, FileKind] = {
     "actors": "stage",
     "members": "cast",
     "clips": "transitions",
     "spaces": "layout",
+    "layouts": "show",
 }
 
 

@@ -1,6 +1,7 @@
 """Which device drives which space, and what each hand is doing."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +10,18 @@ from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import quoted
 from spatialkey.base.step import STEP
 from spatialkey.control.layout import Cursors
-from spatialkey.control.space import Space, meant_space
+from spatialkey.control.space import meant_space
 from spatialkey.live.grab import Grab
+from spatialkey.live.reach import DeviceReach, SpaceBox, resting_place
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.handles import handles_of
 from spatialkey.tracking.calibration.fitting import Calibration, affine
 from spatialkey.tracking.devices import Devices, answers_to, find_device
-from spatialkey.tracking.manipulator import Manipulator
+from spatialkey.tracking.manipulator import Manipulator, Placing
 
 _PAD_REACH = 0.25  # Metres from where a hand is first seen to the edge of a pad.
 _PANIC_HALF_LIFE, _MOUSE_HALF_LIFE = 0.2, 0.025
+_FORFEIT = 0.5  # Seconds for which a hand is lost, before another may have its space.
 
 
 class HandReport(NamedTuple):
@@ -33,59 +36,91 @@ class HandReport(NamedTuple):
 
 class LiveHands:
     """
+    Args:
+        adapts: whether devices move to other spaces as layouts change and hands are lost.
+
     Attributes:
         handles: what there is to drive, by name. Here each is called a space.
+        boxes: round the targets of each.
         bound: the name of each space's device, as it was asked for.
+        chosen, found: the names that the user gave, and those of the devices that answered.
+        calibrations: by the number of their tracker.
         panicked: while true, every cursor goes to rest and stays there.
     """
 
     def __init__(
-        self, devices: Devices, actors: Sequence[Actor], say: Callable[[str], None]
+        self, devices: Devices, actors: Sequence[Actor], say: Callable[[str], None], *, adapts: bool
     ) -> None:
-        self._devices, self._say = devices, say
+        self._devices, self._say, self._adapts = devices, say, adapts
         self.bound: dict[str, str] = {}
         self.panicked = False
-        self._automatic = True
-        self._found: dict[str, str] = {}
+        self.calibrations: dict[int, Calibration | None] = {}
+        self.chosen: dict[str, str] = {}
+        self.found: dict[str, str] = {}
         self._manipulators: dict[str, Manipulator] = {}
         self._grabs: dict[str, Grab] = {}
-        self._calibration: Calibration | None = None
         self._middles: dict[str, Floats] = {}
+        self._reaches: dict[str, DeviceReach] = {}
+        self._swept_for: dict[str, str] = {}
+        self._seen_at: dict[str, float] = {}
+        self._unplaced: set[str] = set()
+        self._taken: Collection[str] = ()
+        self._mapped: Collection[str] = ()
+        self._displaced: dict[str, str] = {}
+        self._automatic = True
         self.set_actors(actors)
 
     def set_actors(self, actors: Sequence[Actor]) -> None:
         self.handles, self._grabs = handles_of(actors), {}
+        self.boxes = {name: SpaceBox(handle) for name, handle in self.handles.items()}
         for name, handle in self.handles.items():
-            if name not in self._manipulators:
-                self._manipulators[name] = Manipulator(self._devices.profile, handle.space.home)
-                self._manipulators[name].reset(self._metres_to(name))
+            self._manipulators.setdefault(name, Manipulator(handle.space.home))
         if self._automatic:
-            self.bind({s: d for s, d in self.bound.items() if s in self.handles}, True)
+            self._rebind({s: d for s, d in self.bound.items() if s in self.handles})
+        else:
+            self._rebind(self._carried())
+        self._unplaced |= {s for s, name in self.found.items() if name in self._reaches}
         if self.panicked:
             self.panic()
 
     def bind(self, hands: Mapping[str, str], automatic: bool = False) -> None:
         """If `automatic`, the other spaces go to other devices as they turn up."""
-        self.bound, self._automatic = dict(hands), automatic
-        for space, name in list(self._found.items()):
-            if space in hands and answers_to(name, hands[space]):
-                continue
-            del self._found[space]
-            self._grabs.pop(space, None)
-            self._manipulators[space].clutched = False
-            self._manipulators[space].reset()
-        self._devices.pinned = set(self._found.values())
+        self.chosen, self._automatic, self._displaced = dict(hands), automatic, {}
+        self._rebind(self.chosen if automatic else self._carried())
 
-    def calibrate(self, calibration: Calibration | None) -> None:
-        self._calibration = calibration
-        for space, manipulator in self._manipulators.items():
-            manipulator.reset(self._metres_to(space))
+    def leave(self, spaces: Collection[str], devices: Collection[str]) -> None:
+        """These spaces are played otherwise, and these devices play something else.
+
+        A device that only turned up goes to a free space meanwhile, and comes back afterwards.
+        """
+        if not self._automatic or (spaces, devices) == (self._taken, self._mapped):
+            return
+        self._taken, self._mapped = spaces, devices
+        self._displaced |= {s: d for s, d in self.bound.items() if s in spaces}
+        back = {s: self._displaced.pop(s) for s in list(self._displaced) if s not in spaces}
+        kept = {s: d for s, d in self.bound.items() if s not in spaces and d not in back.values()}
+        hands = {d: s for s, d in (kept | back).items() if s in self.handles and d not in devices}
+        self._rebind({space: device for device, space in hands.items()})
+
+    def calibrate(self, calibration: Calibration | None, source: int = 0) -> None:
+        self.calibrations[source] = calibration
+        self._unplaced |= {s for s, name in self.found.items() if self._source(name) == source}
 
     def refit(self) -> None:
         """For another layout: each swept reach now covers that one's targets."""
-        for space in self._calibration.boxes if self._calibration else ():
-            if space in self._manipulators:
-                self._manipulators[space].reset(self._metres_to(space))
+        for space, name in self.found.items():
+            calibration = self.calibrations.get(self._source(name))
+            if calibration and {space, self._swept_for.get(name)} & calibration.boxes.keys():
+                self._unplaced.add(space)
+
+    def idle(self, now: float) -> list[str]:
+        """The devices that are tracked, and drive nothing."""
+        return [
+            name
+            for name in self._devices.placed()
+            if self._devices.position(name, now) and not self.drives(name)
+            if name not in self._mapped and name not in self._displaced.values()
+        ]
 
     def drives(self, device: str) -> bool:
         return device in self._devices.pinned
@@ -95,7 +130,7 @@ class LiveHands:
         spaces = [name for name in self.handles if name in self.bound]
         if isinstance(device, int):
             return spaces[device - 1 : device]
-        return [s for s in spaces if answers_to(self._found.get(s, self.bound[s]), device)]
+        return [s for s in spaces if answers_to(self.found.get(s, self.bound[s]), device)]
 
     def place(self, space: str) -> Floats | None:
         manipulator = self._manipulators[space]
@@ -124,22 +159,24 @@ class LiveHands:
         self.panicked, self._grabs = True, {}
         for _, space, _ in self.handles.values():
             self._manipulators[space.name].reset()
-            self._manipulators[space.name].ease_to(_rest(space), _PANIC_HALF_LIFE)
+            self._manipulators[space.name].ease_to(resting_place(space), _PANIC_HALF_LIFE)
 
     def step(self, now: float) -> dict[str, Floats]:
-        if len(self._found) < len(self.handles) or self._found.keys() != self.bound.keys():
+        if len(self.found) < len(self.handles) or self.found.keys() != self.bound.keys():
             self._find_devices(now)
+        if self._automatic and self._adapts and (lost := self._long_lost(now)):
+            self._rebind(self.bound | dict(zip(lost, sorted(self.idle(now)), strict=False)))
         moved = {}
         for space, (_, _, layout) in self.handles.items():
-            manipulator, name = self._manipulators[space], self._found.get(space)
-            if name is None:
-                manipulator.sense(None, 0, STEP)
+            manipulator, name = self._manipulators[space], self.found.get(space)
+            if name is None or (metres := self._devices.metres(name, now)) is None:
+                manipulator.lose()
             else:
-                metres = self._devices.metres(name, now)
-                if layout is None and metres is not None and space not in self._middles:
-                    self._middles[space] = metres
-                    manipulator.reset(self._metres_to(space))
-                manipulator.sense(metres, self._devices.known[name].breaks, STEP)
+                profile, self._seen_at[space] = self._devices.profile(name), now
+                if space in self._unplaced or (layout is None and space not in self._middles):
+                    self._unplaced.discard(space)
+                    manipulator.reset(self._placing(space, name, metres))
+                manipulator.sense(metres, profile, self._devices.known[name].breaks, STEP)
             if not self.panicked and space not in self._grabs:
                 manipulator.follow()
             elif not self.panicked and layout and (hand := self.place(space)) is not None:
@@ -151,7 +188,7 @@ class LiveHands:
     def reports(self, now: float) -> dict[str, HandReport]:
         reports = {}
         for space in self.handles:
-            name, grab = self._found.get(space), self._grabs.get(space)
+            name, grab = self.found.get(space), self._grabs.get(space)
             reports[space] = HandReport(
                 name or self.bound.get(space),
                 self._state(space),
@@ -163,7 +200,7 @@ class LiveHands:
 
     def _state(self, space: str) -> str:
         manipulator = self._manipulators[space]
-        if space not in self._found:
+        if space not in self.found:
             return "waiting" if space in self.bound or self._automatic else "mouse"
         if not manipulator.tracked:
             return "lost"
@@ -173,39 +210,83 @@ class LiveHands:
             return "grabbing"
         return "clutched" if manipulator.clutched else "tracking"
 
+    def _rebind(self, hands: Mapping[str, str]) -> None:
+        self.bound = dict(hands)
+        for space, name in list(self.found.items()):
+            if space in hands and answers_to(name, hands[space]):
+                continue
+            del self.found[space]
+            self._grabs.pop(space, None)
+            self._manipulators[space].clutched = False
+            self._manipulators[space].reset()
+            if self._adapts:
+                self._manipulators[space].lose()
+        self._devices.pinned = set(self.found.values())
+
+    def _carried(self) -> dict[str, str]:
+        """The chosen hands. Those whose spaces this layout lacks take its free ones, in order."""
+        if not self._adapts:
+            return self.chosen
+        here = {s: d for s, d in self.chosen.items() if s in self.handles}
+        others = [d for d in dict.fromkeys(self.chosen.values()) if d not in here.values()]
+        return here | dict(zip((s for s in self.handles if s not in here), others, strict=False))
+
+    def _long_lost(self, now: float) -> list[str]:
+        found = (space for space in self.handles if space in self.found)
+        return [space for space in found if now - self._seen_at.setdefault(space, now) > _FORFEIT]
+
     def _find_devices(self, now: float) -> None:
-        known, spaces = self._devices.known, list(self.handles)
         if self._automatic:
-            seen = [n for n in known if self._devices.position(n, now) and not self.drives(n)]
-            for space in spaces:
-                names = [name for name in (space, "face") if meant_space(name, spaces) == space]
-                namesake = next(filter(None, (find_device(name, seen) for name in names)), None)
-                if space not in self.bound and namesake:
-                    self.bound[space] = namesake
-                    seen.remove(namesake)
-            free = [space for space in spaces if space not in self.bound]
-            seen = [n for n in seen if not any(answers_to(n, d) for d in self.bound.values())]
-            self.bound.update(zip(free, sorted(seen), strict=False))
-        for space in spaces:
-            wanted = self.bound.get(space) if space not in self._found else None
-            if wanted is not None and (name := find_device(wanted, known)):
-                self._found[space] = name
+            self._bind_newcomers(now)
+        for space in self.handles:
+            wanted = self.bound.get(space) if space not in self.found else None
+            if wanted is not None and (name := find_device(wanted, self._devices.placed())):
+                self.found[space], self._seen_at[space] = name, now
+                self._unplaced.add(space)
                 self._devices.pinned.add(name)
                 self._say(f"{quoted(name)} drives {space}")
 
-    def _metres_to(self, space: str) -> Floats:
-        calibration, handle, matrix = self._calibration, self.handles.get(space), np.eye(4)
+    def _bind_newcomers(self, now: float) -> None:
+        """Each takes its namesake, or else a space whose hand is lost, or else a free one."""
+        devices, spaces = self._devices, [s for s in self.handles if s not in self._taken]
+        seen = [n for n in devices.placed() if devices.position(n, now) and not self.drives(n)]
+        if not (seen := [name for name in seen if name not in self._mapped]):
+            return
+        # A camera's `left hand` is the performer's, and not the character's fingers.
+        named = [name for name in seen if not devices.profile(name).is_local]
+        for space in spaces:
+            names = [name for name in (space, "face") if meant_space(name, spaces) == space]
+            namesake = next(filter(None, (find_device(name, named) for name in names)), None)
+            if space not in self.bound and namesake:
+                self.bound[space] = namesake
+                named.remove(namesake)
+        seen = sorted(n for n in seen if not any(answers_to(n, d) for d in self.bound.values()))
+        free = [space for space in spaces if space not in self.bound]
+        if any(devices.profile(name).protocol == "webcam" for name in seen):
+            free.sort(key=lambda space: space == "speech")  # The face moves the mouth already.
+        lost = self._long_lost(now) if self._adapts else []
+        self._rebind(self.bound | dict(zip(lost + free, seen, strict=False)))
+
+    def _source(self, name: str) -> int:
+        return self._devices.known[name].source or 0
+
+    def _placing(self, space: str, name: str, metres: Floats) -> Placing:
+        profile, handle = self._devices.profile(name), self.handles[space]
+        calibration, matrix = self.calibrations.get(self._source(name)), affine(np.eye(3))
+        if handle.layout is None:
+            self._middles.setdefault(space, metres)
+        if calibration is None and profile.fit != "none":
+            reach = self._reaches.setdefault(name, DeviceReach(profile.fit, metres))
+            return partial(reach.place, self.boxes[space])
+        swept = space
         if calibration is not None:
-            metres_to_tracker = affine(np.linalg.inv(self._devices.profile.to_metres))
-            targets = handle.space.positions if handle else np.zeros((0, 3))
-            matrix = calibration.onto(space, targets) @ metres_to_tracker
-        if space in self._middles and not (calibration and space in calibration.spaces):
+            if space in calibration.spaces:
+                self._swept_for[name] = space
+            elif self._adapts:
+                swept = self._swept_for.get(name, space)
+            metres_to_tracker = affine(np.linalg.inv(profile.to_metres))
+            matrix = calibration.onto(swept, handle.space.positions) @ metres_to_tracker
+        if space in self._middles and not (calibration and swept in calibration.spaces):
             axes = matrix[:3, :3] / np.cbrt(abs(np.linalg.det(matrix))) / _PAD_REACH
-            return affine(axes, -axes @ self._middles[space])
-        return matrix
-
-
-def _rest(space: Space) -> Floats:
-    """The target called rest or neutral, or else the first."""
-    resting = (t.position for t in space.targets if t.name.casefold() in ("rest", "neutral"))
-    return next(resting, space.home)
+            matrix = affine(axes, -axes @ self._middles[space])
+        return lambda place: matrix[:3, :3] @ place + matrix[:3, 3]

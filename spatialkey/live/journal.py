@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from spatialkey.base.step import STEP
 from spatialkey.base.tables import text_cell
+from spatialkey.document.memory import state_folder
 from spatialkey.stage.recording import CursorKey, Entry, Recording
 from spatialkey.stage.take import Take
 from spatialkey.tracking.appender import Appender
@@ -33,18 +34,22 @@ class Journal:
 
     def __init__(self, path: Path, say: Callable[[str], None]) -> None:
         self._base, self._say = path, say
+        self._warns = not path.is_relative_to(state_folder())
         self.owed: list[Unexported] = []
         self.written: list[tuple[Path, float]] = []
         self._numbers = count(1)
         self._files: list[Appender] = []
         self._recording: Recording | None = None
-        self._path = path
+        self._path, self._is_all = path, False
         self._cells: dict[CursorKey, str] = {}
 
     def add(self, recording: Recording, entry: Entry) -> None:
         if recording is not self._recording:
             self._begin(recording)
         actor = recording.take.lead.actor
+        if self._is_all and recording.direct:
+            self._is_all = False
+            self._say(f"{self._path} holds cursors alone; for faces and bodies, record a .glb")
         if actor.layout:
             time, places = entry.step * STEP, entry.cursors
             rows = (
@@ -84,7 +89,7 @@ class Journal:
         self._files = [file for file in self._files if file.busy]
         heading = f"time,{'space' if actor.layout else 'input'},x,y,z\n"
         self._files.append(Appender(journal, heading, self._say))
-        self._recording = recording
+        self._recording, self._is_all = recording, journal == self._path and self._warns
         self._cells = {(actor.name, s.name): _cell(s.name) for s in actor.spaces}
         self._say(f"recording {self._path}")
 

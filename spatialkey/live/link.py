@@ -27,7 +27,7 @@ class LiveLink:
     Attributes:
         inbox: what has arrived, for the transport to take.
         sent: how many messages have gone out.
-        description: where it receives; empty until it does.
+        description: where it receives; empty until it does. `ports` has each tracker's.
         ended: whether the process is over, and `problem`, why if it did not end well.
         written, owed: the journal's, once it has ended.
     """
@@ -38,12 +38,12 @@ class LiveLink:
         self.inbox = deque[Message]()
         self.sent = 0
         self.description, self.ended = "", False
-        self.listening: Address | None = None
+        self.ports: dict[int, Address] = {}
         self.problem: str | None = None
         self.written: list[tuple[Path, float]] = []
         self.owed: list[Unexported] = []
         spare = state_folder() / "recordings" / time.strftime("%Y-%m-%d-%H%M%S.csv")
-        pieces = [Piece(d.title, replace(d.project, takes=())) for d in documents]
+        pieces = [Piece(d.title, d.project) for d in documents]
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
         self._wire = Wire(ours, lends=True)
@@ -56,6 +56,10 @@ class LiveLink:
         first = self._wire.packed(*self._first)
         self._starting = threading.Thread(target=self._send, args=(first,), daemon=True)
         self._starting.start()
+
+    @property
+    def listening(self) -> Address | None:
+        return next(iter(self.ports.values()), None)
 
     def send(self, *message: object) -> None:
         self._starting.join()
@@ -72,7 +76,7 @@ class LiveLink:
             while not self.ended and self._wire.pipe.poll(seconds):
                 seconds, message = 0.0, self._wire.receive()
                 if message[0] == "ready":
-                    _, self.description, self.listening = message
+                    _, self.description, self.ports = message
                 elif message[0] == "failed":
                     self.ended, self.problem = True, message[1]
                 elif message[0] == "done":

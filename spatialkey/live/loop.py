@@ -7,20 +7,23 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
-from spatialkey.base.errors import quoted
 from spatialkey.base.step import STEP
 from spatialkey.live.audience import AudienceOutput
+from spatialkey.live.cues import cues_json
 from spatialkey.live.journal import Journal
+from spatialkey.live.mapping.stored import mappings_json
 from spatialkey.live.rig import LiveRig
 from spatialkey.live.setup import Piece, Setup
 from spatialkey.live.volumes import VolumeOutput
+from spatialkey.live.watchman import Watchman
 from spatialkey.stage.project import Project
 from spatialkey.stage.recording import Entry, Recording
 from spatialkey.stage.take import Take
-from spatialkey.tracking.calibration.file import to_json
+from spatialkey.tracking.events import Packet
 from spatialkey.tracking.log import Gesture, LogWriter
 from spatialkey.tracking.receiver import Receiver
 from spatialkey.tracking.streams.output import Output, StreamOutput
+from spatialkey.tracking.streams.settings import Streams
 
 # A step that is due waits this long for a fresh position, and then this long for the other hand's.
 # No position waits for longer than the last.
@@ -29,7 +32,6 @@ _GRACE, _GATHER, _LONGEST_WAIT = 0.6 * STEP, 0.0003, 0.8 * STEP
 _EARLY, _STALE = 0.5 * STEP, 0.35 * STEP
 _MOST_CATCH_UP = 2.0  # After a longer stall, such as a sleeping laptop's, the time is dropped.
 _MOST_NEWS_A_SECOND = 8
-_SILENCE = 5.0  # Seconds without a hand, after which the loop says what it has heard.
 
 
 class LiveLoop:
@@ -43,7 +45,6 @@ class LiveLoop:
     def __init__(self, pieces: Sequence[Piece], setup: Setup, say: Callable[[str], None]) -> None:
         self._setup, self._tell = setup, say
         self._news_second, self._news = 0, 0
-        self.receiver = Receiver(setup.profile, setup.listen, setup.connect, self.say)
         self.rig = LiveRig(pieces, setup, self.say, self._finished)
         self.rig.transport.on_entry = self._recorded
         self.on_entry: Callable[[Recording, Entry], None] = lambda recording, entry: None
@@ -52,16 +53,19 @@ class LiveLoop:
         self.streams = StreamOutput(setup.streams, self.rig.project.lead.character)
         self.audience = AudienceOutput(setup.camera)
         self.outputs: list[Output] = [self.streams, self.volumes, self.audience]
+        # Last, so that no packets pile up meanwhile.
+        self.receiver = Receiver(setup.sources, self.say, setup.streams.vmc)
         self.stopping = False
         self.on_take: Callable[[Take, bool], None] = lambda take, is_new: None
         self.journal = Journal(setup.record, self.say) if setup.record else None
-        self._states: dict[str, str] = {}
+        self._watch = Watchman(self.rig, self.say)
         self._log = None
-        if setup.log and setup.profile:
+        if setup.log:
             heading = {
-                "profile": setup.profile.table,
+                "inputs": [source.to_json() for source in setup.sources],
                 "hands": dict(setup.hands),
-                "calibration": setup.calibration and to_json(setup.calibration),
+                **mappings_json(setup.mappings),
+                "cues": cues_json(setup.cues),
                 "button": setup.button,
                 "physics": [asdict(piece.project.lead.physics) for piece in pieces],
             }
@@ -75,11 +79,21 @@ class LiveLoop:
         if self._news <= _MOST_NEWS_A_SECOND:
             self._tell(news)
 
+    def stream_to(self, streams: Streams) -> None:
+        self.receiver.keep_clear_of(streams.vmc)
+        self.streams.change(streams)
+
     def do(self, *gesture: object) -> None:
         entry: Gesture = list(gesture)
         if self._log:
             self._log.gesture(self.rig.steps, entry)
         self.rig.do(entry)
+
+    def take_in(self, packet: Packet) -> bool:
+        """Says whether it moved anything."""
+        if self._log:
+            self._log.packet(self.rig.steps, packet)
+        return self.rig.feed(packet, time.monotonic())
 
     def set_project(self, piece: int, project: Project) -> None:
         """The log keeps a change of the first actor's dials, and no other edit."""
@@ -101,13 +115,13 @@ class LiveLoop:
                 self._receive(due)
                 received_at = time.monotonic()
             before_step()
-            frame = rig.step()
+            frame, self.audience.camera = rig.step(), rig.camera
             lead = frame.actors.get(self.streams.settings.actor or "")
             lead = lead or next(iter(frame.actors.values()))
             for output in self.outputs:
                 output.send(frame, lead)
             if rig.steps % 30 == 0:
-                self._report()
+                self._watch.report()
 
     def close(self) -> None:
         self.do("end")
@@ -124,17 +138,14 @@ class LiveLoop:
         deadline, oldest = due + _GRACE, math.inf
         while True:
             for packet in self.receiver.wait(deadline - time.monotonic()):
-                if self._log:
-                    self._log.packet(self.rig.steps, packet)
-                if self.rig.feed(packet):
+                if self.take_in(packet):
                     self.receiver.trust(packet)
                     now = time.monotonic()
                     oldest = min(oldest, now)
                     if now >= due or (now >= due - _EARLY and now - oldest > _STALE):
                         deadline = min(deadline, now + _GATHER)
                     deadline = min(deadline, max(due, oldest + _LONGEST_WAIT))
-            if (reason := self.rig.devices.broken) and self.receiver.client:
-                self.receiver.client.drop(reason)
+            self.receiver.drop_broken(self.rig.devices)
             if time.monotonic() >= deadline:
                 return
 
@@ -147,19 +158,3 @@ class LiveLoop:
         if self.journal:
             self.journal.finish(take)
         self.on_take(take, is_new)
-
-    def _report(self) -> None:
-        rig = self.rig
-        reports = rig.hands.reports(rig.time)
-        for space, hand in reports.items():
-            if (hand.state == "lost") != (self._states.get(space) == "lost"):
-                news = "is lost, and holds its place" if hand.state == "lost" else "is back"
-                self.say(f"the hand for {space} {news}")
-            self._states[space] = hand.state
-        if rig.steps == round(_SILENCE / STEP):
-            missing = [h.device for h in reports.values() if h.state == "waiting" and h.device]
-            if rig.devices.known and missing:
-                heard = ", ".join(map(quoted, list(rig.devices.known)[:8]))
-                self.say(f"nothing has come from {quoted(missing[0])}; there are: {heard}")
-            elif not rig.devices.known and (unread := rig.devices.osc.unread):
-                self.say(f"{quoted(unread)} is arriving, but the profile has no such address")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.live.hands import HandReport
 from spatialkey.live.loop import LiveLoop
+from spatialkey.live.mapping.model import Goal, Mappings
 from spatialkey.live.wire import Message, Wire
 from spatialkey.stage.frame import ActorFrame, Frame
 from spatialkey.stage.recording import Entry, Recording
@@ -28,6 +29,10 @@ class Snapshot(NamedTuple):
         entries: what was recorded since the last snapshot. Each recording comes before its own.
         heard: how many of the window's messages have been acted on.
         camera: the audience's.
+        learning: what a control is being chosen for.
+        cue: the number of the last that was fired, from 0.
+        played: what each space is doing, if it plays by itself or is mapped.
+        take: as the director's `shown`.
     """
 
     time: float
@@ -40,6 +45,11 @@ class Snapshot(NamedTuple):
     panicked: bool
     heard: int
     camera: str
+    mappings: Mappings
+    learning: Goal | None
+    cue: int
+    played: dict[str, str]
+    take: tuple[int, str]
 
 
 class _Window:
@@ -87,7 +97,12 @@ class _Window:
                 rig.presses,
                 rig.hands.panicked,
                 self._heard,
-                self._loop.audience.camera,
+                rig.camera,
+                rig.mapper.mappings,
+                rig.mapper.learning.goal if rig.mapper.learning else None,
+                rig.director.cues.at,
+                rig.mapper.players | rig.accompanist.states,
+                rig.director.shown,
             )
             self.post("snapshot", snapshot)
 
@@ -123,11 +138,15 @@ class _Window:
             elif kind == "volumes":
                 loop.volumes.feed = values[0]
             elif kind == "streams":
-                loop.streams.change(*values)
+                loop.stream_to(*values)
             elif kind == "audience":
                 loop.audience.address = values[0]
             elif kind == "camera":
-                loop.audience.camera = values[0]
+                loop.rig.director.camera = values[0]
+            elif kind == "stock":
+                loop.rig.director.takes, loop.rig.director.cameras = values
+            elif kind == "tell":
+                loop.receiver.tell(*values)
             else:
                 loop.stopping = True
 

@@ -52,9 +52,11 @@ def cursor_key(transport: Transport, name: str | None, space: str | None) -> Cur
     return actor.name, actor.require_layout().space(space).name
 
 
-def is_direction(actors: Sequence[Actor], address: str) -> bool:
-    if _VERB.fullmatch(address):
-        return True
+def is_direction(actors: Sequence[Actor], address: str, *, has_devices: bool = False) -> bool:
+    """Where a port `has_devices`, a cursor that names no actor is one of those."""
+    if match := _VERB.fullmatch(address):
+        names = [None, *(address_part(actor.name) for actor in actors)]
+        return not has_devices or match[1] != "cursor" or match[2] in names
     name = _SCENE_INPUTS.get(address, address)
     return any(actor.scene and name in actor.scene.inputs for actor in actors)
 

@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError, located, unknown
+from spatialkey.base.typed_json import Fields
+from spatialkey.live.cues import read_cues
+from spatialkey.live.mapping.stored import MAPPING_KEYS, read_mappings
 from spatialkey.live.rig import LiveRig
 from spatialkey.live.setup import Piece, Setup
 from spatialkey.motion.settings import PhysicsSettings
@@ -14,8 +18,9 @@ from spatialkey.tracking.calibration.file import from_json
 from spatialkey.tracking.events import Packet
 from spatialkey.tracking.log import read_entries, read_setup
 from spatialkey.tracking.profile import profile_from
+from spatialkey.tracking.tracker import MOST_TRACKERS, TRACKER_KEYS, Tracker
 
-_DAMAGE = (KeyError, TypeError, AttributeError)
+_DAMAGE = (KeyError, TypeError, AttributeError, IndexError)
 
 
 def replay(pieces: Sequence[Piece], log: Path, script: Take | None = None) -> list[Take]:
@@ -30,13 +35,7 @@ def replay(pieces: Sequence[Piece], log: Path, script: Take | None = None) -> li
 def _run(pieces: Sequence[Piece], log: Path, script: Take | None, *, whole: bool) -> list[Take]:
     heading, takes, line = read_setup(log), list[Take](), 1
     try:
-        setup = Setup(
-            profile_from(log.stem, heading["profile"]),
-            hands=heading["hands"],
-            calibration=heading["calibration"] and from_json(heading["calibration"]),
-            button=heading["button"],
-            script=script,
-        )
+        setup = _setup(heading, log.stem, script)
         if len(heading["physics"]) != len(pieces):
             raise SpatialkeyError(f"this show had {len(heading['physics'])} layouts; name them all")
         pieces = [
@@ -62,3 +61,16 @@ def _run(pieces: Sequence[Piece], log: Path, script: Take | None, *, whole: bool
         raise SpatialkeyError(f"line {line}: this entry is damaged") from None
     rig.transport.close()
     return takes
+
+
+def _setup(heading: dict[str, Any], name: str, script: Take | None) -> Setup:
+    """The first release's logs have one `profile`, in place of `inputs`."""
+    common = {"hands": heading["hands"], "button": heading["button"], "script": script}
+    if "inputs" not in heading:
+        calibration = heading["calibration"] and from_json(heading["calibration"])
+        tracker = Tracker(profile_from(name, heading["profile"]), calibration=calibration)
+        return Setup([tracker], as_released=True, **common)
+    fields = Fields(heading, ("inputs", "cues", *MAPPING_KEYS))
+    inputs = [Fields(each, TRACKER_KEYS) for each in fields.items("inputs", MOST_TRACKERS + 1)]
+    trackers = list(map(Tracker.from_json, inputs))
+    return Setup(trackers, mappings=read_mappings(fields), cues=read_cues(fields), **common)

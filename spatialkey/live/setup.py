@@ -10,19 +10,21 @@ from spatialkey.base.names import unused_name
 from spatialkey.document.document import Document
 from spatialkey.document.edits.staging import renamed_actor
 from spatialkey.formats.layout.writer import is_plain_layout
+from spatialkey.live.cues import Cue
+from spatialkey.live.mapping.model import Mappings
 from spatialkey.live.volumes import Feed
 from spatialkey.stage.actor import require_targets
 from spatialkey.stage.cameras import FULL
 from spatialkey.stage.project import Project
 from spatialkey.stage.take import Take
-from spatialkey.tracking.calibration.fitting import Calibration
 from spatialkey.tracking.network import Address
-from spatialkey.tracking.profile import Profile
+from spatialkey.tracking.profile import without_devices
 from spatialkey.tracking.streams.settings import Streams
+from spatialkey.tracking.tracker import Tracker
 
 
 class Piece(NamedTuple):
-    """A stage that the show may switch to. If it has several, each is a layout of one character."""
+    """A stage that the show may switch to. If it has several, each is a layout."""
 
     title: str
     project: Project
@@ -32,20 +34,20 @@ class Piece(NamedTuple):
 class Setup:
     """
     Attributes:
-        profile: the tracker's. With none, `listen` is for commands alone.
+        trackers: the inputs, if there are any.
+        commands: one more port, for OSC commands alone.
         hands: the device for each space. With none, devices take the spaces as they turn up.
         record: where takes go; later ones get numbers.
         duration: seconds after which the performance ends.
         piece: which of the show's layouts it starts with.
         script: a take that plays from the start, under whatever is performed.
         camera: the audience's, at the start.
+        as_released: whether it behaves as the first release did, for that one's logs.
     """
 
-    profile: Profile | None
-    listen: Address | None = None
-    connect: Address | None = None
+    trackers: Sequence[Tracker] | None
+    commands: Address | None = None
     hands: Mapping[str, str] = field(default_factory=dict)
-    calibration: Calibration | None = None
     button: str = "clutch"
     streams: Streams = field(default_factory=Streams)
     record: Path | None = None
@@ -55,6 +57,17 @@ class Setup:
     piece: int = 0
     script: Take | None = None
     camera: str = FULL.name
+    mappings: Mappings = field(default_factory=Mappings)
+    cues: Sequence[Cue] = ()
+    as_released: bool = False
+
+    @property
+    def sources(self) -> list[Tracker]:
+        """All that packets come from, in the order of their numbers."""
+        trackers = list(self.trackers or ())
+        ports = [each.address for each in trackers if not each.profile.is_local]
+        is_needed = self.commands and self.commands not in ports
+        return trackers + ([Tracker(without_devices(), self.commands)] if is_needed else [])
 
 
 def admitted(document: Document, show: Sequence[Document]) -> Document:
@@ -63,13 +76,12 @@ def admitted(document: Document, show: Sequence[Document]) -> Document:
     if show:
         if not all(is_plain_layout(each.project) for each in (document, *show)):
             raise SpatialkeyError("a show can switch only among layouts")
-        ours, theirs = show[0].character, document.character
-        if len({(c.file.resolve(), c.unit_scale, c.up) for c in (ours, theirs)}) > 1:
-            raise SpatialkeyError(f"a show has one character, and that is {ours.file.name}")
+        theirs = document.character
         project = renamed_actor(document.project, document.actor.name, show[0].actor.name)
-        project = project.with_actor(
-            replace(project.lead, layout=replace(project.layout, character=ours))
-        )
+        for ours in (each.character for each in show):
+            if len({(c.file.resolve(), c.unit_scale, c.up) for c in (ours, theirs)}) == 1:
+                layout = replace(project.layout, character=ours)
+                project = project.with_actor(replace(project.lead, layout=layout))
         document = Document(project, document.path, document.title, document.kind)
     document.title = unused_name(document.title, [other.title for other in show])
     return document

@@ -17,6 +17,7 @@ from spatialkey.motion.anticipation import exaggerated, planted_as
 from spatialkey.motion.fade import Fade
 from spatialkey.motion.lag import Lag, joint_lags
 from spatialkey.motion.layers.cursor import Pass
+from spatialkey.motion.layers.direct import driven
 from spatialkey.motion.life import life_of
 from spatialkey.motion.locomotion import Locomotion
 from spatialkey.motion.travel.footfalls import footing_shifts
@@ -61,8 +62,8 @@ class Blending:
 
     @property
     def intended(self) -> Pose:
-        """`unlagged`, as the take's walks and corrections have changed it."""
-        return self._corrected(self._walked(self.unlagged))
+        """`unlagged`, as what is driven directly, walks and corrections have changed it."""
+        return self._corrected(self._walked(self._driven(self.unlagged)))
 
     def configure(self, actor: Actor) -> None:
         self.layout = actor.require_layout()
@@ -129,6 +130,7 @@ class Blending:
 
     def _carried(self, pose: Pose, dt: float) -> Pose:
         character, travel, edits = self.layout.character, self._inputs.travel, self._inputs.edits
+        pose = self._driven(pose)
         if travel is None and self.layout.locomotion and not edits.walking:
             walker = self._locomotion = self._locomotion or Locomotion(character)
             stride = self.stride or walker.start(pose)
@@ -143,6 +145,10 @@ class Blending:
             shift_feet(armature, legs_that_reach(character), footing_shifts(edits.footing))
             pose = armature.pose(pose.morphs)
         return stood(character, self._corrected(pose), self._origin, self._heading)
+
+    def _driven(self, pose: Pose) -> Pose:
+        direct = self._inputs.edits.direct
+        return driven(self.layout.character.rest, pose, direct) if direct else pose
 
     def _walked(self, pose: Pose) -> Pose:
         if (walking := self._inputs.edits.walking) is None:

@@ -8,10 +8,12 @@ import numpy as np
 from spatialkey.base.arrays import Floats
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.inputs import DROP, END, KEYS, MOUSE, STEER, WALK, Input
+from spatialkey.motion.layers.direct import DirectPass
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.cursor import LiveCursor
 from spatialkey.stage.frame import PAD
+from spatialkey.stage.inputs import Edits, Inputs
 from spatialkey.stage.recording import CursorKey
 
 
@@ -20,11 +22,13 @@ class LiveControls:
 
     Attributes:
         physics: dials that were turned since the last step.
+        direct: by actor, the morphs and joints that are being driven directly.
     """
 
     def __init__(self) -> None:
         self.cursors: dict[CursorKey, LiveCursor] = {}
         self.physics: dict[str, PhysicsSettings] = {}
+        self.direct: dict[str, Sequence[DirectPass]] = {}
         self._actors: dict[str, Actor] = {}
         self._events: dict[str, list[Input]] = {}
         self._held: dict[CursorKey, Input] = {}
@@ -37,11 +41,18 @@ class LiveControls:
         self.cursors = {key: self.cursors.get(key) or LiveCursor(at) for key, at in homes.items()}
         self._held = {key: each for key, each in self._held.items() if key[0] in self._actors}
         for actor in actors:
+            if actor.name not in before or before[actor.name].character is not actor.character:
+                self.direct.pop(actor.name, None)
             if actor.name in before and before[actor.name].physics != actor.physics:
                 self.physics[actor.name] = actor.physics
 
     def positions(self, actor: Actor) -> dict[str, Floats]:
         return {space.name: self.cursors[actor.name, space.name].position for space in actor.spaces}
+
+    def inputs(self, actor: Actor) -> Inputs:
+        """For a step off the timeline."""
+        edits = Edits(direct=self.direct.get(actor.name, ()))
+        return Inputs(self.positions(actor), events=self.events(actor.name), edits=edits)
 
     def hold(self, actor: str, event: Input) -> bool:
         """Keep track of what is held down. Says whether the event only lets go."""

@@ -8,6 +8,7 @@ from spatialkey.control.layout import Cursors
 from spatialkey.motion.inputs import Input
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import Pass
+from spatialkey.motion.layers.direct import DirectPass
 from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.motion.layers.travel import Walking
 from spatialkey.motion.locomotion import Stride
@@ -21,12 +22,14 @@ class Edits(NamedTuple):
 
     Attributes:
         footing: as `CursorPath` has it.
+        direct: the morphs and joints that are driven directly, earliest layer first.
     """
 
     walking: Walking | None = None
     corrections: Sequence[tuple[CorrectionLayer, float]] = ()
     pins: HeldPins = ()
     footing: Floats | None = None
+    direct: Sequence[DirectPass] = ()
 
 
 class Inputs(NamedTuple):

@@ -16,6 +16,7 @@ from spatialkey.control.space import Extra
 from spatialkey.motion.inputs import InputLog
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer, Pass, alone
+from spatialkey.motion.layers.direct import DirectLayer
 from spatialkey.motion.layers.fading import FadingLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
@@ -86,6 +87,11 @@ class Performance:
         return [layer for layer in self.heard if isinstance(layer, CursorLayer)]
 
     @cached_property
+    def direct_layers(self) -> list[DirectLayer]:
+        """Of those that are heard."""
+        return [layer for layer in self.heard if isinstance(layer, DirectLayer)]
+
+    @cached_property
     def walks(self) -> list[TravelLayer]:
         """Those that are heard, in the order of their starts."""
         walks = (layer for layer in self.heard if isinstance(layer, TravelLayer))
@@ -139,7 +145,7 @@ class Performance:
 
     def _edits(self, time: float) -> Edits:
         footing = self.path.footing
-        if not (self._fading or self.walks or footing):
+        if not (self._fading or self.walks or footing or self.direct_layers):
             return _UNEDITED
         now = [(layer, share) for layer in self._fading if (share := layer.share(time))]
         return Edits(
@@ -147,6 +153,7 @@ class Performance:
             [(layer, share) for layer, share in now if isinstance(layer, CorrectionLayer)],
             [(layer, share) for layer, share in now if isinstance(layer, PinLayer)],
             footing.at(time) if footing and not self.walks else None,
+            [each for layer in self.direct_layers if (each := layer.pass_at(time))],
         )
 
     def _passes(self, time: float) -> list[Pass]:

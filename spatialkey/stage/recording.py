@@ -13,11 +13,13 @@ from spatialkey.base.step import STEP
 from spatialkey.control.layout import Layout
 from spatialkey.motion.inputs import Input
 from spatialkey.motion.layers.cursor import CursorLayer, Pass, alone
+from spatialkey.motion.layers.direct import DirectPass
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.timing import share_at
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.stage.actor import Actor
+from spatialkey.stage.direct_track import DirectTrack
 from spatialkey.stage.frame import PAD
 from spatialkey.stage.inputs import Inputs
 from spatialkey.stage.performance import DialChange, Performance
@@ -34,6 +36,7 @@ class Entry(NamedTuple):
         step: the number of the step that it led to.
         touched: the cursors that have been taken up. The others are the take's.
         events: for each actor whose inputs have been taken over, even if there are none now.
+        direct: by actor, what is driven directly.
     """
 
     step: int
@@ -41,6 +44,7 @@ class Entry(NamedTuple):
     touched: Collection[CursorKey]
     events: Mapping[str, Sequence[Input]]
     physics: Mapping[str, PhysicsSettings]
+    direct: Mapping[str, Sequence[DirectPass]]
 
 
 class Overdub:
@@ -55,6 +59,7 @@ class Overdub:
     Attributes:
         since: the step at which each cursor was taken over. `taken` has the same for each actor's
             events.
+        direct: by actor, and the key of a part that is driven directly.
     """
 
     def __init__(
@@ -70,12 +75,13 @@ class Overdub:
         }
         self.since: dict[CursorKey, int] = {}
         self.taken: dict[str, int] = {}
+        self.direct: dict[tuple[str, str, bytes], DirectTrack] = {}
         self._layouts: dict[CursorKey, Layout] = {}
         self._dialled: set[str] = set()
 
     @property
     def changes_the_take(self) -> bool:
-        return bool(self.since or self.taken or self._dialled)
+        return bool(self.since or self.taken or self._dialled or self.direct)
 
     def note(self, entry: Entry) -> None:
         """See what the entry takes over."""
@@ -83,6 +89,11 @@ class Overdub:
             layout = self._actors[key[0]].layout
             if key not in self.since and key[1] != PAD and layout and layout.space(key[1]).targets:
                 self.since[key], self._layouts[key] = entry.step, alone(layout, key[1])
+        for name, passes in entry.direct.items() if entry.step >= self.start else ():
+            for part, values, _ in passes:
+                if (which := (name, *part.key)) not in self.direct:
+                    self.direct[which] = DirectTrack(part, entry.step, values)
+                self.direct[which].values = values
         for name in entry.events:
             self.taken.setdefault(name, entry.step - 1)
         self._dialled.update(entry.physics)
@@ -101,6 +112,12 @@ class Overdub:
             ):
                 live = Pass(self._layouts[key], entry.cursors[key], share)
                 inputs = inputs._replace(passes=[*inputs.passes, live], held=False)
+        for (actor, _, _), track in self.direct.items():
+            if actor == name and (
+                share := share_at(entry.step * STEP, track.start * STEP or None, self.end)
+            ):
+                direct = [*inputs.edits.direct, DirectPass(track.part, track.values, share)]
+                inputs = inputs._replace(edits=inputs.edits._replace(direct=direct), held=False)
         if name in entry.events:
             inputs = inputs._replace(events=entry.events[name])
         return inputs._replace(physics=entry.physics[name]) if name in entry.physics else inputs
@@ -151,6 +168,8 @@ class Recording(Overdub):
         fresh = ((name, space) for name, spaces in self._fresh.items() for space in spaces)
         for key in dict.fromkeys([*fresh, *self.since]):
             self._rows.setdefault(key, array("d")).extend(entry.cursors[key].tolist())
+        for track in self.direct.values():
+            track.keep(entry.step)
         for name, events in entry.events.items():
             if events:
                 self._logs.setdefault(name, {})[entry.step - 1] = list(events)
@@ -168,27 +187,38 @@ class Recording(Overdub):
                 each = replace(
                     each, dials=tuple(sorted([*each.dials, *dials], key=attrgetter("time")))
                 )
-            each = self._with_cursors(each)
+            each = self._with_direct(self._with_cursors(each))
             if name in self.taken:
                 each = self._with_events(each, (releases or {}).get(name, ()))
             take = take.with_performance(each)
         return take
 
     def _with_cursors(self, performance: Performance) -> Performance:
-        name, stop = performance.actor.name, self.step * STEP
+        name = performance.actor.name
         curves = {key[1]: self._curve(rows) for key, rows in self._rows.items() if key[0] == name}
         if name in self._fresh:
             touched = any(key[0] == name for key in self.since) or name in self._dials
             return replace(performance, path=CursorPath(curves)) if touched else performance
-        # A layer that runs to the end of the take holds there, and needs nothing to hand back to.
-        end = stop if stop < self.take.length - STEP else None
         for key, step in self.since.items():
             if key[0] == name and step < self.step:
                 layer = CursorLayer(
-                    key[1], self._layouts[key], curves[key[1]], step * STEP or None, end
+                    key[1], self._layouts[key], curves[key[1]], step * STEP or None, self._layer_end
                 )
                 performance = performance.with_layer(layer)
         return performance
+
+    def _with_direct(self, performance: Performance) -> Performance:
+        actor = performance.actor
+        for (name, _, _), track in self.direct.items():
+            if name == actor.name and track.start < self.step:
+                performance = performance.with_layer(track.layer(actor.character, self._layer_end))
+        return performance
+
+    @property
+    def _layer_end(self) -> float | None:
+        """One that runs to the end of the take holds there, and needs nothing to hand back to."""
+        stop = self.step * STEP
+        return stop if stop < self.take.length - STEP else None
 
     def _curve(self, rows: "array[float]") -> Curve:
         places = np.array(rows).reshape(-1, 3)

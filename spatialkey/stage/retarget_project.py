@@ -13,6 +13,7 @@ from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.retarget_layout import Rescaling, fitting, retargeted
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.direct import DirectLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.motion.layers.travel import TravelLayer
@@ -23,6 +24,7 @@ from spatialkey.stage.actor import Actor
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.pinning import Anchor, as_it_lies
 from spatialkey.stage.project import Project
+from spatialkey.stage.retarget_direct import retargeted_direct
 
 
 def retargeted_project(project: Project, retargeter: Retargeter, keep_places: bool) -> Project:
@@ -46,6 +48,8 @@ def retargeted_project(project: Project, retargeter: Retargeter, keep_places: bo
         return Curve(old.times, placing(old.values))
 
     def layer(old: Layer) -> Layer:
+        if isinstance(old, DirectLayer):
+            return retargeted_direct(old, retargeter)
         if not isinstance(old, CursorLayer):
             return _retargeted_edit(old, retargeter)
         nudges = (n._replace(offset=placing(n.offset) - placing(0 * n.offset)) for n in old.nudges)

@@ -130,6 +130,7 @@ class Transport:
         lanes = None
         if recording := self.recording:
             since = recording.since | {(a, PAD): step for a, step in recording.taken.items()}
+            since |= {key[:2]: each.start for key, each in recording.direct.items()}
             lanes = recording.start * STEP, {key: step * STEP for key, step in since.items()}
         return Status(
             self.state,
@@ -334,12 +335,7 @@ class Transport:
         stage, controls = self.stage, self.controls
         if self.state == "live":
             controls.physics = {}
-            stage.step(
-                {
-                    a.name: Inputs(controls.positions(a), events=controls.events(a.name))
-                    for a in self.actors
-                }
-            )
+            stage.step({actor.name: controls.inputs(actor) for actor in self.actors})
         else:
             self._roll()
         for cursor in controls.cursors.values():
@@ -402,7 +398,7 @@ class Transport:
                 events[name] = controls.events(name)
         places = {key: cursor.position for key, cursor in controls.cursors.items()}
         touched = [key for key, cursor in controls.cursors.items() if cursor.touched]
-        return Entry(self._step, places, touched, events, physics)
+        return Entry(self._step, places, touched, events, physics, dict(controls.direct))
 
     def _keep(self, recording: Recording, entry: Entry) -> None:
         self.on_entry(recording, entry)
@@ -444,7 +440,7 @@ class Transport:
         self._step = max(self._step, 0)
         if take:
             self._take = take
-            self._seeker.recorded(take, exact=not recording.since)
+            self._seeker.recorded(take, exact=not (recording.since or recording.direct))
             self.on_take(take, recording.is_new)
         elif recording.changes_the_take:
             self._seeker.forget_after(-1)

@@ -45,6 +45,8 @@ _ABOUT = {
     "New take": "Start another take, with no layers. Shift+R records it at once.",
     "Sound...": "A WAV, FLAC, MP3 or Ogg file to perform against",
     "Lip sync": "Add a layer in which the mouth follows the take's sound",
+    "Loop this space": "Begin a loop of the chosen space, close it, or end it",
+    "Save show...": "Save the layouts' names with the inputs, mappings, cues and streams",
     "Panic": "Ease to rest, or resume",
 } | {mode.title(): entry.tip for mode, entry in MODE_TABLE.items()}
 
@@ -58,7 +60,7 @@ def menus(session: Session, files: Files, quit_: Action, toggle_help: Action) ->
         "Take": _take(session, files),
         "Layer": layer_commands(session, files),
         "Play": _play(session, files),
-        "Live": _live(session),
+        "Live": _live(session, files),
         "View": _view(session),
         "Help": iter([Do("Keys and mouse", "H | Shift+H | F1 | / | Shift+/", toggle_help)]),
     }
@@ -81,6 +83,7 @@ def _file(session: Session, files: Files, quit_: Action) -> Menu:
     yield None
     yield Do("Save actor as...", "", files.save_actor)
     yield Do("Save scene as...", "", files.save_scene, lambda: document.actor.scene)
+    yield Do("Save show...", "", files.save_show)
     yield Do("Export take...", "Ctrl+E", files.export)
     yield None
     yield Do("Quit", "Ctrl+Q", quit_)
@@ -220,10 +223,21 @@ def _play(session: Session, files: Files) -> Menu:
     yield Do("Next frame rate", "", files.exporter.next_rate)
 
 
-def _live(session: Session) -> Menu:
+def _live(session: Session, files: Files) -> Menu:
     show = session.show
-    yield Do("Connect the tracker", "", show.toggle_connection, checked=lambda: show.connected)
+
+    def chosen() -> str:
+        return next((n for n, h in show.handles.items() if h.key == session.deck.chosen), "")
+
+    def loops() -> list[str]:
+        return [space for space, state in show.playbook.played.items() if "loop" in state]
+
+    def loop() -> None:
+        show.playbook.command("loop", chosen())
+
+    yield Do("Connect the tracker", "", files.connect, checked=lambda: show.connected)
     yield Do("Set up the tracker...", "", partial(session.set_page, "tracker"))
+    yield Do("Mappings and cues...", "", partial(session.set_page, "show"))
     yield Do("Streams and displays...", "", partial(session.set_page, "output"))
     yield None
     yield from audience_commands(session)
@@ -235,6 +249,10 @@ def _live(session: Session) -> Menu:
         yield Do("", key, partial(show.key, action, True))
         yield Do("", f"{key} up", partial(show.key, action, False))
     yield None
+    yield Do("Loop this space", "O", loop, checked=lambda: chosen() in loops())
+    yield Do("Centre the head", "", partial(show.playbook.command, "centre"), lambda: show.snapshot)
+    for title, key, name in (("Next cue", "Page Down", "next"), ("Cue before", "Page Up", "back")):
+        yield Do(title, key, partial(show.playbook.command, name), lambda: show.playbook.cues)
     yield Do("Next layout of the show", "Page Down", partial(show.step_through_show, 1))
     yield Do("Layout before", "Page Up", partial(show.step_through_show, -1))
 

@@ -24,8 +24,11 @@ _GOAL_SECONDS = 0.4  # For which a cursor counts as being where it was sent.
 
 
 class Deck:
-    """Attributes:
-    status: as of the last `refresh`.
+    """
+    Attributes:
+        status: as of the last `refresh`.
+        redirect: is given each place that the cursor is moved to, and whether it glides there. It
+            says where it goes, if anywhere.
     """
 
     def __init__(
@@ -37,6 +40,7 @@ class Deck:
     ) -> None:
         self._document, self._takes, self._say, self._clock = document, takes, say, clock
         self.speaker = Speaker()
+        self.redirect: Callable[[Floats, bool], Floats | None] = lambda place, glide: place
         self._goal: tuple[CursorKey, Floats, float] | None = None
         self._bind(Transport(document.project.actors, document.project.scenery, clock))
 
@@ -169,8 +173,9 @@ class Deck:
 
     def move_cursor(self, place: Floats, *, glide: bool = False) -> None:
         self._pass_on()
-        self._goal = self.chosen, place, self._clock() + _GOAL_SECONDS
-        self.transport.move_cursor(self.chosen, place, glide)
+        if (goal := self.redirect(place, glide)) is not None:
+            self._goal = self.chosen, goal, self._clock() + _GOAL_SECONDS
+            self.transport.move_cursor(self.chosen, goal, glide)
 
     def place_cursor(self, place: Floats, space: str | None = None) -> None:
         """Without performing."""

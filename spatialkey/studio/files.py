@@ -22,6 +22,7 @@ from spatialkey.document.saving import kind_for, save_project
 from spatialkey.document.scenes import save_scene_as
 from spatialkey.export.pictures.options import is_numbered
 from spatialkey.formats import character_file, sound_file
+from spatialkey.formats.kinds import kind_of
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.transitions.repertoire import Repertoire
 from spatialkey.stage.actor import Actor
@@ -29,6 +30,7 @@ from spatialkey.stage.project import Project
 from spatialkey.stage.take import Take
 from spatialkey.studio.export.exporter import Exporter
 from spatialkey.studio.session import Session
+from spatialkey.studio.show import plans
 from spatialkey.studio.widgets.command import Action
 from spatialkey.studio.widgets.dialogs import Dialogs
 from spatialkey.studio.widgets.file_chooser import FileChooser, choose_output, for_each
@@ -61,11 +63,46 @@ class Files:
         self._choose_stage("Open", self.open_file)
 
     def open_file(self, path: Path) -> None:
-        document = Document.open(path)
+        if kind_of(path) == "show":
+            proceed = partial(self._open_show, plans.opening(self._current().show, path))
+        else:
+            proceed = partial(self._adopt, Document.open(path))
         if not is_bundled(path):
             self._folder = path.parent
             note_recent(path)
-        self._unless_any_unsaved(partial(self._adopt, document))
+        self._unless_any_unsaved(proceed)
+
+    def _open_show(self, replace_show: Callable[[], Document]) -> None:
+        self._adopt(replace_show())
+        self._current().set_page("show")
+        self._current().say("Opened the show. Connect starts its inputs and streams.")
+
+    def save_show(self) -> None:
+        session = self._current()
+        show = session.show
+
+        def write(path: Path) -> None:
+            plans.save(show, path)
+            note_recent(path)
+            unsaved = [quoted(each.title) for each in show.documents if each.modified]
+            session.say(f"Saved {path}." + "".join(f" {n} has changes to save." for n in unsaved))
+
+        start = show.file or self._start() / f"{show.documents[0].title}-show.json"
+        choose_output(self.dialogs, "Save the show", start, (".json",), write, own=show.file)
+
+    def connect(self) -> None:
+        """Or disconnect. A show file needs leave for the network, a camera or a microphone."""
+        show = self._current().show
+
+        def allow() -> None:
+            show.unconfirmed = False
+            show.toggle_connection()
+
+        if show.unconfirmed and not show.connected and (asked := plans.plan_of(show).requests):
+            question = f"This show will {', '.join(asked)}. Allow it?"
+            self.dialogs.ask(question, {"Cancel": None, "Allow": allow})
+        else:
+            show.toggle_connection()
 
     def add_actor(self) -> None:
         self._choose_stage("Add the actors of", lambda path: self._add(open_project(path)))
@@ -106,7 +143,7 @@ class Files:
         names = unique_names(path.name for path in recent)
         scenes = {f"{name} (a scene)": file for name, file in bundled("scenes").items()}
         self.choose_input(
-            f"{verb} a character, layout, stage, scene or cast",
+            f"{verb} a character, layout, stage, scene, cast or show",
             (".json", ".toml", *character_file.SUFFIXES),
             read,
             shortcuts={

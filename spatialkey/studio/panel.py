@@ -7,6 +7,7 @@ from open3d.visualization import gui
 from spatialkey.studio.files import Files
 from spatialkey.studio.modes.table import MODE_TABLE, PageMaker
 from spatialkey.studio.pages.output import output_page
+from spatialkey.studio.pages.show.page import show_page
 from spatialkey.studio.pages.stage import stage_page
 from spatialkey.studio.pages.tracker import tracker_page
 from spatialkey.studio.session import Page, Session
@@ -18,6 +19,7 @@ from spatialkey.studio.widgets.form import Form, side_panel
 _PAGES: dict[Page, tuple[PageMaker, str]] = {
     "stage": (stage_page, "The chosen actor's place, or the selected prop's"),
     "tracker": (tracker_page, "Perform with tracked hands"),
+    "show": (show_page, "Map controls, and make a list of cues"),
     "output": (output_page, "Streams, a volumetric display, and the layouts of a show"),
 }
 
@@ -92,6 +94,7 @@ def _subject(session: Session) -> object:
     actor, posing = session.document.actor, session.posing
     return (
         (session, session.mode, session.page, session.prop, list(session.show.handles)),
+        session.page == "show" and session.show.playbook.view,
         (actor.name, actor.character, actor.behaviour, bool(actor.repertoire)),
         session.mode == "pose"
         and actor.layout

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.errors import SpatialkeyError, one_line, quoted
 from spatialkey.character.pose import Pose
 from spatialkey.control.layout import Layout
@@ -38,13 +38,13 @@ from spatialkey.studio.choices import ArrangeChoices, EditAids, EmbedChoices, Po
 from spatialkey.studio.close_up import CloseUp, spaces_of_the_face
 from spatialkey.studio.deck import Deck
 from spatialkey.studio.jobs import Jobs
-from spatialkey.studio.playing import ActorKeys
+from spatialkey.studio.show.keys import ShowKeys
 from spatialkey.studio.show.show import Show
 from spatialkey.studio.widgets.keyboard import Naming
 from spatialkey.tracking.guides import display_volume
 
 Mode = Literal["perform", "pose", "layout", "motion", "edit"]
-Page = Literal["mode", "stage", "tracker", "output"]
+Page = Literal["mode", "stage", "tracker", "show", "output"]
 _INTO_THE_ROOM = np.array([-0.22, -0.24, -1.0])  # From a little above and aside, to show depth.
 
 
@@ -82,7 +82,9 @@ class Session:
             document, self.takes, lambda: (self.deck.status.playhead, self.pose)
         )
         self.deck, self.camera = Deck(document, self.takes, say, clock), Camera()
-        self.keys, self.preview = ActorKeys(document, self.deck, self.camera), PreviewClock()
+        self.show, self.preview = show or Show(), PreviewClock()
+        self.keys = ShowKeys(document, self.deck, self.camera, self.show.playbook)
+        self.deck.redirect = self._taught
         self.arranging, self.embedding = ArrangeChoices(), EmbedChoices()
         self.mode: Mode = "perform"
         self.page: Page = "mode"
@@ -100,7 +102,6 @@ class Session:
         self._character = document.character
         if (why := unavailable(document.character)) and document.actor.physics.mode != "off":
             say(f"Physics is off, because {why}.")
-        self.show = show or Show()
         self.show.open(document, say)
         self.deck.use(self.show.transport)
         self.frame_all(cut=True)
@@ -340,6 +341,19 @@ class Session:
             self.frame_all(
                 _INTO_THE_ROOM if page == "tracker" else home_direction(self.document.actor)
             )
+
+    def _taught(self, place: Floats, is_press: bool) -> Floats | None:
+        """While examples are given, a press goes to the target nearest to it, and makes one."""
+        playbook = self.show.playbook
+        handle = self.show.handles.get(playbook.teaching or "")
+        if not (handle and handle.key == self.deck.chosen and handle.space.targets):
+            return place
+        if not is_press:
+            return None
+        gaps = lengths(self.view.project(handle.space.positions) - self.view.project(place))
+        target = handle.space.targets[gaps.argmin()]
+        playbook.give_example(target.name)
+        return target.position
 
     def choose_actor(self, name: str) -> None:
         self.document.choose_actor(name)

@@ -84,8 +84,8 @@ class _Trails:
 class HandBinding(Guide):
     """Gives each space the device that moves when it is asked for."""
 
-    def __init__(self, profile: Profile, spaces: Sequence[str]) -> None:
-        self._profile, self._spaces = profile, spaces
+    def __init__(self, spaces: Sequence[str]) -> None:
+        self._spaces = spaces
         self.hands: dict[str, str] = {}
         self._ask()
 
@@ -98,7 +98,7 @@ class HandBinding(Guide):
     def feed(self, now: float, readings: Readings, pressed: bool) -> None:
         free = {name: r for name, r in readings.items() if name not in self.hands.values()}
         spans = {
-            name: float(lengths(self._profile.to_metres @ np.ptp(rows[:, 1:], axis=0)))
+            name: free[name].unit * float(lengths(np.ptp(rows[:, 1:], axis=0)))
             for name, rows in self._trails.add(now, free).items()
         }
         second, first = sorted([0.0, 0.0, *spans.values()])[-2:]

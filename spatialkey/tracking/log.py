@@ -4,12 +4,12 @@ import json
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.base.limits import at_most
 from spatialkey.tracking.appender import Appender
-from spatialkey.tracking.events import Packet
+from spatialkey.tracking.events import Channel, Packet
 
 FORMAT, VERSION = "spatialkey-log", 1
 _LONGEST_LINE = 1 << 22
@@ -28,7 +28,8 @@ class LogWriter:
         self._file = Appender(path, heading + "\n", say)
 
     def packet(self, step: int, packet: Packet) -> None:
-        self._file.add(f'[{step}, "{packet.channel}", "{b64encode(packet.data).decode()}"]\n')
+        data, source = b64encode(packet.data).decode(), f", {packet.source}" * bool(packet.source)
+        self._file.add(f'[{step}, "{packet.channel}", "{data}"{source}]\n')
 
     def gesture(self, step: int, gesture: Gesture) -> None:
         self._file.add(json.dumps([step, *gesture]) + "\n")
@@ -59,8 +60,9 @@ def read_entries(path: Path) -> Iterator[tuple[int, int, Packet | Gesture]]:
             step, kind, *rest = json.loads(line)
             if not isinstance(step, int) or not 0 <= step <= _MOST_STEPS:
                 raise ValueError(step)
-            is_packet = kind in ("udp", "tcp")
-            entry = Packet(kind, b64decode(rest[0], validate=True)) if is_packet else [kind, *rest]
+            entry: Packet | Gesture = [kind, *rest]
+            if kind in get_args(Channel):
+                entry = Packet(kind, b64decode(rest[0], validate=True), *rest[1:2])
         except (ValueError, TypeError, IndexError, RecursionError):
             if line.endswith(b"\n") or len(line) == _LONGEST_LINE:
                 raise SpatialkeyError(f"line {number}: this entry is damaged") from None

@@ -1,11 +1,15 @@
 """One space's cursor, which passes between a tracked hand and other drivers without a jump."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.tracking.filters import Gap, OneEuro
 from spatialkey.tracking.profile import Profile
 
+# From metres in the room to a place in a space.
+Placing = Callable[[Floats], Floats]
 _RETURN_HALF_LIFE = 0.08
 
 
@@ -16,12 +20,11 @@ class Manipulator:
         clutched: while true, the hand moves without the cursor.
     """
 
-    def __init__(self, profile: Profile, cursor: Floats) -> None:
-        self._profile = profile
+    def __init__(self, cursor: Floats) -> None:
         self.hand: Floats | None = None
         self.clutched = False
         self._goal = cursor
-        self._metres_to_space: Floats = np.eye(4)
+        self._to_space: Placing = np.copy
         self._filter: OneEuro | None = None
         self._gap, self._shift = Gap(), np.zeros(3)
         self._breaks = 0
@@ -31,22 +34,20 @@ class Manipulator:
     def tracked(self) -> bool:
         return self._filter is not None
 
-    def reset(self, metres_to_space: Floats | None = None) -> None:
+    def reset(self, to_space: Placing | None = None) -> None:
         """Undo what the clutch has shifted, and perhaps take up another calibration."""
         self._shift, self._following = np.zeros(3), False
-        if metres_to_space is not None:
-            self._metres_to_space = metres_to_space
+        self._to_space = to_space or self._to_space
 
-    def sense(self, metres: Floats | None, breaks: int, dt: float) -> None:
+    def lose(self) -> None:
+        self._filter = None
+
+    def sense(self, metres: Floats, profile: Profile, breaks: int, dt: float) -> None:
         """Take the device's newest position. A change in `breaks` starts a new movement."""
-        if metres is None:
-            self._filter = None
-            return
         if self._filter is None or breaks != self._breaks:
-            self._filter = OneEuro(self._profile.cutoff, self._profile.beta, metres)
+            self._filter = OneEuro(profile.cutoff, profile.beta, metres)
             self._breaks, self._following = breaks, False
-        matrix = self._metres_to_space
-        self.hand = matrix[:3, :3] @ self._filter.step(metres, dt) + matrix[:3, 3]
+        self.hand = self._to_space(self._filter.step(metres, dt))
 
     def follow(self) -> None:
         """Go with the hand. A lost one holds its place; on its return, the gap fades."""

@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +18,21 @@ from spatialkey.base.files import write_atomically
 from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
 from spatialkey.base.toml_text import read_toml
+from spatialkey.tracking.local.source import KINDS
 
 VERSION = 1
 BUTTON_ACTIONS = ("clutch", "drop", "grab")
-_PORTS = {"osc": 9000, "vicon-udp": 51001, "vrpn": 3883}
+_PORTS = {"osc": 9000, "vicon-udp": 51001, "vrpn": 3883, "livelink": 11111}
+_PORTS |= dict.fromkeys((*KINDS, "commands"), _PORTS["osc"])
+_FITS = ("none", "pad", "stick", "hand")
+# How many numbers an argument stands for, if it is more than one.
+WIDTHS = {"rotation": 9, "quaternion": 4}
 _UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
-_ARGUMENTS = ("x", "y", "z", "device", "tracked", "button", "frame", "rotation", "_")
+_ARGUMENTS = ("x", "y", "z", "device", "tracked", "button", "frame", *WIDTHS, "_")
 _MOST_RULES, _MOST_STARS = 256, 2
 _KEYS = (
     *("version", "description", "protocol", "port", "units", "axes", "timeout", "zero_is_lost"),
-    *("cutoff", "beta", "button", "button_number", "message", "hands"),
+    *("cutoff", "beta", "button", "button_number", "message", "hands", "spare_port", "fit"),
 )
 
 Table = Mapping[str, Any]
@@ -39,7 +44,7 @@ class Rule:
 
     Attributes:
         address: `{device}` stands for a device's name, and `*` for anything but a slash.
-        arguments: what each one is. `=text` must be that text, and `rotation` is nine numbers.
+        arguments: what each one is. `=text` must be that text, and see `WIDTHS`.
         device, hand: whom it is about, where the message does not say.
     """
 
@@ -59,6 +64,8 @@ class Profile:
         cutoff, beta: the 1€ filter's, in Hz and in Hz for each m/s.
         button, button_number: what the button does, and which of a VRPN device's it is.
         hands: the device for each space.
+        spare_port: one more that is listened to with `port`, while nothing else needs it.
+        fit: how positions cover a space with no calibration. With `none` they are metres in it.
     """
 
     name: str
@@ -75,6 +82,12 @@ class Profile:
     button_number: int
     rules: tuple[Rule, ...]
     hands: Mapping[str, str]
+    spare_port: int | None
+    fit: str
+
+    @property
+    def is_local(self) -> bool:
+        return self.protocol in KINDS
 
     def changed(self, **keys: object) -> "Profile":
         return profile_from(self.name, {**self.table, **keys})
@@ -119,6 +132,8 @@ def profile_from(name: str, table: Table) -> Profile:
         int(_number(table, "button_number", 0, 0, 255)),
         tuple(rules),
         {space: str(device) for space, device in hands.items()},
+        int(_number(table, "spare_port", 1, 1, 65535)) if "spare_port" in table else None,
+        _choice(table, "fit", _FITS),
     )
 
 
@@ -185,9 +200,13 @@ def _rule(entry: object) -> Rule:
         raise unknown("argument", strange[0], _ARGUMENTS)
     if twice := [word for word in _ARGUMENTS[:-1] if arguments.count(word) > 1]:
         raise SpatialkeyError(f"the arguments have {twice[0]} twice")
-    given = set(arguments)
-    if not (given >= {"x", "y"} if given & set("xyz") else given & {"tracked", "button", "frame"}):
-        raise SpatialkeyError("the arguments need x and y, or one of tracked, button and frame")
+    given, others = set(arguments), ("tracked", "button", "frame", "quaternion")
+    is_placed = given >= {"x", "y"} or ("device" in table and "device" not in given)
+    if not (is_placed if given & set("xyz") else given.intersection(others)):
+        raise SpatialkeyError(
+            f"the arguments need x and y, or one of {', '.join(others)};"
+            ' an axis alone needs device = "name"'
+        )
     return Rule(
         address,
         tuple(arguments),
@@ -197,5 +216,5 @@ def _rule(entry: object) -> Rule:
 
 
 def without_devices() -> Profile:
-    """For a port that takes commands alone."""
-    return replace(load_profile("osc"), rules=())
+    """For a port that takes commands and controls alone."""
+    return profile_from("commands", {"protocol": "commands"})

@@ -1,108 +1,141 @@
-"""Waiting for packets, and thinning a flood of them to what a frame has time for."""
+"""Waiting for the packets of all of a performance's trackers."""
 
-import re
 import select
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from typing import Any
 
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.tracking.devices import Devices
 from spatialkey.tracking.events import Packet
-from spatialkey.tracking.network import LOOPBACK, Address, listen_on
-from spatialkey.tracking.osc.packets import BUNDLE
-from spatialkey.tracking.osc.reader import BUTTON_RULE, COMMANDS
-from spatialkey.tracking.profile import Profile, without_devices
+from spatialkey.tracking.local.source import LocalSource
+from spatialkey.tracking.network import Address
+from spatialkey.tracking.port import Port
+from spatialkey.tracking.tracker import Tracker
 from spatialkey.tracking.vrpn.client import VrpnClient
 
-_DRAIN_SECONDS = 0.002
-# Decoding a datagram takes about as long as its bytes, plus so many. A batch may cost this much.
-_OVERHEAD, _BUDGET = 100, 24_000
-_NEWEST_OF_A_KIND = 8
-_MOST_KINDS = 1024
+_RETRY = 1.0  # Seconds.
 
 
 class Receiver:
-    """The tracker's socket. With VRPN or no profile, it listens only if asked to, for commands.
+    """A port that is busy is tried again and again, unless there is nothing else to listen to.
+
+    Args:
+        sent_to: as `keep_clear_of` takes it.
 
     Attributes:
-        listening: the UDP address that was bound.
+        clients: VRPN's, by the number of their tracker.
     """
 
     def __init__(
         self,
-        profile: Profile | None,
-        listen: Address | None,
-        connect: Address | None,
+        trackers: Sequence[Tracker],
         say: Callable[[str], None],
+        sent_to: Collection[Address] = (),
     ) -> None:
-        deaf, profile = profile is None, profile or without_devices()
-        default, is_vrpn = Address(LOOPBACK, profile.port), profile.protocol == "vrpn"
-        self._udp = listen_on(listen or default) if listen or not (is_vrpn or deaf) else None
-        self.listening = Address(*self._udp.getsockname()[:2]) if self._udp else None
-        self.client = VrpnClient(connect or default, say) if is_vrpn else None
-        buttons = [rule for rule in (*profile.rules, BUTTON_RULE) if "button" in rule.arguments]
-        marks = ["/spatialkey/key/", "/spatialkey/trigger"]
-        marks += [re.split(r"[{*]", f"{rule.address}\0")[0] for rule in buttons]
-        self._urgent = re.compile(b"|".join(re.escape(m.encode()) for m in (*COMMANDS, *marks)))
-        self._useful: set[bytes] = set()
+        self._trackers, self._say = trackers, say
+        self._ports: list[Port] = []
+        self._spares: list[Port] = []
+        self._local: dict[int, LocalSource] = {}
+        self.clients: dict[int, VrpnClient] = {}
+        self._tried_at = time.monotonic()
+        try:
+            for number, tracker in enumerate(trackers):
+                self._add(number, tracker)
+        except SpatialkeyError:
+            self.close()
+            raise
+        self.keep_clear_of(sent_to)
 
     def __str__(self) -> str:
-        parts = [f"VRPN from {self.client.address}"] if self.client else []
-        return ", ".join(parts + [f"listening on {self.listening}"] * bool(self.listening))
+        parts = [f"VRPN from {client.address}" for client in self.clients.values()]
+        parts += [f"listening on {p.address}" for p in (*self._ports, *self._spares) if p.socket]
+        return ", ".join(parts + [self._trackers[number].profile.name for number in self._local])
+
+    @property
+    def listening(self) -> dict[int, Address]:
+        """The UDP address that was bound, by the number of its tracker."""
+        return {port.source: port.address for port in self._ports if port.socket}
+
+    def keep_clear_of(self, receivers: Collection[Address]) -> None:
+        """A spare port is left to whatever our own stream is meant for."""
+        for port in self._spares:
+            if any(to.port == port.address.port and to.is_loopback for to in receivers):
+                port.close()
+            elif not port.socket:
+                with suppress(SpatialkeyError):
+                    port.open()
 
     def wait(self, seconds: float) -> list[Packet]:
         """The packets that are there, or else the first to come within `seconds`."""
-        client = self.client
-        sockets = [s for s in (self._udp, client and client.connected and client.socket) if s]
-        if sockets:
-            select.select(sockets, [], [], max(seconds, 0))
+        self._try_again()
+        ports = [port for port in (*self._ports, *self._spares) if port.socket]
+        waited: list[Any] = [port.socket for port in ports] + [*self._local.values()]
+        waited += [client.socket for client in self.clients.values() if client.connected]
+        if waited:
+            ready = select.select(waited, [], [], max(seconds, 0))[0]
+            ports = [port for port in ports if port.socket in ready]
         else:
             time.sleep(max(seconds, 0))
-        return [Packet("udp", data) for data in self._drain()] + (client.read() if client else [])
+        packets = [Packet("udp", data, port.source) for port in ports for data in port.read()]
+        for number, client in self.clients.items():
+            packets += [packet._replace(source=number) for packet in client.read()]
+        for number, source in self._local.items():
+            packets += [Packet("local", data, number) for data in source.read()]
+        return packets
 
     def trust(self, packet: Packet) -> None:
-        """Note that a packet moved a hand. In a flood, those like it go first."""
-        if len(self._useful) >= _MOST_KINDS:
-            self._useful.clear()
-        self._useful.add(_kind(packet.data))
+        for port in (*self._ports, *self._spares):
+            if port.source == packet.source:
+                port.trust(packet.data)
+
+    def drop_broken(self, devices: Devices) -> None:
+        """End each connection whose stream can no longer be read."""
+        for number, client in self.clients.items():
+            if reason := devices.decoders[number].broken:
+                client.drop(reason)
+
+    def tell(self, kind: str, *words: Any) -> None:
+        """To this computer's devices of that kind."""
+        for number, source in self._local.items():
+            if self._trackers[number].profile.protocol == kind:
+                source.tell(*words)
 
     def close(self) -> None:
-        for each in (self._udp, self.client):
-            if each:
-                each.close()
+        for port in (*self._ports, *self._spares):
+            port.close()
+        for client in self.clients.values():
+            client.close()
+        for source in self._local.values():
+            source.close()
 
-    def _drain(self) -> list[bytes]:
-        """Reading is far cheaper than decoding, so the system's buffer seldom overflows."""
-        batch, urgent, cost, urgent_cost = list[bytes](), set[int](), 0, 0
-        deadline = time.monotonic() + _DRAIN_SECONDS
-        while self._udp and urgent_cost < _BUDGET:
-            try:
-                data = self._udp.recv(65535)
-            except OSError:
-                break
-            cost += len(data) + _OVERHEAD
-            if self._urgent.search(data):
-                urgent.add(len(batch))
-                urgent_cost += len(data) + _OVERHEAD
-            batch.append(data)
-            if time.monotonic() > deadline:
-                break
-        return batch if cost <= _BUDGET else self._thinned(batch, urgent)
+    def _add(self, number: int, tracker: Tracker) -> None:
+        profile = tracker.profile
+        if profile.is_local:
+            self._local[number] = LocalSource(profile.protocol, tracker.device, tracker.settings)
+            return
+        if tracker.is_vrpn:
+            self.clients[number] = VrpnClient(tracker.address, self._say)
+        if not (address := tracker.listen if tracker.is_vrpn else tracker.address):
+            return
+        if any(address.port and port.address == address for port in self._ports):
+            raise SpatialkeyError(f"two trackers would listen on {address}; give one another port")
+        self._ports.append(port := Port(profile, address, number))
+        try:
+            port.open()
+        except SpatialkeyError as error:
+            if len(self._trackers) == 1:
+                raise
+            self._say(f"{profile.name}: {error}; going on without it until then")
+        if profile.spare_port and address.port == profile.port:
+            self._spares.append(Port(profile, address._replace(port=profile.spare_port), number))
 
-    def _thinned(self, batch: list[bytes], urgent: set[int]) -> list[bytes]:
-        """Every button and command, and the newest few of each other kind, still in order."""
-        kinds, seen = [_kind(data) for data in batch], Counter[bytes]()
-        kept, cost = set(urgent), 0
-        for index in sorted(range(len(batch)), key=lambda i: (kinds[i] not in self._useful, -i)):
-            if cost > _BUDGET:
-                break
-            seen[kinds[index]] += 1
-            if seen[kinds[index]] <= _NEWEST_OF_A_KIND:
-                kept.add(index)
-                cost += len(batch[index]) + _OVERHEAD
-        return [batch[index] for index in sorted(kept)]
-
-
-def _kind(data: bytes) -> bytes:
-    """Its first OSC address, or the name of its first Vicon object."""
-    start = 20 if data.startswith(BUNDLE) else 0 if data.startswith(b"/") else 8
-    return data[start : start + 64].partition(b"\0")[0]
+    def _try_again(self) -> None:
+        if (now := time.monotonic()) - self._tried_at < _RETRY:
+            return
+        self._tried_at = now
+        for port in (port for port in self._ports if not port.socket):
+            with suppress(SpatialkeyError):
+                port.open()
+                self._say(f"now listening on {port.address}")

@@ -20,9 +20,9 @@ def read_objects(data: bytes) -> list[Event]:
             kind, size = _ITEM.unpack_from(data, at)
             at += _ITEM.size
             if kind == _AN_OBJECT:
-                padded, x, y, z, *_ = _OBJECT.unpack_from(data[at : at + size])
+                padded, x, y, z, *angles = _OBJECT.unpack_from(data[at : at + size])
                 name = padded.partition(b"\0")[0].decode(errors="replace")
-                samples.append(Sample(name, (x, y, z), frame * FRAME_SECONDS))
+                samples.append(Sample(name, (x, y, z), frame * FRAME_SECONDS, angles))
             at += size
     except struct.error:
         raise Malformed("an object is cut short") from None

@@ -50,7 +50,7 @@ def test_the_set_up_and_the_show_are_there_the_next_day(tmp_path):
     show.calibrate(Calibration(np.diag([2.0, 3, 4, 1])), "Mine.")
     show.set_stream("VMC", "39540")
     show.add_layout(two)
-    for name, cause in ((two, "already"), ("dancer", "one character")):
+    for name, cause in ((two, "already"), ("lamp.toml", "only among layouts")):
         with pytest.raises(SpatialkeyError, match=cause):
             show.add_layout(name)
     memory.keep()

@@ -15,6 +15,7 @@ from spatialkey.live.rig import LiveRig
 from spatialkey.live.setup import Piece, Setup
 from spatialkey.tracking.events import Packet
 from spatialkey.tracking.profile import load_profile
+from spatialkey.tracking.tracker import Tracker
 from tests.conftest import CORPUS
 
 project = cache(open_project)
@@ -38,8 +39,10 @@ def cursor(device, position):
     return message(f"/spatialkey/cursor/{device}", *map(float, position))
 
 
-def udp(content):
-    return Packet("udp", getattr(content, "dgram", content))
+def udp(content, source=0):
+    if isinstance(content, Packet):
+        return content
+    return Packet("udp", getattr(content, "dgram", content), source)
 
 
 def capture():
@@ -85,10 +88,11 @@ def tracker(port, **places):
 
 
 class Rig(LiveRig):
-    def __init__(self, *layouts, profile="osc", **setup):
+    def __init__(self, *layouts, profile="osc", calibration=None, also=(), **setup):
         self.said, self.takes = [], []
-        pieces = [Piece(name, project(name)) for name in layouts]
-        setup = Setup(profile and load_profile(profile), **setup)
+        pieces = [n if isinstance(n, Piece) else Piece(n, project(n)) for n in layouts]
+        first = [Tracker(load_profile(profile), calibration=calibration)] if profile else []
+        setup = Setup([*first, *(Tracker(load_profile(name)) for name in also)], **setup)
         super().__init__(pieces, setup, self.said.append, lambda take, _: self.takes.append(take))
         self.do(["physics", {"mode": "off"}])
 

@@ -145,7 +145,7 @@ def test_touching_takes_each_corner_once_from_a_trembling_hand():
 
 
 def test_binding_takes_the_hand_that_moves():
-    guide = HandBinding(load_profile("osc"), ["speech", "expression"])
+    guide = HandBinding(["speech", "expression"])
     wave, still = np.outer(np.sin(np.arange(60) / 8), [0.2, 0, 0]), np.zeros((60, 3))
     lead(guide, a=np.vstack([still, wave]), b=np.vstack([wave, still]), prop=np.ones((120, 3)))
     assert guide.hands == {"speech": "b", "expression": "a"}

@@ -181,7 +181,7 @@ def test_a_vrpn_button_is_let_go_when_the_server_goes():
 def test_a_vrpn_length_out_of_range_breaks_the_connection(length):
     heard = devices("vrpn")
     heard.feed(Packet("tcp", COOKIE + struct.pack(">IIIiiI", length, 0, 0, 0, 0, 0)), 0)
-    assert str(length) in heard.broken
+    assert str(length) in heard.decoders[0].broken
 
 
 GOOD = {

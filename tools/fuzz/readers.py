@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from spatialkey.formats.transcript import read_transcript
 from spatialkey.motion.speech.pronouncing import words_in
-from spatialkey.tracking import vicon
+from spatialkey.tracking import livelink, vicon
 from spatialkey.tracking.osc.packets import bundle, message
 from spatialkey.tracking.vrpn import messages as vrpn
 from tools.fuzz import mutations as m
-from tools.fuzz import uses
+from tools.fuzz import shows, uses
 
 # Their files are copied into one scratch folder, so that each finds those that it names.
-FOLDERS = (Path(__file__).parent / "seeds", Path(__file__).parents[2] / "tests" / "stored" / "1")
+_STORED = Path(__file__).parents[2] / "tests" / "stored"
+FOLDERS = (Path(__file__).parent / "seeds", _STORED / "1", _STORED / "show-1")
 
 
 class Reader(NamedTuple):
@@ -44,6 +45,28 @@ _VMC = [
     message("/VMC/Ext/Con/Pos", "LHR-1", *_PLACE, 0.0, 0.0, 0.0, 1.0),
     message("/VMC/Ext/Con", 1, "ClickTrigger", 1, 0, 0, 0.0, 0.0, 0.0),
 ]
+_LEGS = (side + part for side in ("Left", "Right") for part in ("UpperLeg", "LowerLeg", "Foot"))
+_AVATAR = [
+    message("/VMC/Ext/Root/Pos", "root", *_PLACE, 0.0, 0.0, 0.0, 1.0),
+    *(
+        message("/VMC/Ext/Bone/Pos", b, 0.0, -0.4, 0.0, 0.0, 0.6, 0.0, 0.8)
+        for b in ("Hips", *_LEGS)
+    ),
+    message("/VMC/Ext/Blend/Val", "Joy", 0.5),
+]
+_CONTROLS = [
+    message("/spatialkey/control/keys/cc 7", 0.5),
+    message("/spatialkey/shape/face/jawOpen", 0.5),
+    message("/spatialkey/rotation/face", 0.0, 0.6, 0.0, 0.8),
+    message("/spatialkey/viseme/microphone", "aa", 1.0),
+    message("/spatialkey/lost/face"),
+    message("/spatialkey/expression", "sad"),
+    message("/spatialkey/loop", "speech"),
+    message("/spatialkey/cue", 2),
+    message("/fader", "a", 0.5, 3),
+    message("/tx", 0.1),
+]
+_FACE = livelink.write_face(7, "iPhone", {"jawOpen": 0.5}, 0.2)
 _CAST = [
     message("/spatialkey/trigger/transitions", "finish"),
     message("/spatialkey/steer", 0.5, 1.0),
@@ -87,6 +110,14 @@ READERS = {
     "vmc": Reader(bundle(_VMC), partial(uses.packet, "vmc"), m.osc_arguments, 30),
     "vrpn": Reader(_VRPN, partial(uses.packet, "vrpn"), m.bytewise, 30),
     "vicon": Reader(_VICON, partial(uses.packet, "vicon-udp"), m.bytewise, 30),
+    "livelink": Reader(_FACE, partial(shows.packet, "livelink", "face"), m.bytewise, 20),
+    "avatar": Reader(bundle(_AVATAR), partial(shows.packet, "vmc", "dancer"), m.osc_arguments, 15),
+    "controls": Reader(
+        bundle(_CONTROLS), partial(shows.packet, "osc", "face"), m.osc_arguments, 20
+    ),
+    "show file": Reader("show.json", shows.show, m.json_tree, 20),
+    "show log": Reader("mixed.log", shows.log, m.json_lines, 10),
+    "tracked take": Reader("tracked.json", uses.layout, m.json_tree, 6),
     "cast-osc": Reader(bundle(_CAST), uses.cast_packet, m.osc_arguments, 5),
     "set-up": Reader("spatialkey/memory/tracker.json", uses.memory, m.json_tree, 20),
     "show": Reader("spatialkey/memory/show.json", uses.memory, m.json_tree, 8),

@@ -53,9 +53,10 @@ from spatialkey.tracking.log import read_entries
 from spatialkey.tracking.osc import packets as osc
 from spatialkey.tracking.profile import load_profile, save_profile
 from spatialkey.tracking.streams.vmc import VmcEncoder
+from spatialkey.tracking.tracker import Tracker
 from spatialkey.volumetric.profile import load_display
 
-_LONG_SHOW = 1000  # Steps. A log of a long show is rightly slow to replay.
+LONG_SHOW = 1000  # Steps. A log of a long show is rightly slow to replay.
 
 
 class Insane(Exception):
@@ -107,17 +108,17 @@ def vrm_animation(file: Path) -> None:
         reads_back(load_character, out)
 
 
-def _play(take: Take, file: Path, start: int = 29) -> None:
+def play(take: Take, file: Path, start: int = 29) -> None:
     with closing(Playback(take, start)) as playback:
         for _ in range(9 if playback.stage.has_history else 3):
             playback.advance()
-            _check(playback.stage.frame())
+            check_frame(playback.stage.frame())
     if (layout := take.lead.actor.layout) and take.lead.path.cursors:
         write_path(out := file.with_name("out.csv"), take.lead.path)
         reads_back(read_path, out, layout.space_names)
 
 
-def _check(frame: Frame) -> None:
+def check_frame(frame: Frame) -> None:
     characters = figures((each.actor for each in frame.actors.values()), frame.scenery)
     for name, pose in frame.poses().items():
         finite(pose, characters[name].joint_positions(pose))
@@ -129,7 +130,7 @@ def stage(file: Path) -> None:
     save_project(out := file.with_name("out.json"), project)
     reads_back(load_stage, out, _motions)
     for take in (project.blank_take(), *project.takes):
-        _play(take, file)
+        play(take, file)
 
 
 def layout(file: Path) -> None:
@@ -140,14 +141,14 @@ def layout(file: Path) -> None:
     save_project(out := file.with_name("out.json"), project)
     reads_back(load_project, out)
     for take in project.takes:
-        _play(take, file)
+        play(take, file)
         if take.sound:
             load_sound(take.sound.file)
 
 
 def path(file: Path) -> None:
     plain = _plain(file).lead
-    _play(Take.solo("take", plain, read_path(file, plain.require_layout().space_names)), file)
+    play(Take.solo("take", plain, read_path(file, plain.require_layout().space_names)), file)
 
 
 def sound(file: Path) -> None:
@@ -175,7 +176,7 @@ def _perform(file: Path, setup: Setup, *packets: Packet, project: Project | None
     with closing(rig.transport):
         for each in packets * 5:
             rig.feed(each)
-            _check(rig.step())
+            check_frame(rig.step())
 
 
 def _udp(address: str) -> Packet:
@@ -184,13 +185,15 @@ def _udp(address: str) -> Packet:
 
 def tracker(file: Path) -> None:
     profile = load_profile(file)
-    _perform(file, Setup(profile, button=profile.button), _udp("/glove/left"), _udp("/pedal"))
+    _perform(
+        file, Setup([Tracker(profile)], button=profile.button), _udp("/glove/left"), _udp("/pedal")
+    )
     save_profile(out := file.with_name("out.toml"), profile)
     reads_back(load_profile, out)
 
 
 def calibration(file: Path) -> None:
-    setup = Setup(load_profile("osc"), calibration=load_calibration(file))
+    setup = Setup([Tracker(load_profile("osc"), calibration=load_calibration(file))])
     _perform(file, setup, _udp("/spatialkey/cursor/a"), _udp("/spatialkey/cursor/b"))
 
 
@@ -203,16 +206,16 @@ def pairs(file: Path) -> None:
 
 
 def log(file: Path) -> None:
-    if all(step < _LONG_SHOW for _, step, _ in read_entries(file)):
+    if all(step < LONG_SHOW for _, step, _ in read_entries(file)):
         for take in replay([Piece("plain", _plain(file))], file):
-            _play(take, file)
+            play(take, file)
 
 
 def packet(profile: str, file: Path) -> None:
     """`profile` is a bundled one, or a file beside the packet."""
     read = load_profile(file.with_name(profile) if "." in profile else profile)
     channel: Any = "tcp" if read.protocol == "vrpn" else "udp"
-    _perform(file, Setup(read), Packet(channel, file.read_bytes()))
+    _perform(file, Setup([Tracker(read)]), Packet(channel, file.read_bytes()))
 
 
 def cast_packet(file: Path) -> None:
@@ -252,7 +255,7 @@ def volumes(file: Path) -> None:
 
 
 def _play_scene(read: Scene, log: InputLog, file: Path) -> None:
-    _play(take := scripted(scene_project(read), "take", log, 9), file)
+    play(take := scripted(scene_project(read), "take", log, 9), file)
     write_inputs(out := file.with_name("out.csv"), take.lead.log, 9)
     reads_back(read_inputs, out)
 

@@ -9,26 +9,42 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spatialkey.base.errors import SpatialkeyError, one_line, warn
+from spatialkey.base.errors import SpatialkeyError, located, one_line, warn
 from spatialkey.base.files import require_writable
 from spatialkey.cli import options, volumetric_options
-from spatialkey.cli.live import audience, streams
+from spatialkey.cli.live import audience, streams, trackers
 from spatialkey.cli.live import options as live_options
 from spatialkey.cli.live.options import say
 
 if TYPE_CHECKING:
+    from spatialkey.character.character import Character
     from spatialkey.document.document import Document
     from spatialkey.live.journal import Unexported
+    from spatialkey.live.mapping.model import Mappings
     from spatialkey.live.setup import Setup
+    from spatialkey.live.show_file import ShowPlan
     from spatialkey.studio.audience.settings import AudienceSettings
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    options.add_layout(parser, "a layout, a character, a stage, a scene, a cast or transitions")
-    live_options.add_tracker(parser, required=True)
+    options.add_layout(
+        parser, "a show, a layout, a character, a stage, a scene, a cast or transitions"
+    )
+    trackers.add(parser, calibrated=True)
     live_options.add_hands(parser)
     add = parser.add_argument
-    add("--calibration", metavar="FILE", help="from `spatialkey calibrate`")
+    add(
+        "--turn",
+        action="append",
+        default=[],
+        metavar="JOINT=DEVICE",
+        help="turn a joint as a tracked device turns, as in head=Wand",
+    )
+    add(
+        "--allow",
+        action="store_true",
+        help="let a show file send, listen to the network, and turn on a camera or a microphone",
+    )
     add(
         "--button",
         type=str.lower,
@@ -54,6 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     from spatialkey.document.document import Document
     from spatialkey.physics.fitted.solo import unavailable
+    from spatialkey.studio.audience.settings import AudienceSettings
 
     documents = live_options.documents(arguments)
     if mode := arguments.physics:
@@ -65,51 +82,91 @@ def run(arguments: argparse.Namespace) -> None:
     for actor in documents[0].project.actors:
         if actor.physics.mode != "off" and (why := unavailable(actor.character)):
             warn(f"physics is off, because {why}")
-    setup, picture = _setup(arguments, documents), audience.chosen(arguments)
+    plan = _plan(arguments)
+    with located(f"{arguments.layout}: audience"):
+        saved = AudienceSettings.from_json(dict(plan.audience))
+    setup, picture = _setup(arguments, documents, plan), audience.chosen(arguments, saved)
     if arguments.headless:
         _run_headless(documents, setup, picture)
     else:
-        _run_window(documents, setup, picture)
+        _run_window(documents, setup, picture, live_options.show_file(arguments))
 
 
-def _setup(arguments: argparse.Namespace, documents: Sequence["Document"]) -> "Setup":
+def _plan(arguments: argparse.Namespace) -> "ShowPlan":
+    """What the show file says, as far as the user has allowed it; or else an empty one."""
+    from spatialkey.live.show_file import ShowPlan, load_show
+
+    if (file := live_options.show_file(arguments)) is None:
+        if not trackers.given(arguments, "tracker"):
+            raise SpatialkeyError(
+                "--tracker is required, unless a show is named (see spatialkey live --help)"
+            )
+        return ShowPlan()
+    plan = load_show(file)
+    if plan.requests and not arguments.allow:
+        warn(f"{file}: add --allow to let this show {', '.join(plan.requests)}")
+        return plan.confined()
+    return plan
+
+
+def _with_turns(mappings: "Mappings", words: Sequence[str], character: "Character") -> "Mappings":
+    from spatialkey.live.mapping.controls import Control
+    from spatialkey.live.mapping.followers import JointFollower
+    from spatialkey.live.mapping.model import Assignment, Goal
+
+    for word in words:
+        joint, _, device = (part.strip() for part in word.partition("="))
+        with located(f"--turn {word}"):
+            if not device:
+                raise SpatialkeyError("expected JOINT=DEVICE, as in head=Wand")
+            JointFollower(character, joint)
+        mappings = mappings.with_assignment(Assignment(Goal("rotation", joint), Control(device)))
+    return mappings
+
+
+def _setup(
+    arguments: argparse.Namespace, documents: Sequence["Document"], plan: "ShowPlan"
+) -> "Setup":
     from spatialkey.export.animation import check_export
     from spatialkey.live.setup import Setup
     from spatialkey.stage.handles import handles_of
-    from spatialkey.tracking.calibration.file import load_calibration
 
     project = documents[0].project
-    profile, listen, connect = live_options.tracker(arguments)
+    inputs, is_show = trackers.chosen(arguments, plan.trackers), bool(plan.layouts)
     if arguments.duration is not None and arguments.duration <= 0:
         raise SpatialkeyError(f"--duration must be above 0 seconds, not {arguments.duration:g}")
-    record, log, calibration = (
-        None if name is None else Path(name)
-        for name in (arguments.record, arguments.log, arguments.calibration)
+    record, log = (
+        None if name is None else Path(name) for name in (arguments.record, arguments.log)
     )
     if record:
         check_export(project.blank_take(), record)
-    used = [calibration, Path(arguments.tracker), documents[0].character.file]
-    used += [document.path for document in documents]
+    used = [
+        Path(arguments.layout),
+        *(d.character.file for d in documents),
+        *(d.path for d in documents),
+    ]
+    used += [Path(value) for _, value in arguments.tracker_flags]
     for output in filter(None, (record, log)):
         require_writable(output)
         if any(other and other.resolve() == output.resolve() for other in used):
             raise SpatialkeyError(f"{output}: this file has another use here; choose another name")
         used.append(output)
     spaces = list(dict.fromkeys(name for d in documents for name in handles_of(d.project.actors)))
+    hands = live_options.hands(arguments.hand, [each.profile for each in inputs], spaces)
     return Setup(
-        profile,
-        listen,
-        connect,
-        live_options.hands(arguments.hand, profile, spaces),
-        load_calibration(calibration) if calibration else None,
-        arguments.button or profile.button,
-        streams.chosen(arguments, project),
+        inputs,
+        None,
+        hands if arguments.hand else dict(plan.hands) or hands,
+        arguments.button or (plan.button if is_show else inputs[0].profile.button),
+        streams.chosen(arguments, project, plan.streams),
         record,
         log,
         arguments.duration,
         volumetric_options.live_feed(arguments, [document.project for document in documents]),
         script=live_options.script(arguments, documents[0]),
-        camera=audience.camera(arguments, project),
+        camera=audience.camera(arguments, project) if arguments.camera else plan.camera,
+        mappings=_with_turns(plan.mappings, arguments.turn, project.lead.character),
+        cues=plan.cues,
     )
 
 
@@ -138,7 +195,7 @@ def _run_headless(
     devices = loop.rig.devices
     if devices.malformed or devices.late:
         say(f"ignored {devices.malformed} malformed packets and {devices.late} late positions")
-    if not devices.known:
+    if setup.trackers and not devices.known:
         warn("no position arrived; `spatialkey monitor` shows what does")
     for document, piece in zip(documents, loop.rig.pieces, strict=True):
         if piece.project is not document.project:
@@ -149,7 +206,10 @@ def _run_headless(
 
 
 def _run_window(
-    documents: Sequence["Document"], setup: "Setup", picture: "AudienceSettings | None"
+    documents: Sequence["Document"],
+    setup: "Setup",
+    picture: "AudienceSettings | None",
+    file: Path | None,
 ) -> None:
     from spatialkey.live.link import LiveLink
     from spatialkey.studio.app import require_display, run_studio
@@ -159,8 +219,8 @@ def _run_window(
     link = LiveLink(documents, setup)
     try:
         link.wait_until_ready()
-        live_options.announce(link.description, link.listening)
-        run_studio(documents[0], lambda studio: studio.session.show.attach(link, picture))
+        live_options.announce(link.description, link.ports)
+        run_studio(documents[0], lambda studio: studio.session.show.attach(link, picture, file))
     finally:
         link.close()
     _export(link.written, link.owed, apart=True)

@@ -4,11 +4,15 @@ import argparse
 import sys
 import time
 
+from spatialkey.base.errors import SpatialkeyError
 from spatialkey.cli.live import options as live_options
+from spatialkey.cli.live import trackers
 from spatialkey.tracking.devices import Devices, Reading
-from spatialkey.tracking.events import ButtonEvent
+from spatialkey.tracking.events import ButtonEvent, Notice
 from spatialkey.tracking.guides import Guide
+from spatialkey.tracking.profile import Profile, load_profile
 from spatialkey.tracking.receiver import Receiver
+from spatialkey.tracking.tracker import Tracker
 
 _LOOK_SECONDS = 1 / 60
 _BAR = 24
@@ -21,11 +25,21 @@ class Watch:
     """
 
     def __init__(self, arguments: argparse.Namespace, *, curious: bool = False) -> None:
-        self.profile, listen, connect = live_options.tracker(arguments)
-        self.devices = Devices(self.profile, curious=curious)
+        self.trackers = trackers.chosen(
+            arguments,
+            [] if trackers.given(arguments, "tracker") else [Tracker(load_profile("osc"))],
+        )
+        self.devices = Devices(*(each.profile for each in self.trackers), curious=curious)
         self.presses: dict[tuple[str | int, int], int] = {}
-        self._receiver = Receiver(self.profile, listen, connect, live_options.say)
+        self._receiver = Receiver(self.trackers, live_options.say)
         live_options.announce(self._receiver, self._receiver.listening)
+
+    @property
+    def profile(self) -> Profile:
+        """For a job that writes a file for one tracker."""
+        if self.trackers[1:]:
+            raise SpatialkeyError("this is done for one tracker at a time; give --tracker once")
+        return self.trackers[0].profile
 
     def look(self) -> tuple[dict[str, Reading], bool]:
         """After a moment: what each device reads, and whether a button was pressed."""
@@ -37,8 +51,9 @@ class Watch:
                         pressed, key = True, (event.device, event.button)
                         if key in self.presses or len(self.presses) < 100:
                             self.presses[key] = self.presses.get(key, 0) + 1
-            if self.devices.broken and self._receiver.client:
-                self._receiver.client.drop(self.devices.broken)
+                    elif isinstance(event, Notice):
+                        live_options.say(event.text)
+            self._receiver.drop_broken(self.devices)
         return self.devices.readings(now), pressed
 
     def lead(self, guide: Guide) -> None:

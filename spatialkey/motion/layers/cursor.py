@@ -1,8 +1,6 @@
 """A layer of one space's cursor, over part of a take."""
 
-import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,20 +10,15 @@ from spatialkey.base.errors import SpatialkeyError
 from spatialkey.control.layout import CORRECTIONS, Layout
 from spatialkey.control.space import Extra, Space
 from spatialkey.motion.layers.beats import Beat, arrivals
-from spatialkey.motion.layers.smoothing import Smoothed
+from spatialkey.motion.layers.recorded import MOST_SMOOTHING as MOST_SMOOTHING
+from spatialkey.motion.layers.recorded import RecordedLayer
 from spatialkey.motion.layers.timing import (
-    FADE,
-    Span,
-    Warp,
-    as_recorded,
-    cut,
     share_at,
-    warped,
     when_played,
 )
 from spatialkey.motion.path import Curve
 
-MOST_SMOOTHING, MOST_ANTICIPATION = 0.5, 2.0
+MOST_ANTICIPATION = 2.0
 _BEAT_RATE, _BEAT_MARGIN = 120, 2.0  # Samples a second, and seconds seen beyond a range.
 # Anticipation reaches a quarter of a second each way, through a Hann window.
 _AROUND = np.linspace(-0.25, 0.25, 31)[1:-1]
@@ -58,15 +51,11 @@ class Pass(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class CursorLayer:
+class CursorLayer(RecordedLayer):
     """It overrides earlier layers on the joints and morphs that its space controls.
 
     Attributes:
         layout: has that one space, with its targets as they were.
-        curve: the recording, which no edit changes.
-        start, end: seconds. None is the take's own start, or end; the cursor holds still there.
-        smoothing: the standard deviation, in seconds, of a blur along the recording.
-        timing: None plays the recording at its own times.
     """
 
     name: str
@@ -83,31 +72,12 @@ class CursorLayer:
     anticipation: float = 0.0
 
     def __post_init__(self) -> None:
-        if not 0 <= self.smoothing <= MOST_SMOOTHING:
-            raise SpatialkeyError(f"smoothing must be from 0 to {MOST_SMOOTHING} seconds")
+        super().__post_init__()
         check_anticipation(self.anticipation)
-        if self.start is not None and self.end is not None and self.end <= self.start:
-            raise SpatialkeyError("a layer must end after it starts")
 
     @property
     def space(self) -> Space:
         return self.layout.spaces[0]
-
-    @cached_property
-    def clock(self) -> Curve:
-        """Its timing, spelt out."""
-        return self.timing or as_recorded(*self.curve.times[[0, -1]])
-
-    @property
-    def stop(self) -> float:
-        """When the last of its recording is played."""
-        return float(self.clock.times[-1])
-
-    @property
-    def span(self) -> Span:
-        """Over which it both moves and counts."""
-        first = float(self.clock.times[0]) if self.timing else 0.0
-        return first if self.start is None else self.start, min(self.stop, self.end or math.inf)
 
     def along(self, times: Floats) -> Floats:
         """(n, 3), the cursor at these rising seconds of the take."""
@@ -140,25 +110,6 @@ class CursorLayer:
             for time, target in arrivals(self.space, times, self._recorded(times))
             if first <= time <= last
         ]
-
-    def warped(self, warp: Warp) -> "CursorLayer":
-        start, end = warp.bound(self.start), warp.bound(self.end)
-        return replace(self, timing=warped(self.clock, warp), start=start, end=end)
-
-    def split(self, time: float) -> tuple["CursorLayer", "CursorLayer"]:
-        """The first runs on under the second's fade, so that together they play as it did."""
-        if self.end is not None and time > self.end - 3 * FADE:
-            raise SpatialkeyError("that is too near the layer's end to split it")
-        end = self.end and time + 2 * FADE
-        return (
-            replace(self, timing=cut(self.clock, -np.inf, time + FADE), end=end),
-            replace(self, timing=cut(self.clock, time, np.inf), start=time),
-        )
-
-    @cached_property
-    def _smooth(self) -> Curve | Smoothed:
-        lasts = self.curve.times[-1] > self.curve.times[0]
-        return Smoothed(self.curve, self.smoothing) if self.smoothing and lasts else self.curve
 
     def _recorded(self, times: Floats) -> Floats:
         cursors = self._smooth.along(times)

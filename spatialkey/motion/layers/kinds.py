@@ -2,8 +2,9 @@
 
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.direct import DirectLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.motion.layers.travel import TravelLayer
 
-Layer = CursorLayer | InputLayer | CorrectionLayer | PinLayer | TravelLayer
+Layer = CursorLayer | DirectLayer | InputLayer | CorrectionLayer | PinLayer | TravelLayer

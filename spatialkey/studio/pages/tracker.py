@@ -8,6 +8,7 @@ from typing import Any
 from open3d.visualization import gui
 
 from spatialkey.base.bundled import bundled
+from spatialkey.live.mapping.controls import KEYBOARD
 from spatialkey.studio.files import Files
 from spatialkey.studio.session import Session
 from spatialkey.studio.show import calibrating
@@ -18,11 +19,16 @@ from spatialkey.tracking.calibration.file import save_calibration
 from spatialkey.tracking.profile import BUTTON_ACTIONS
 
 _FROM_FILE, _MOUSE, _FIRST = "From a file...", "the mouse", "first to turn up"
+_ADD, _MOST_HEARD = "Add an input", 4
+_UNCALIBRATED = "None yet. Sweep reach is the quickest.", "None is needed: it fits itself."
 _TIPS = {
     "Address": "Where the tracker sends to: 127.0.0.1 hears this computer alone, 0.0.0.0 the whole"
     " network.\nFor VRPN, the server.",
     "Button": "clutch: move the hand without the cursor (C)\ndrop: add a target at the hand (T)"
     "\ngrab: pull the nearest body part (B)",
+    "Add an input": "Any number may be connected at once",
+    "Remove": "Take this input out of the show",
+    "Device": "Part of its name, a camera's number, or a video or sound file in its place",
     "Panic": "Ease to rest, or resume (P)",
     "Bind by moving": "Move each hand in turn",
     "Save profile...": "With these hands, for the command line",
@@ -40,10 +46,10 @@ def tracker_page(form: Form, session: Session, files: Files) -> Any:
     def state() -> str:
         if not (snapshot := show.snapshot):
             return "Starting..." if show.connected else "Not connected"
-        count = len(snapshot.readings)
+        count = len(snapshot.readings.keys() - {KEYBOARD})
         return f"{count} device{'s' * (count > 1)}" if count else "Nothing heard yet"
 
-    connect = form.button("Connect", show.toggle_connection, lit=lambda: show.connected)
+    connect = form.button("Connect", files.connect, lit=lambda: show.connected)
     form.watch(
         lambda: "Disconnect" if show.connected else "Connect", partial(setattr, connect, "text")
     )
@@ -66,21 +72,54 @@ def tracker_page(form: Form, session: Session, files: Files) -> Any:
 def _tracker(form: Form, show: Show, files: Files) -> Any:
     names = list(bundled("trackers"))
 
-    def choose(name: str) -> None:
-        if name == _FROM_FILE:
-            files.choose_input("Open a tracker profile", (".toml",), show.choose_profile)
-        elif name != show.profile.name:
-            show.choose_profile(name)
+    inputs = show.inputs
 
-    def options() -> list[str]:
-        return [*dict.fromkeys([*names, show.profile.name]), _FROM_FILE]
+    def choosing(use: Callable[[str | Path], None], current: Callable[[], str]) -> Any:
+        def choose(name: str) -> None:
+            if name == _FROM_FILE:
+                files.choose_input("Open a tracker profile", (".toml",), use)
+            elif name != current():
+                use(name)
 
-    profile = form.choice("Profile", options, lambda: show.profile.name, choose)
+        def options() -> list[str]:
+            return [*[current()] * (current() not in names), *names, _FROM_FILE]
+
+        return options, current, choose
+
+    def heard() -> str:
+        readings = show.snapshot.readings if show.snapshot else {}
+        lines = [
+            f"{shortened(name, 16)}: {', '.join(each.sends)}"
+            + f", {each.rate:.0f} Hz" * bool(each.rate)
+            for name, each in readings.items()
+            if each.sends and name != KEYBOARD and name not in show.bound().values()
+        ]
+        return "\n".join(
+            lines[:_MOST_HEARD]
+            + [f"and {len(lines) - _MOST_HEARD} more"] * (len(lines) > _MOST_HEARD)
+        )
+
+    which = form.choice(
+        "Input",
+        lambda: inputs.titles,
+        lambda: inputs.titles[inputs.at],
+        lambda title: setattr(inputs, "at", inputs.titles.index(title)),
+    )
+    profile = form.choice("Profile", *choosing(show.choose_profile, lambda: show.profile.name))
     form.watch(
         lambda: shortened(show.profile.description, 200), partial(setattr, profile, "tooltip")
     )
     address = form.entry("Address", lambda: str(show.address), show.set_address)
-    return form.grid(("Profile", profile), ("Address", address))
+    device = form.entry("Device", lambda: inputs.chosen.device or "", show.set_address, "the usual")
+    remove = form.button("Remove", show.remove_tracker)
+    return form.column(
+        form.shown_if(lambda: inputs.titles[1:], form.grid(("Input", form.row(which, remove)))),
+        form.grid(("Profile", profile)),
+        form.shown_if(lambda: not show.profile.is_local, form.grid(("Address", address))),
+        form.shown_if(lambda: show.profile.is_local, form.grid(("Device", device))),
+        form.grid(("", form.choice(_ADD, *choosing(show.add_tracker, lambda: _ADD)))),
+        form.shown_if(heard, form.text(heard, MUTED)),
+    )
 
 
 def _hands(form: Form, show: Show, files: Files) -> Any:
@@ -91,7 +130,8 @@ def _hands(form: Form, show: Show, files: Files) -> Any:
             return show.bound().get(space, _FIRST if waits else _MOUSE)
 
         def options() -> list[str]:
-            heard = show.snapshot.readings if show.snapshot else ()
+            readings = show.snapshot.readings if show.snapshot else {}
+            heard = [name for name, each in readings.items() if "position" in each.sends]
             return list(dict.fromkeys([*heard, current(), _MOUSE]))
 
         def choose(name: str) -> None:
@@ -123,7 +163,7 @@ def _calibration(form: Form, show: Show, files: Files) -> Any:
 
     def note() -> str:
         return (
-            show.calibration_note if show.calibration else "None yet. Sweep reach is the quickest."
+            show.calibration_note if show.calibration else _UNCALIBRATED[show.profile.fit != "none"]
         )
 
     load = partial(files.choose_input, "Open a calibration", (".json",), show.load_calibration)
@@ -154,11 +194,20 @@ def guide_banner(form: Form, current: Callable[[], Show], font: int) -> Any:
     def read(name: str, default: object) -> Any:
         return getattr(current().guides.guide, name, default)
 
-    prompt = form.text(lambda: read("prompt", ""))
+    def cancel_all() -> None:
+        current().guides.cancel()
+        current().playbook.cancel()
+
+    prompt = form.text(lambda: current().prompt)
     prompt.font_id = font
-    cancel = form.button("Cancel", lambda: current().guides.cancel())
+    cancel = form.button("Cancel", cancel_all)
+    form.watch(
+        lambda: "Done" if current().playbook.teaching else "Cancel",
+        partial(setattr, cancel, "text"),
+    )
+    form.shown_if(lambda: current().guides.guide, bar)
     box = form.column(prompt, bar, form.row(None, cancel), margin=0.7)
     box.background_color = PANEL
     form.watch(lambda: round(read("progress", 0.0), 2), partial(setattr, bar, "value"))
-    form.watch(lambda: current().guides.guide is not None, partial(setattr, box, "visible"))
+    form.watch(lambda: bool(current().prompt), partial(setattr, box, "visible"))
     return box

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Generator
 
-from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.studio.show.show import Show
 from spatialkey.tracking.calibration.fitting import summary
+from spatialkey.tracking.devices import find_device
 from spatialkey.tracking.guides import Guide, HandBinding, Sweeping, Touching, display_volume
 
 Job = Generator[Guide, None, None]
@@ -23,7 +24,7 @@ def lead(show: Show, job: Callable[[Show], Job]) -> None:
 
 
 def binding(show: Show) -> Job:
-    yield (guide := HandBinding(show.profile, list(show.handles)))
+    yield (guide := HandBinding(list(show.handles)))
     show.bind({s: d for s, d in show.chosen().items() if s not in show.handles} | guide.hands)
     show.say(", ".join(f"{device} drives {space}" for space, device in guide.hands.items()) + ".")
 
@@ -49,6 +50,9 @@ def sweeping(show: Show) -> Job:
 
 
 def _hands(show: Show) -> dict[str, str]:
-    if not (hands := show.bound()):
-        raise SpatialkeyError("no hand is being tracked yet")
+    """Those of the chosen tracker."""
+    readings = show.snapshot.readings if show.snapshot else {}
+    ours = [name for name, reading in readings.items() if reading.source == show.inputs.at]
+    if not (hands := {s: d for s, d in show.bound().items() if find_device(d, ours)}):
+        raise SpatialkeyError(f"no hand of {quoted(show.profile.name)} is being tracked yet")
     return hands

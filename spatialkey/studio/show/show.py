@@ -1,8 +1,10 @@
 """The tracker, the streams and the layouts to switch among. Any of them needs the live loop."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.document.document import Document
@@ -20,9 +22,11 @@ from spatialkey.studio.audience.audience import Audience
 from spatialkey.studio.audience.settings import AudienceSettings
 from spatialkey.studio.show.dome import Dome
 from spatialkey.studio.show.guides import Guides
+from spatialkey.studio.show.inputs import ShowInputs
+from spatialkey.studio.show.playbook import Playbook
 from spatialkey.tracking.calibration.file import load_calibration, to_json
 from spatialkey.tracking.calibration.fitting import Calibration
-from spatialkey.tracking.network import LOOPBACK, Address, parse_address
+from spatialkey.tracking.network import Address
 from spatialkey.tracking.profile import Profile, load_profile, save_profile
 from spatialkey.tracking.streams.settings import Streams
 
@@ -31,8 +35,10 @@ class Show:
     """Outlasts a session, so that opening another file keeps the tracker's set-up.
 
     Attributes:
-        connected: whether the tracker is listened to. `streaming` is the same for the streams.
-        address: where to listen, or for VRPN where to connect.
+        connected: whether the trackers are listened to. `streaming` is the same for the streams.
+        performing: whether cues, loops or mapped keys have been used, which need the loop too.
+        file: the show file that it was opened from or saved to.
+        unconfirmed: whether that asks for something that the user has not yet allowed.
         hands: the devices that were chosen for spaces. With none, the first to turn up are taken.
         camera: the name of the audience's. It follows the loop's, if that is changed there.
         documents: the show's layouts, of which `document` is open.
@@ -44,10 +50,6 @@ class Show:
 
     document: Document
     say: Callable[[str], None]
-    profile: Profile
-    address: Address
-    hands: dict[str, str]
-    button: str
 
     def __init__(self) -> None:
         self.link: LiveLink | None = None
@@ -55,8 +57,11 @@ class Show:
         self.documents: list[Document] = []
         self.connected = self.streaming = self.over = False
         self.guides, self.dome = Guides(), Dome(self.documents)
-        self.calibration: Calibration | None = None
-        self.calibration_note = ""
+        self.inputs, self.playbook = ShowInputs(), Playbook(self._edit, self._ask)
+        self.hands, self.button = dict[str, str](), self.profile.button
+        self.performing = self.unconfirmed = False
+        self.file: Path | None = None
+        self._last_edit = self._takes_cued = 0
         self.streams, self.audience, self.camera = Streams(), Audience(self.documents), FULL.name
         self.wanted: Document | None = None
         self.last_bound: dict[str, str] = {}
@@ -64,15 +69,42 @@ class Show:
         self._told: dict[str, object] = {}
         self._last_told = 0
         self._opened: list[tuple[Actor, ...]] = []
-        self.take_profile(load_profile("osc"))
 
     def open(self, document: Document, say: Callable[[str], None]) -> None:
         self.document, self.say = document, say
         if document not in self.documents:
             self._end_loop()
             self.connected, self.documents[:] = False, [document]
+            self.performing, self.file, self.playbook.cues = False, None, ()
         elif self.transport:
             self.transport.piece = self.documents.index(document)
+
+    @property
+    def profile(self) -> Profile:
+        """The chosen tracker's, as are the address and the calibration."""
+        return self.inputs.chosen.profile
+
+    @property
+    def address(self) -> Address:
+        return self.inputs.chosen.address
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return self.inputs.chosen.calibration
+
+    @property
+    def calibration_note(self) -> str:
+        return self.inputs.notes[self.inputs.at]
+
+    @property
+    def local_settings(self) -> dict[str, dict[str, Any]]:
+        """By kind of device. They count from the next connection."""
+        return self.inputs.settings
+
+    @property
+    def prompt(self) -> str:
+        """What the performer is being asked to do."""
+        return self.guides.guide.prompt if self.guides.guide else self.playbook.prompt
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -100,30 +132,53 @@ class Show:
     def choose_profile(self, name: str | Path) -> None:
         profile = load_profile(name)
         self._end_loop()
-        self.take_profile(profile)
+        self.inputs.set_profile(profile)
+        if not self.inputs.titles[1:]:
+            self.hands, self.button, self.last_bound = {}, profile.button, {}
+        self.hands = {**profile.hands, **self.hands}
+
+    def add_tracker(self, name: str | Path) -> None:
+        self.inputs.add(profile := load_profile(name))
+        self._end_loop()
+        self.hands = {**profile.hands, **self.hands}
+
+    def remove_tracker(self) -> None:
+        self.inputs.remove()
+        self._end_loop()
 
     def set_address(self, text: str) -> None:
-        if (address := parse_address(text, self.profile.port)) != self.address:
+        """Or for one of this computer's own devices, which it is."""
+        before = self.inputs.chosen
+        self.inputs.set_place(text)
+        if self.inputs.chosen != before:
             self._end_loop()
-            self.address = address
 
     def toggle_connection(self) -> None:
         self._end_loop()
         self.connected = not self.connected
         self.streaming |= self.connected
 
-    def attach(self, link: LiveLink, picture: AudienceSettings | None = None) -> None:
-        """Take over a loop that the command line has started."""
+    def disconnect(self) -> None:
+        self.connected = self.streaming = self.performing = False
+        self._end_loop()
+
+    def attach(
+        self, link: LiveLink, picture: AudienceSettings | None = None, file: Path | None = None
+    ) -> None:
+        """Take over a loop that the command line has started, perhaps from a show `file`."""
         setup = link.setup
-        if setup.profile:
-            self.take_profile(setup.profile)
-            given = setup.connect if setup.profile.protocol == "vrpn" else link.listening
-            self.address = given or self.address
-            self.hands = dict(setup.hands)
-            self.button = setup.button
-            self.calibration, self.calibration_note = setup.calibration, "From a file."
+        if setup.trackers is not None:
+            self.inputs.take(
+                [
+                    replace(each, listen=link.ports.get(number, each.listen))
+                    for number, each in enumerate(setup.trackers)
+                ]
+            )
+            self.hands, self.button, self.last_bound = dict(setup.hands), setup.button, {}
             self.streams, self.camera = setup.streams, setup.camera
-            self.connected = self.streaming = True
+            self.playbook.mappings, self.playbook.cues = setup.mappings, tuple(setup.cues)
+            self.connected, self.streaming, self.performing = bool(setup.trackers), True, bool(file)
+            self.file, self.unconfirmed = file and file.absolute(), False
         else:
             self._commands = link.listening
         self.link, self.documents[:] = link, link.documents
@@ -134,16 +189,15 @@ class Show:
             self.audience.open(picture)
 
     def close(self) -> None:
-        self.connected = self.streaming = False
         self.audience.close()
-        self._end_loop()
+        self.disconnect()
 
     def tick(self) -> None:
         """Start or end the loop, as it is needed, and tell it where to send."""
         self.audience.tick(self.document)
         streams = self.streams if self.streaming else self.streams.silenced()
         is_watched = streams.has_receivers or self.dome.address or self.audience.shown
-        if not (self.connected or is_watched or self._commands):
+        if not (self.connected or is_watched or self._commands or self.performing):
             self._end_loop()
         elif self.link is None:
             self.link, self._told = LiveLink(self.documents, self._setup()), {}
@@ -159,6 +213,7 @@ class Show:
                 ("camera", (self.camera,)),
                 ("audience", (self.audience.address,)),
                 ("volumes", (self.dome.feed,)),
+                ("stock", self._stock()),
             ):
                 if self._told.get(topic) != news:
                     self._told[topic] = news
@@ -181,26 +236,40 @@ class Show:
                 self.say(f"{first[:1].upper()}{first[1:]}.")
             elif kind == "snapshot":
                 self.guides.feed(first)
-        self.last_bound |= self.bound()
         snapshot = self.transport.snapshot
+        self.playbook.follow(snapshot, is_current=snapshot.heard >= self._last_edit)
+        if (count := snapshot.take[0]) != self._takes_cued:
+            self._takes_cued = count
+            self.documents[snapshot.piece].look_at(take=snapshot.take[1])
+        self.last_bound |= self.bound()
         if snapshot.heard >= self._last_told and self._told.get("camera") == (self.camera,):
             self.camera, self._told["camera"] = snapshot.camera, (snapshot.camera,)
-        if self.documents[self.transport.snapshot.piece] is not self.document:
-            self.wanted = self.documents[self.transport.snapshot.piece]
+        if self.documents[snapshot.piece] is not self.document:
+            self.wanted = self.documents[snapshot.piece]
         return [message[1:] for message in news if message[0] == "drop"]
 
     def _setup(self) -> Setup:
-        piece, is_vrpn = self.documents.index(self.document), self.profile.protocol == "vrpn"
-        if not self.connected:
-            return Setup(None, self._commands, piece=piece)
-        listen, connect = (self._commands, self.address) if is_vrpn else (self.address, None)
         return Setup(
-            self.profile, listen, connect, self.chosen(), self.calibration, self.button, piece=piece
+            self.inputs.trackers if self.connected else (),
+            self._commands,
+            self.chosen(),
+            self.button,
+            piece=self.documents.index(self.document),
+            camera=self.camera,
+            mappings=self.playbook.mappings,
+            cues=self.playbook.cues,
         )
+
+    def _stock(self) -> tuple[object, ...]:
+        """What a cue may name."""
+        projects = [document.project for document in self.documents]
+        return [each.takes for each in projects], [c for p in projects for c in p.all_cameras]
 
     def _end_loop(self) -> None:
         """The next tick starts another, if it is needed."""
         self.guides.cancel()
+        self.playbook.stand_down()
+        self._last_edit = self._takes_cued = 0
         transport, link, self.transport, self.link = self.transport, self.link, None, None
         if transport:
             transport.close()
@@ -251,7 +320,8 @@ class Show:
 
     def bound(self) -> dict[str, str]:
         """The device for each space, whether it was chosen or just turned up."""
-        return self.chosen() or {s: hand.device for s, hand in self.reports.items() if hand.device}
+        here = {space: hand.device for space, hand in self.reports.items() if hand.device}
+        return here | self.chosen()
 
     def bind(self, hands: dict[str, str]) -> None:
         self.hands = hands
@@ -291,8 +361,9 @@ class Show:
     # Calibration and outputs
 
     def calibrate(self, calibration: Calibration | None, note: str = "") -> None:
-        self.calibration, self.calibration_note = calibration, note
-        self.do("calibrate", calibration and to_json(calibration))
+        self.inputs.change(calibration=calibration)
+        self.inputs.notes[self.inputs.at] = note
+        self.do("calibrate", calibration and to_json(calibration), self.inputs.at)
 
     def load_calibration(self, path: Path) -> None:
         self.calibrate(load_calibration(path), f"From {quoted(path.name)}.")
@@ -305,15 +376,24 @@ class Show:
         if self.link:
             self.link.send("do", *gesture)
 
+    def tell(self, kind: str, *words: object) -> None:
+        """To this computer's devices of that kind, while they are connected."""
+        if self.link:
+            self.link.send("tell", kind, *words)
+
+    def _edit(self, *gesture: object) -> None:
+        self.do(*gesture)
+        self._last_edit = self.link.sent if self.link else 0
+
+    def _ask(self, *gesture: object) -> None:
+        self.performing = True
+        if self.link is None:
+            self.link, self._told = LiveLink(self.documents, self._setup()), {}
+        self._edit(*gesture)
+
     def require_tracker(self) -> None:
         if not self.snapshot:
             raise SpatialkeyError("connect a tracker first, on the Tracker page")
-
-    def take_profile(self, profile: Profile) -> None:
-        self.profile, self.address = profile, Address(LOOPBACK, profile.port)
-        self.hands, self.button = dict(profile.hands), profile.button
-        self.last_bound = {}
-        self.calibration = None  # It was for another tracker's numbers.
 
 
 _handles = lru_cache(maxsize=8)(handles_of)

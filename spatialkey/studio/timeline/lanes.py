@@ -11,9 +11,11 @@ from spatialkey.base.step import STEP
 from spatialkey.document.edits.takes import LayerKey
 from spatialkey.motion.inputs import KEYS, Input, is_down
 from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.direct import DirectLayer
 from spatialkey.motion.layers.fading import FadingLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
+from spatialkey.motion.layers.recorded import RecordedLayer
 from spatialkey.motion.layers.travel import TravelLayer
 from spatialkey.motion.sound import Sound
 from spatialkey.motion.travel.footfalls import runs_of
@@ -139,7 +141,7 @@ class Lanes:
             board.text(x + 10, y, field[0].upper(), theme.TEXT, 11, 0.5)
         body = theme.mixed(theme.WELL, hue, 0.75 if selected else 0.5) if heard else theme.RULE
         start, end = layer.span
-        if isinstance(layer, CursorLayer | InputLayer):  # Beyond its bar, it holds.
+        if isinstance(layer, RecordedLayer | InputLayer):  # Beyond its bar, it holds.
             self.bar((layer.start or 0, layer.end or take.length), y - 1, y + 1, body)
         self.bar((start, end), y - 8, y + 8, body)
         editing = session.mode == "edit"
@@ -148,10 +150,13 @@ class Lanes:
             self._handles.paint(session, key, layer, title, y)
 
     def _content(self, layer: Layer, start: float, end: float, y: float, tint: theme.Rgb) -> None:
-        """How fast a cursor moves, how much a layer counts, or where feet and keys go down."""
+        """How fast a recording moves, how much a layer counts, or where feet and keys go down."""
         board, scale = self._board, self._scale
         left, right = max(scale.x(start), GUTTER) + 2, min(scale.x(end), board.width - EDGE) - 2
-        if isinstance(layer, CursorLayer) and len(xs := np.arange(left, right, 2)) > 2:
+        if (
+            isinstance(layer, CursorLayer | DirectLayer)
+            and len(xs := np.arange(left, right, 2)) > 2
+        ):
             rough = replace(layer, smoothing=0.0) if scale.step > _COARSE else layer
             before, after = (rough.along(scale.time(xs + side)) for side in (-8, 8))
             speeds = lengths(after - before)
@@ -183,6 +188,8 @@ def _word(event: Input) -> str:
 
 
 def _drives(key: LayerKey, layer: Layer) -> tuple[str, str]:
+    if isinstance(layer, DirectLayer):
+        return key[0], layer.part.name
     return key[0], layer.space.name if isinstance(layer, CursorLayer) else type(layer).__name__
 
 

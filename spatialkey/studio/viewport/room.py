@@ -15,31 +15,44 @@ from spatialkey.tracking.guides import Touching, display_volume
 
 _HUES = {"tracking": colours.GHOST, "lost": colours.RECORDING, "mouse": 0.5 * colours.CURSOR}
 _MARGIN, _HAND_RADIUS = 22, 16  # Pixels.
+_MOST_IDLE = 3  # Spaces in a row. With more, those that nothing drives are left out.
 
 
 def room_state(session: Session) -> object:
     """Changes when the room would look different, leaving aside the cursors."""
     guide, pixel = session.show.guides.guide, session.view.metres_per_pixel(session.view.distance)
-    return guide and guide.prompt, [
-        (_label(hand), hand.place is not None and np.round(hand.place / pixel).tolist())
-        for hand in session.show.reports.values()
-    ]
+    return (
+        guide and guide.prompt,
+        session.show.playbook.played,
+        [
+            (_label(hand), hand.place is not None and np.round(hand.place / pixel).tolist())
+            for hand in session.show.reports.values()
+        ],
+    )
 
 
 def draw_room(strokes: Strokes, session: Session) -> list[Caption]:
     captions = _volume(strokes, session) if session.page == "tracker" and session.layout else []
     if isinstance(guide := session.show.guides.guide, Touching):
         return captions + _corners(strokes, session, guide)
-    if not session.show.reports:
+    played, reports, view = session.show.playbook.played, session.show.reports, session.view
+    labels = {space: _label(hand) for space, hand in reports.items()}
+    if len(labels) > _MOST_IDLE:
+        labels = {s: label for s, label in labels.items() if reports[s].device or s in played}
+    labels |= {space: shortened(state) for space, state in played.items()}
+    for index, (space, label) in enumerate(labels.items()):
+        state = "tracking" if space in played else reports[space].state
+        # Rates and states keep still at the foot of the picture, where a glance finds them.
+        row, column = divmod(index, _MOST_IDLE)
+        across = (column + 0.5) / min(len(labels), _MOST_IDLE)
+        foot = np.array([view.width * across, view.height - (1.6 + row) * _MARGIN])
+        hue = _HUES.get(state, colours.SELECTED)
+        captions.append(Caption(f"{shortened(space, 16)}:  {label}", foot, hue, 30, 70))
+    if not reports:
         return captions
     name, handles = session.document.state.actor, session.show.handles
     cursors = {n: session.cursors.get(h.key[1]) for n, h in handles.items() if h.key[0] == name}
-    reports, view = session.show.reports, session.view
-    for index, (space, hand) in enumerate(reports.items()):
-        hue = _HUES.get(hand.state, colours.SELECTED)
-        # Rates and states keep still at the foot of the picture, where a glance finds them.
-        foot = np.array([view.width * (index + 0.5) / len(reports), view.height - 1.6 * _MARGIN])
-        captions.append(Caption(f"{shortened(space, 16)}:  {_label(hand)}", foot, hue, 30, 70))
+    for space, hand in reports.items():
         if hand.place is not None and (cursor := cursors.get(space)) is not None:
             captions.append(_hand(strokes, session, hand, hand.place, cursor))
     return captions

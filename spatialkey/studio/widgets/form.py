@@ -169,6 +169,34 @@ class Form:
         self.watch(rows, listed.set_items)
         return self._finish(name, listed, "", None)
 
+    def listing(
+        self,
+        name: str,
+        rows: Callable[[], Sequence[str]],
+        selected: Callable[[], int],
+        write: Callable[[int], object],
+        height: int = 6,
+    ) -> Any:
+        """A list that scrolls. `write` is given the number of a row that is clicked."""
+        listed = gui.ListView()
+        listed.set_max_visible_items(height)
+
+        def show(state: tuple[tuple[str, ...], int]) -> None:
+            # Rows that read alike would be one to the toolkit, and it fits itself to their count.
+            texts = [*(shortened(row, 44) for row in state[0]), *[""] * (height - len(state[0]))]
+            listed.set_items([f"{t.replace('##', '# #')}##{n}" for n, t in enumerate(texts)])
+            listed.selected_index = state[1]
+
+        def clicked(row: int) -> None:
+            if 0 <= row < len(rows()):
+                write(row)
+
+        listed.set_on_selection_changed(
+            lambda *_: self.later(partial(clicked, listed.selected_index))
+        )
+        self.watch(lambda: (tuple(rows()), selected()), show)
+        return self._finish(name, listed, "", None)
+
     def slider(
         self,
         name: str,

@@ -1,7 +1,7 @@
 """OSC datagrams in and out.
 
-python-osc reads and builds single messages. Bundles are split here, because its own splitting
-loops for ever on a negative size and recurses without limit, and it reads a missing float as 0.
+python-osc builds messages. They are read here, because it loops for ever on a negative size,
+recurses without limit, reads a missing float as 0, and lacks some of the types.
 """
 
 import re
@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from pythonosc.osc_message import OscMessage, ParseError
 from pythonosc.osc_message_builder import OscMessageBuilder
 
 from spatialkey.base.arrays import Floats
@@ -19,7 +18,10 @@ from spatialkey.tracking.events import Malformed
 BUNDLE = b"#bundle\0"
 _IMMEDIATELY = 1
 _DEEPEST = 8
-_WIDTHS = dict.fromkeys(b"ifrm", 4) | dict.fromkeys(b"hdt", 8) | dict.fromkeys(b"TFN", 0)
+# By type tag: how `struct` reads it, or else the value that it stands for.
+_CODES = {"i": "i", "f": "f", "h": "q", "d": "d", "r": "I", "t": "8s", "m": "4s", "c": "3xc"}
+_PACKED = {tag: struct.Struct(f">{code}") for tag, code in _CODES.items()}
+_CONSTANTS = {"T": True, "F": False, "N": None}
 _SIZE = struct.Struct(">i")
 _DATAGRAM = 1200  # Bytes that cross any network in one piece.
 _LARGEST_FLOAT = 3e38
@@ -33,12 +35,37 @@ class Message(NamedTuple):
     data: bytes
     stamp: float | None
 
+    @property
+    def tags(self) -> str:
+        return self.data[_after_string(self.data, 0) + 1 :].partition(b"\0")[0].decode("latin-1")
+
     def arguments(self) -> list[Any]:
-        _check_length(self.data)
+        """An array's are in line with the others, and an impulse is left out."""
+        data, at, values = self.data, _after_string(self.data, 0), list[Any]()
+        if at >= len(data):
+            return values
+        tags, at = self.tags, _after_string(data, at)
         try:
-            return OscMessage(self.data).params
-        except (ParseError, ValueError, OverflowError) as error:
-            raise Malformed(str(error)) from None
+            for tag in tags:
+                if packed := _PACKED.get(tag):
+                    values += packed.unpack_from(data, at)
+                    at += packed.size
+                elif tag in "sS":
+                    start, at = at, _after_string(data, at)
+                    values.append(data[start:at].partition(b"\0")[0].decode())
+                elif tag == "b":
+                    size = int.from_bytes(data[at : at + 4])
+                    values.append(data[at + 4 : at + 4 + size])
+                    at += 4 + (size + 3) // 4 * 4
+                elif tag in _CONSTANTS:
+                    values.append(_CONSTANTS[tag])
+                elif tag not in "I[]":
+                    raise Malformed("an argument is of an unknown type")
+        except (struct.error, UnicodeDecodeError):
+            raise Malformed("an argument is missing, or is not UTF-8") from None
+        if at > len(data):
+            raise Malformed("an argument is missing")
+        return values
 
 
 def messages(data: bytes, stamp: float | None = None, depth: int = 0) -> list[Message]:
@@ -68,23 +95,6 @@ def _after_string(data: bytes, start: int) -> int:
     if (end := data.find(0, start)) < 0:
         raise Malformed("a string has no end")
     return end // 4 * 4 + 4
-
-
-def _check_length(data: bytes) -> None:
-    start = at = _after_string(data, 0)
-    if start < len(data):
-        at = _after_string(data, start)
-        for tag in data[start + 1 : data.find(0, start)]:
-            if tag in _WIDTHS:
-                at += _WIDTHS[tag]
-            elif tag == ord("s"):
-                at = _after_string(data, at)
-            elif tag == ord("b"):
-                at += 4 + (int.from_bytes(data[at : at + 4]) + 3) // 4 * 4
-            else:
-                raise Malformed("an argument is of an unknown type")
-    if at > len(data):
-        raise Malformed("an argument is missing")
 
 
 def message(address: str, *arguments: str | int | float) -> bytes:

@@ -64,8 +64,8 @@ class VrpnReader:
         if device is None:
             return []
         if what == _POSITION:
-            sensor, _, x, y, z, *_ = _POSE.unpack_from(body)
-            return [Sample(f"{device}/{sensor}" if sensor else device, (x, y, z))]
+            sensor, _, x, y, z, *turn = _POSE.unpack_from(body)
+            return [Sample(f"{device}/{sensor}" if sensor else device, (x, y, z), None, turn)]
         if what == _CHANGE:
             return self._button(device, *_PAIR.unpack_from(body))
         if what == _STATES:

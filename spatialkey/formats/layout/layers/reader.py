@@ -12,10 +12,12 @@ from spatialkey.character.ik.reaching import legs_that_reach
 from spatialkey.character.pose import CHANNELS, stack
 from spatialkey.control.layout import CORRECTIONS, Layout
 from spatialkey.formats.layout.inputs import read_log
+from spatialkey.formats.layout.layers.direct import DIRECT_KEYS, read_direct
 from spatialkey.formats.layout.rig.aside import Aside
 from spatialkey.formats.layout.spaces import SpaceReader, read_curve, read_rotation, read_switches
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer, Nudge
+from spatialkey.motion.layers.direct import DirectLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.pin import PinLayer
@@ -36,6 +38,7 @@ _KINDS = {
     "correction": ("correction", "held", "fade", *_SPAN),
     "pin": ("rotation", "pin", "prop", "fade", *_SPAN),
     "walk": ("walk", "swing", "timing"),
+    "direct": (*DIRECT_KEYS, *_SPAN, "smoothing", "timing"),
     "cursor": ("cursor", "space", "source", *_SPAN, *_EDITS, *CORRECTIONS),
 }
 
@@ -57,6 +60,7 @@ def read_layers(holder: Fields, reader: SpaceReader, actor: Actor) -> tuple[Laye
                 continue
             actor.require_layout()
             read = {"correction": _read_correction, "pin": _read_pin, "walk": _read_travel}
+            read["direct"] = _read_direct
             layers.append(read.get(kind, _read_cursor)(fields, common, reader, layers))
     return tuple(layers)
 
@@ -65,7 +69,7 @@ def _kind(item: object, actor: Actor) -> str:
     marks = Fields(item, [keys[0] for keys in _KINDS.values()])
     if "inputs" in marks and not actor.only_blends:
         return "inputs"
-    others = ("cursor", "correction", "pin", "walk")
+    others = ("cursor", "correction", "pin", "walk", "direct")
     return next((kind for kind in others if _KINDS[kind][0] in marks), "cursor")
 
 
@@ -100,6 +104,18 @@ def _read_pin(
     given = _fading(fields, {**common, "extra": aside.extra})
     prop = fields.get("prop", str, "") or None
     return PinLayer(joint=joint, point=point, rotation=rotation, prop=prop, **given)
+
+
+def _read_direct(
+    fields: Fields, common: Mapping[str, Any], reader: SpaceReader, earlier: Sequence[Layer]
+) -> Layer:
+    aside, character = Aside(fields, reader.refit), reader.character
+    before = sum(each.curve.values.size for each in earlier if isinstance(each, DirectLayer))
+    part, curve = read_direct(fields, aside, character, before)
+    given = {**common, "extra": aside.extra, "smoothing": fields.get("smoothing", float, 0.0)}
+    return DirectLayer(
+        character=character, part=part, curve=curve, timing=_read_timing(fields), **given
+    )
 
 
 def _read_travel(

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from spatialkey.base.errors import located
+from spatialkey.base.limits import at_most
 from spatialkey.character.pose import unstack
 from spatialkey.control.layout import CORRECTIONS
 from spatialkey.formats.layout.inputs import log_rows
+from spatialkey.formats.layout.layers.direct import MOST_VALUES, direct_json
 from spatialkey.formats.layout.space_writer import (
     Json,
     curve_rows,
@@ -16,6 +19,7 @@ from spatialkey.formats.layout.space_writer import (
 )
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.direct import DirectLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.pin import PinLayer
@@ -26,6 +30,9 @@ from spatialkey.motion.travel.walk import Walk
 def layers_json(layers: Sequence[Layer]) -> list[Json]:
     """Layers that were split or copied from one recording, or one walk, share it."""
     sources: dict[object, str] = {}
+    recorded = sum(each.curve.values.size for each in layers if isinstance(each, DirectLayer))
+    with located("this could not be opened again"):
+        at_most(recorded, MOST_VALUES, "recorded values in one take")
     return [
         json_object(
             layer.extra,
@@ -50,6 +57,9 @@ def _content(layer: Layer, sources: dict[object, str]) -> Json:
     span = {"start": layer.start, "end": layer.end}
     if isinstance(layer, InputLayer):
         return span | {"stop": layer.stop, "inputs": log_rows(layer.log)}
+    if isinstance(layer, DirectLayer):
+        timing = layer.timing and curve_rows(layer.timing)
+        return span | {"smoothing": layer.smoothing or None, "timing": timing} | direct_json(layer)
     if isinstance(layer, CorrectionLayer):
         pose = pose_json(layer.character, layer.pose)
         return span | {"fade": layer.fade, "held": list(layer.held) or None, "correction": pose}

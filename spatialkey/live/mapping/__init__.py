@@ -1,0 +1,1 @@
+"""Mappings: which control drives what, and learning that from what the performer does."""

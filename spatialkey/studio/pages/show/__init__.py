@@ -1,0 +1,1 @@
+"""The panel's page for a show's mappings and cues."""
