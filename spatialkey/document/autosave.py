@@ -10,10 +10,10 @@ from typing import get_args
 from filelock import FileLock, Timeout
 
 from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.state import state_folder
 from spatialkey.base.typed_json import Fields
 from spatialkey.document.document import Document
 from spatialkey.document.edits.staging import renamed_actor
-from spatialkey.document.memory import state_folder
 from spatialkey.document.opening import open_project
 from spatialkey.document.saving import save_project
 from spatialkey.formats.kinds import FileKind, kind_of

@@ -3,7 +3,6 @@
 import ipaddress
 import json
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,18 +10,13 @@ from typing import Any
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.files import decode_text, is_remote, read_bytes, write_atomically
 from spatialkey.base.json_text import parse_json
+from spatialkey.base.state import state_folder
 from spatialkey.base.typed_json import Fields, expect
 
 FORMAT, VERSION = "spatialkey-memory", 1
 
 _MOST_RECENT = 8
 _LARGEST = 4 << 20
-
-
-def state_folder() -> Path:
-    """Where the program keeps files of its own accord."""
-    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_STATE_HOME")
-    return Path(base or Path.home() / ".local" / "state") / "spatialkey"
 
 
 def _file(topic: str) -> Path:

@@ -175,7 +175,7 @@ class LiveHands:
                 profile, self._seen_at[space] = self._devices.profile(name), now
                 if space in self._unplaced or (layout is None and space not in self._middles):
                     self._unplaced.discard(space)
-                    manipulator.reset(self._placing(space, name, metres))
+                    manipulator.place_by(*self._placing(space, name, metres))
                 manipulator.sense(metres, profile, self._devices.known[name].breaks, STEP)
             if not self.panicked and space not in self._grabs:
                 manipulator.follow()
@@ -270,14 +270,14 @@ class LiveHands:
     def _source(self, name: str) -> int:
         return self._devices.known[name].source or 0
 
-    def _placing(self, space: str, name: str, metres: Floats) -> Placing:
+    def _placing(self, space: str, name: str, metres: Floats) -> tuple[Placing, Placing | None]:
         profile, handle = self._devices.profile(name), self.handles[space]
         calibration, matrix = self.calibrations.get(self._source(name)), affine(np.eye(3))
         if handle.layout is None:
             self._middles.setdefault(space, metres)
         if calibration is None and profile.fit != "none":
             reach = self._reaches.setdefault(name, DeviceReach(profile.fit, metres))
-            return partial(reach.place, self.boxes[space])
+            return partial(reach.place, self.boxes[space]), self.boxes[space].nearest
         swept = space
         if calibration is not None:
             if space in calibration.spaces:
@@ -289,4 +289,4 @@ class LiveHands:
         if space in self._middles and not (calibration and swept in calibration.spaces):
             axes = matrix[:3, :3] / np.cbrt(abs(np.linalg.det(matrix))) / _PAD_REACH
             matrix = affine(axes, -axes @ self._middles[space])
-        return lambda place: matrix[:3, :3] @ place + matrix[:3, 3]
+        return lambda place: matrix[:3, :3] @ place + matrix[:3, 3], None

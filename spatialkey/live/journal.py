@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from spatialkey.base.state import state_folder
 from spatialkey.base.step import STEP
 from spatialkey.base.tables import text_cell
-from spatialkey.document.memory import state_folder
 from spatialkey.stage.recording import CursorKey, Entry, Recording
 from spatialkey.stage.take import Take
 from spatialkey.tracking.appender import Appender

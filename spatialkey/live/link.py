@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.state import state_folder
 from spatialkey.document.document import Document
-from spatialkey.document.memory import state_folder
 from spatialkey.live.journal import Unexported
 from spatialkey.live.process import serve
 from spatialkey.live.setup import Piece, Setup

@@ -31,6 +31,9 @@ class SpaceBox:
         """(3,) on the stage, for 0 to 1 to the right, up and towards the eye."""
         return (self._low + shares * self._size) @ self._axes
 
+    def nearest(self, place: Floats) -> Floats:
+        return self.place(self.shares(place).clip(0, 1))
+
     def shares(self, place: Floats) -> Floats:
         return (self._axes @ place - self._low) / np.maximum(self._size, 1e-9)
 

@@ -25,6 +25,7 @@ class Manipulator:
         self.clutched = False
         self._goal = cursor
         self._to_space: Placing = np.copy
+        self._within: Placing | None = None
         self._filter: OneEuro | None = None
         self._gap, self._shift = Gap(), np.zeros(3)
         self._breaks = 0
@@ -34,10 +35,14 @@ class Manipulator:
     def tracked(self) -> bool:
         return self._filter is not None
 
-    def reset(self, to_space: Placing | None = None) -> None:
-        """Undo what the clutch has shifted, and perhaps take up another calibration."""
+    def reset(self) -> None:
+        """Undo what the clutch has shifted."""
         self._shift, self._following = np.zeros(3), False
-        self._to_space = to_space or self._to_space
+
+    def place_by(self, to_space: Placing, within: Placing | None = None) -> None:
+        """`within` gives the nearest place that the clutch may shift the cursor to."""
+        self.reset()
+        self._to_space, self._within = to_space, within
 
     def lose(self) -> None:
         self._filter = None
@@ -53,6 +58,8 @@ class Manipulator:
         """Go with the hand. A lost one holds its place; on its return, the gap fades."""
         if not self.tracked or self.hand is None:
             return
+        if self._within and self._shift.any():  # As a mouse does at the edge of its screen.
+            self._shift = self._within(self.hand + self._shift) - self.hand
         if self.clutched:
             self._shift = self._goal - self.hand
         elif self._following:

@@ -112,6 +112,18 @@ def test_a_bare_hand_covers_its_space_from_wherever_it_came_in():
         assert last[0] == pytest.approx(wanted, abs=0.01)
 
 
+def test_a_pinch_cannot_leave_the_cursor_outside_its_space():
+    rig = Rig("dancer", profile="webcam")
+    xs = rig.project.layout.space().positions[:, 0]
+    rig.run(0.5, local("cursor/left hand", 0.0, 0.0, 0.0))
+    for x, pinch in ((-0.12, 1), (0.12, 0)):
+        rig.feed(local("button/left hand", pinch))
+        last = rig.run(1.5, local("cursor/left hand", x, 0.0, 0.0))[-1]
+    assert last[0] == pytest.approx(xs.max(), abs=0.01)
+    last = rig.run(1.5, local("cursor/left hand", -0.12, 0.0, 0.0))[-1]
+    assert last[0] == pytest.approx(xs.min(), abs=0.01)
+
+
 def test_the_voice_has_the_speech_space_and_hands_take_the_others():
     rig = Rig("face", also=["microphone"])
     for viseme, name in (("aa", "aa"), ("pp", "mbp"), ("rest", "rest")):

@@ -82,3 +82,14 @@ def test_what_is_missing_is_said_with_where_to_get_it(video, monkeypatch, tmp_pa
     (tmp_path / "hands.task").write_text("a web page")
     with pytest.raises(SpatialkeyError, match="not a model of the hands"):
         Webcam(video, {})
+
+
+def test_one_open_hand_never_changes_sides_or_pinches_as_it_turns_over(video):
+    import cv2
+
+    capture, heard = cv2.VideoCapture(video), []
+    with closing(Webcam(video, {"face": False})) as webcam:
+        for _ in range(30):
+            picture = cv2.resize(capture.read()[1], (640, 360))[..., ::-1]
+            heard += decoded(webcam.seen(picture))
+    assert len(heard) > 20 and {each[0] for each in heard} == {"cursor/right hand"}

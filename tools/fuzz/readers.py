@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spatialkey.formats.transcript import read_transcript
 from spatialkey.motion.speech.pronouncing import words_in
 from spatialkey.tracking import livelink, vicon
+from spatialkey.tracking.local.voice_file import read_voice
 from spatialkey.tracking.osc.packets import bundle, message
 from spatialkey.tracking.vrpn import messages as vrpn
 from tools.fuzz import mutations as m
@@ -15,7 +16,7 @@ from tools.fuzz import shows, uses
 
 # Their files are copied into one scratch folder, so that each finds those that it names.
 _STORED = Path(__file__).parents[2] / "tests" / "stored"
-FOLDERS = (Path(__file__).parent / "seeds", _STORED / "1", _STORED / "show-1")
+FOLDERS = (Path(__file__).parent / "seeds", _STORED / "1", _STORED / "show-1", _STORED / "voice-1")
 
 
 class Reader(NamedTuple):
@@ -118,6 +119,7 @@ READERS = {
     "show file": Reader("show.json", shows.show, m.json_tree, 20),
     "show log": Reader("mixed.log", shows.log, m.json_lines, 10),
     "tracked take": Reader("tracked.json", uses.layout, m.json_tree, 6),
+    "voice": Reader("voice.json", read_voice, m.json_tree, 15),
     "cast-osc": Reader(bundle(_CAST), uses.cast_packet, m.osc_arguments, 5),
     "set-up": Reader("spatialkey/memory/tracker.json", uses.memory, m.json_tree, 20),
     "show": Reader("spatialkey/memory/show.json", uses.memory, m.json_tree, 8),

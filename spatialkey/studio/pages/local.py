@@ -76,7 +76,7 @@ def _webcam(form: Form, show: Show, files: Files, latest: Callable[[], bytes]) -
             shown = ImageOps.pad(Image.open(io.BytesIO(jpeg)), size, color=theme.WELL)
         picture.update_image(open3d.geometry.Image(np.array(shown)))
 
-    def model(part: str) -> Any:
+    def model(part: str) -> tuple[Any, Any]:
         def keep(file: Path) -> None:
             models.models_folder().mkdir(parents=True, exist_ok=True)
             write_atomically(models.kept_as(part), read_bytes(file, _LARGEST_MODEL))
@@ -102,17 +102,14 @@ def _webcam(form: Form, show: Show, files: Files, latest: Callable[[], bytes]) -
             return bool(show.local_settings.get("webcam", {}).get(part, True))
 
         check = form.check(part.title(), on, turn, "It counts from the next connection")
-        missing = form.shown_if(
-            lambda: not models.model_file(part), form.button(f"Get the {part} model...", ask)
-        )
-        return form.left(check, missing)
+        get = form.left(form.button(f"Get the {part} model...", ask))
+        return check, form.shown_if(lambda: not models.model_file(part), get)
 
     form.watch(latest, paint)
     tip = "Take the way that you are looking now as straight ahead"
     ahead = form.button("Face ahead", partial(show.tell, "webcam", "ahead"), tip, enabled=latest)
-    return form.column(
-        form.shown_if(latest, form.left(picture)), *map(model, models.PARTS), form.left(ahead)
-    )
+    checks, gets = zip(*map(model, models.PARTS), strict=True)
+    return form.column(form.shown_if(latest, form.left(picture)), form.left(*checks, ahead), *gets)
 
 
 def _copy(show: Show, address: str) -> None:

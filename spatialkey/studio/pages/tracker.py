@@ -10,6 +10,7 @@ from open3d.visualization import gui
 from spatialkey.base.bundled import bundled
 from spatialkey.live.mapping.controls import KEYBOARD
 from spatialkey.studio.files import Files
+from spatialkey.studio.pages.local import local_section
 from spatialkey.studio.session import Session
 from spatialkey.studio.show import calibrating
 from spatialkey.studio.show.show import Show
@@ -19,6 +20,7 @@ from spatialkey.tracking.calibration.file import save_calibration
 from spatialkey.tracking.profile import BUTTON_ACTIONS
 
 _FROM_FILE, _MOUSE, _FIRST = "From a file...", "the mouse", "first to turn up"
+_COMMON = ("webcam", "microphone", "gamepad", "midi", "livelink", "phone", "osc")
 _ADD, _MOST_HEARD = "Add an input", 4
 _UNCALIBRATED = "None yet. Sweep reach is the quickest.", "None is needed: it fits itself."
 _TIPS = {
@@ -27,7 +29,7 @@ _TIPS = {
     "Button": "clutch: move the hand without the cursor (C)\ndrop: add a target at the hand (T)"
     "\ngrab: pull the nearest body part (B)",
     "Add an input": "Any number may be connected at once",
-    "Remove": "Take this input out of the show",
+    "Remove this": "Take this input out of the show",
     "Device": "Part of its name, a camera's number, or a video or sound file in its place",
     "Panic": "Ease to rest, or resume (P)",
     "Bind by moving": "Move each hand in turn",
@@ -70,9 +72,7 @@ def tracker_page(form: Form, session: Session, files: Files) -> Any:
 
 
 def _tracker(form: Form, show: Show, files: Files) -> Any:
-    names = list(bundled("trackers"))
-
-    inputs = show.inputs
+    names, inputs = list(dict.fromkeys([*_COMMON, *bundled("trackers")])), show.inputs
 
     def choosing(use: Callable[[str | Path], None], current: Callable[[], str]) -> Any:
         def choose(name: str) -> None:
@@ -111,13 +111,15 @@ def _tracker(form: Form, show: Show, files: Files) -> Any:
     )
     address = form.entry("Address", lambda: str(show.address), show.set_address)
     device = form.entry("Device", lambda: inputs.chosen.device or "", show.set_address, "the usual")
-    remove = form.button("Remove", show.remove_tracker)
+    add = form.choice(_ADD, *choosing(show.add_tracker, lambda: _ADD))
+    remove = form.button("Remove this", show.remove_tracker, enabled=lambda: inputs.titles[1:])
     return form.column(
-        form.shown_if(lambda: inputs.titles[1:], form.grid(("Input", form.row(which, remove)))),
+        form.shown_if(lambda: inputs.titles[1:], form.grid(("Input", which))),
         form.grid(("Profile", profile)),
         form.shown_if(lambda: not show.profile.is_local, form.grid(("Address", address))),
         form.shown_if(lambda: show.profile.is_local, form.grid(("Device", device))),
-        form.grid(("", form.choice(_ADD, *choosing(show.add_tracker, lambda: _ADD)))),
+        form.row(add, remove),
+        local_section(form, show, files),
         form.shown_if(heard, form.text(heard, MUTED)),
     )
 
@@ -127,7 +129,8 @@ def _hands(form: Form, show: Show, files: Files) -> Any:
         def current() -> str:
             hand = show.reports.get(space)
             waits = hand.state == "waiting" if hand else not show.chosen()
-            return show.bound().get(space, _FIRST if waits else _MOUSE)
+            otherwise = show.playbook.played.get(space, _FIRST if waits else _MOUSE)
+            return show.bound().get(space, otherwise)
 
         def options() -> list[str]:
             readings = show.snapshot.readings if show.snapshot else {}
@@ -135,7 +138,7 @@ def _hands(form: Form, show: Show, files: Files) -> Any:
             return list(dict.fromkeys([*heard, current(), _MOUSE]))
 
         def choose(name: str) -> None:
-            if name != _FIRST:
+            if name not in (_FIRST, show.playbook.played.get(space)):
                 show.choose_device(space, None if name == _MOUSE else name)
 
         return space, form.choice(f"Hand {space}", options, current, choose, "What drives it")

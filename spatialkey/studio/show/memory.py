@@ -6,9 +6,10 @@ from typing import Any
 
 from spatialkey.base.bundled import bundled
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.state import state_folder
 from spatialkey.base.typed_json import Fields
 from spatialkey.document.document import Document
-from spatialkey.document.memory import recall, remember, state_folder
+from spatialkey.document.memory import recall, remember
 from spatialkey.live.cues import Cue, cues_json, read_cues
 from spatialkey.live.show_file import PLAN_KEYS, ShowPlan, plan_json, read_plan
 from spatialkey.stage.cameras import FULL

@@ -118,5 +118,6 @@ def _label(hand: HandReport) -> str:
         return "the mouse" if hand.state == "mouse" else "waiting for a hand"
     if hand.state == "waiting":
         return f"waiting for {shortened(hand.device)}"
-    state = "LOST, holding its place" if hand.state == "lost" else hand.state
-    return f"{shortened(hand.device)}, {hand.rate:.0f} Hz, {state}"
+    if hand.state == "lost":
+        return f"{shortened(hand.device)} LOST, holding"
+    return f"{shortened(hand.device)}, {hand.rate:.0f} Hz, {hand.state}"

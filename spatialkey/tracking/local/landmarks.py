@@ -1,6 +1,7 @@
 """From a hand's landmarks in a mirrored picture to where it is, and whether it pinches."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ _AT_EASE = 0.5  # Metres from the camera, at which a hand's depth is 0.
 _PALM, _THUMB, _INDEX = [0, 1, 5, 9, 13, 17], 4, 8
 # Shares of the palm's length, between the tips: nearer is a pinch, and further is none.
 _PINCHED, _APART = 0.35, 0.55
+_LEAP = 2.0  # Palms, that a hand may move from one picture to the next.
+SIDES = ("left hand", "right hand")
 
 
 class SeenHand(NamedTuple):
@@ -41,3 +44,21 @@ class SeenHand(NamedTuple):
             self.shape[9] - self.shape[0]
         )
         return bool(gap < (_APART if did else _PINCHED))
+
+
+def named_hands(
+    hands: Sequence[SeenHand], guesses: Sequence[str], before: Mapping[str, SeenHand]
+) -> dict[str, SeenHand]:
+    """One that is where a hand has just been is that hand, as the guess of its side flickers.
+
+    Two that would have one name go by their places in the mirror.
+    """
+    names = []
+    for hand, guess in zip(hands, guesses, strict=True):
+        leaps = {name: lengths(hand.pixels[0] - old.pixels[0]) for name, old in before.items()}
+        palm = np.ptp(hand.pixels[_PALM], axis=0).max()
+        near = (name for name in leaps if leaps[name] < _LEAP * palm)
+        names.append(min(near, key=leaps.__getitem__, default=guess))
+    if len(hands) > len(set(names)):
+        hands, names = sorted(hands, key=lambda hand: hand.pixels[0, 0]), list(SIDES)
+    return dict(zip(names, hands, strict=True))

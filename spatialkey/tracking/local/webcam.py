@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,13 @@ from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.tracking.local.device import LocalDevice, news
-from spatialkey.tracking.local.landmarks import SeenHand
+from spatialkey.tracking.local.landmarks import SIDES, SeenHand, named_hands
 from spatialkey.tracking.local.models import PARTS, address_of, model_file, models_folder
 
 FACE = "face"
 _WIDTH, _PREVIEW = 640, (224, 168)  # Pixels.
 _GONE = 0.15  # Seconds unseen, after which a hand or the face is lost.
+_PINCH_PICTURES = 3  # In a row, as fingers that hang loose can look pinched for a moment.
 _MARK, _PINCH = (107, 219, 148), (255, 184, 102)
 Picture = NDArray[np.uint8]
 
@@ -49,13 +51,16 @@ class Webcam(LocalDevice):
         self._start, self._frame, self._stamp = time.monotonic(), 0, 0
         self._seen_at: dict[str, float] = {}
         self._ahead: Floats | None = None
-        self._pinching: dict[str, bool] = {}
+        self._hands: dict[str, SeenHand] = {}
+        self._pinched = Counter[str]()
 
     def poll(self) -> list[bytes]:
         picture, now = self._next(), time.monotonic()
         messages, self._said = self._said + (self.seen(picture) if picture is not None else []), []
         for name in [name for name in self.names if now - self._seen_at[name] > _GONE]:
-            messages += [self.about("button", name, 0)] * self._pinching.pop(name, False)
+            self._hands.pop(name, None)
+            if self._pinched.pop(name, 0) >= _PINCH_PICTURES:
+                messages.append(self.about("button", name, 0))
             messages.append(self.lost(name))
         return messages
 
@@ -67,13 +72,16 @@ class Webcam(LocalDevice):
             part: each.detect_for_video(image, self._stamp) for part, each in self._finders.items()
         }
         messages, marks, size = [], [], np.array(picture.shape[1::-1])
-        for name, hand in _hands(found["hands"], size).items() if "hands" in found else ():
+        hands = _hands(found["hands"], size, self._hands) if "hands" in found else {}
+        self._hands |= hands
+        for name, hand in hands.items():
             messages.append(self.about("cursor", name, *hand.place(size.max()).tolist()))
-            did = self._pinching.get(name, False)
-            self._pinching[name], self._seen_at[name] = hand.pinches(did), time.monotonic()
-            if self._pinching[name] != did:
-                messages.append(self.about("button", name, int(not did)))
-            marks.append((hand.pixels / size + 0.5, _PINCH if self._pinching[name] else _MARK))
+            did = self._pinched[name] >= _PINCH_PICTURES
+            self._pinched[name] = self._pinched[name] + 1 if hand.pinches(did) else 0
+            if (does := self._pinched[name] >= _PINCH_PICTURES) != did:
+                messages.append(self.about("button", name, int(does)))
+            self._seen_at[name] = time.monotonic()
+            marks.append((hand.pixels / size + 0.5, _PINCH if does else _MARK))
         if FACE in found and (face := found[FACE]).face_landmarks:
             turn = quaternions.from_matrix(face.facial_transformation_matrixes[0][:3, :3])
             # A camera is seldom level with the eyes, so it turns from how it is first seen.
@@ -168,8 +176,8 @@ class Webcam(LocalDevice):
         return cv2.imencode(".jpg", small[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 60])[1].tobytes()
 
 
-def _hands(found: Any, size: Any) -> dict[str, SeenHand]:
-    """By the performer's own sides. Of two, the one on the left of the mirror is the left."""
+def _hands(found: Any, size: Any, before: Mapping[str, SeenHand]) -> dict[str, SeenHand]:
+    """By the performer's own sides."""
     hands = [
         SeenHand(
             (np.array([(p.x, p.y) for p in flat]) - 0.5) * size,
@@ -178,12 +186,5 @@ def _hands(found: Any, size: Any) -> dict[str, SeenHand]:
         for flat, solid in zip(found.hand_landmarks, found.hand_world_landmarks, strict=True)
     ]
     # A mirror shows a right hand as a left one.
-    names = [
-        "right hand" if e[0].category_name == "Left" else "left hand" for e in found.handedness
-    ]
-    if len(hands) > len(set(names)):
-        hands, names = (
-            sorted(hands, key=lambda hand: hand.pixels[0, 0]),
-            ["left hand", "right hand"],
-        )
-    return dict(zip(names, hands, strict=True))
+    guesses = [SIDES[each[0].category_name == "Left"] for each in found.handedness]
+    return named_hands(hands, guesses, before)

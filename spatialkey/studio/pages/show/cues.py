@@ -120,7 +120,7 @@ def _selected(form: Form, session: Session) -> Any:
             field("camera", lambda: list(document().project.all_cameras)),
         ),
         form.check(
-            "First end loops, takes and holds",
+            "End what is playing, first",
             lambda: cue().release,
             lambda on: playbook.change_cue(release=on),
         ),

@@ -57,7 +57,7 @@ def mapping_sections(form: Form, session: Session) -> list[Any]:
     kind = form.setting("Drive", playbook, "kind", {name: name for name in kinds})
     return [
         form.grid(kind),
-        form.listing("Goals", rows, selected, click),
+        form.listing("Goals", rows, selected, click, 8),
         form.shown_if(hint, form.text(hint, MUTED)),
         form.shown_if(lambda: playbook.selected, _selected(form, session)),
         _examples(form, session),
