@@ -51,7 +51,7 @@ class LiveLoop:
         self.volumes = VolumeOutput(self.say)
         self.volumes.feed = setup.send_volumes
         self.streams = StreamOutput(setup.streams, self.rig.project.lead.character)
-        self.audience = AudienceOutput(setup.camera)
+        self.audience = AudienceOutput(setup.camera, self.rig.pieces)
         self.outputs: list[Output] = [self.streams, self.volumes, self.audience]
         # Last, so that no packets pile up meanwhile.
         self.receiver = Receiver(setup.sources, self.say, setup.streams.vmc)

@@ -59,6 +59,16 @@ class Figures:
             else:
                 figure.hide()
 
+    def hide(self) -> None:
+        self.floor.hide()
+        for figure in self.by_name.values():
+            figure.hide()
+
+    def remove(self) -> None:
+        self.floor.remove()
+        for mesh in (mesh for figure in self.by_name.values() for mesh in figure.meshes):
+            mesh.remove()
+
 
 def floor_for(canvas: Canvas, actors: Sequence[Actor], scenery: Scenery) -> Floor:
     size, height, spread, terrain = _ground(actors, scenery)

@@ -47,6 +47,14 @@ class Floor:
         dark, lit = colours.BACKDROP[:, None], floor_colours(points, self._middle, self._pool, 1.0)
         self._mesh.update(points, (dark + (lit - dark) * np.repeat(shade, 4)).astype(np.float32))
 
+    def hide(self) -> None:
+        """Until it is next shown."""
+        self._shown = None
+        self._mesh.hide()
+
+    def remove(self) -> None:
+        self._mesh.remove()
+
     def shadow(self, positions: Floats, size: float) -> tuple[Floats, Floats]:
         """The (3, n) places and colours of the shadow of a figure of this size."""
         flat = cast_shadow(positions, float(self.height), _SHADOW_LIFT * size)

@@ -165,6 +165,15 @@ class Window:
         """Click the widget with this label."""
         self.click(self.place_of(name, along))
 
+    def choose(self, name, row):
+        """A row of a drop-down list, from 0."""
+        self.click(place := self.place_of(name))
+        self.click(place + np.array([0, 20 + 20 * row]))
+
+    def pick(self, name, row):
+        """A row of a list box, from 0."""
+        self.click(np.add(self.ask(f"box({name!r})")[0], (60, 12 + 20 * row)))
+
     def menu(self, title, command):
         """Click a command. The toolkit does not say where its menus are, so this measures them."""
         across, rows = self.ask(f"in_menu({title!r}, {command!r})")

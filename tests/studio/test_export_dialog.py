@@ -2,20 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from spatialkey.document.saving import save_project
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout.reader import load_project
 from tests.exporting.clips import channels
 from tests.exporting.test_keys import moving_for_a_second
-
-
-def choose(window, name, row):
-    """A row of a drop-down list."""
-    window.click(place := window.place_of(name))
-    window.click(place + np.array([0, 25 + 17 * row]))
-    window.settle()
 
 
 def test_takes_for_a_game_engine_and_the_rows_of_each_format(studio, tmp_path):
@@ -25,11 +16,11 @@ def test_takes_for_a_game_engine_and_the_rows_of_each_format(studio, tmp_path):
         window.key("bracketright")
         window.key("ctrl+e")
         for name in ("Keys", "Travel", "Takes"):
-            choose(window, name, 1)
-        choose(window, "Format", 1)
+            window.choose(name, 1)
+        window.choose("Format", 1)
         rows = set(window.ask("list(studio.dialogs.form.named)"))
         assert rows & {"Keys", "Travel", "Takes"} == {"Travel", "Takes"}
-        choose(window, "Format", 0)
+        window.choose("Format", 0)
         window.type_into(window.place_of("File name"), tmp_path / "hero")
         window.press("Export")
         window.until("message.startswith('Exported')")

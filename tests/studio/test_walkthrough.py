@@ -17,7 +17,6 @@ from tests.conftest import ROOT, corpus_file
 from tests.exporting.clips import channels, in_blender
 from tests.playing import poses_of
 from tests.speech.test_listening import spoken
-from tests.studio.test_export_dialog import choose
 
 PICTURES = os.environ.get("SPATIALKEY_PICTURES")
 LINE = (
@@ -56,7 +55,7 @@ def did(window):
 def export_and_save(window, file, **rows):
     window.key("ctrl+e")
     for name, row in rows.items():
-        choose(window, name, row)
+        window.choose(name, row)
     window.type_into(window.place_of("File name"), file)
     window.press("Export")
     window.until("message.startswith('Exported')")

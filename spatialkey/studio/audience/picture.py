@@ -8,10 +8,14 @@ import numpy as np
 from open3d.visualization import gui, rendering
 
 from spatialkey.base.srgb import to_linear
+from spatialkey.character.character import Character
 from spatialkey.character.pose import CHANNELS
+from spatialkey.control.view import View
+from spatialkey.physics.scenery.description import Scenery
 from spatialkey.render.canvas import Canvas
 from spatialkey.render.figures import Figures
 from spatialkey.render.system import draws_in_software
+from spatialkey.stage.actor import Actor
 from spatialkey.stage.cameras import FULL, SavedCamera, all_cameras
 from spatialkey.stage.frame import Frame
 from spatialkey.stage.live_shot import LiveShot
@@ -36,6 +40,7 @@ class AudiencePicture:
         self._canvas, self._shot = Canvas(self.widget.scene, smooth=False), LiveShot()
         self.cameras: Sequence[SavedCamera] = ()
         self._figures: Figures | None = None
+        self._waiting: dict[frozenset[Character], Figures] = {}
         self._drawn_at, self._numbers, self._repeats = time.monotonic(), np.zeros(0), 0
         self._subject: object = None
         self._offered_at = 0.0
@@ -50,14 +55,21 @@ class AudiencePicture:
             self._canvas.set_backdrop(to_linear(np.array(key) / 255))
         self.widget.force_redraw()
 
+    def prepare(self, stages: Sequence[tuple[Sequence[Actor], Scenery]]) -> None:
+        """An avatar's textures take seconds to load, which a cue must not wait for."""
+        self._canvas.clear()
+        self.in_software, self._figures = draws_in_software(), None
+        self.set_key(self._key)
+        casts = {_cast(actors): (actors, scenery) for actors, scenery in stages}
+        self._waiting = {cast: Figures(self._canvas, *stage) for cast, stage in casts.items()}
+        for figures in self._waiting.values():
+            figures.show({n: each.character.rest for n, each in figures.by_name.items()}, View())
+            figures.hide()
+
     def show(self, frame: Frame, camera: str) -> bool:
         """Says whether there is anything new. A camera that this stage lacks is `full`."""
         actors, now = [each.actor for each in frame.actors.values()], time.monotonic()
-        if self._figures is None or not self._figures.follow(actors, frame.scenery):
-            self.in_software = draws_in_software()
-            self._canvas.clear()
-            self.set_key(self._key)
-            self._figures = Figures(self._canvas, actors, frame.scenery)
+        self._figures = self._figures_for(actors, frame.scenery)
         self._figures.floor.hidden = bool(self._key)
         chosen = all_cameras(list(frame.actors), self.cameras).get(camera, FULL)
         size = max(self.widget.frame.width, 1), max(self.widget.frame.height, 1)
@@ -75,3 +87,20 @@ class AudiencePicture:
         self._offered_at = now
         self.widget.force_redraw()
         return True
+
+    def _figures_for(self, actors: Sequence[Actor], scenery: Scenery) -> Figures:
+        before, cast = self._figures, _cast(actors)
+        figures = self._waiting.get(cast, before)
+        if before and figures is not before:
+            before.hide()
+        if figures and figures.follow(actors, scenery):
+            return figures
+        if figures:
+            figures.remove()
+        self._waiting = {key: each for key, each in self._waiting.items() if each is not figures}
+        self._waiting[cast] = Figures(self._canvas, actors, scenery)
+        return self._waiting[cast]
+
+
+def _cast(actors: Sequence[Actor]) -> frozenset[Character]:
+    return frozenset(actor.character for actor in actors)

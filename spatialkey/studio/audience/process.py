@@ -35,7 +35,7 @@ class _Source:
         threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
 
     def next(self) -> Message | None:
-        """A frame and a camera's name, if they come at once."""
+        """A frame, a camera's name and at first the show's stages, if they come at once."""
         if self._callers:
             self._wire, self._asked = Wire(self._callers.popleft(), lends=False), False
         if wire := self._wire:
@@ -97,7 +97,11 @@ class _AudienceWindow:
             self._leaving = True
             self._application.post_to_main_thread(self._window, self._window.close)
             return False
-        self._shown = self._source.next() or self._shown
+        if message := self._source.next():
+            frame, camera, stages = message
+            self._shown = frame, camera
+            if stages:
+                self._picture.prepare(stages)
         return self._picture.show(*self._shown) if self._shown else False
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from spatialkey.formats import character_file
 from spatialkey.formats.layout.writer import is_plain_layout
 from spatialkey.stage.cameras import SHOT_SIZES
 from spatialkey.studio.audience import section as audience
@@ -23,7 +24,7 @@ _TIPS = {
     "Streams": "VMC and OSC, to other programs",
     "Volumes": "A volumetric display",
     "Layouts": "The layout that is performed (Page Up, Page Down)",
-    "Add...": "Other layouts of this character, to switch to",
+    "Add...": "Other layouts or characters, to switch to",
     "Remove": "Take this layout out of the show. Disconnect first.",
     "Style": "Every edge, fewer edges, the outline, the bones, or colours as seen from the front",
     "Holds": "The whole stage, or the first actor's upper body or head",
@@ -83,9 +84,10 @@ def _layouts(form: Form, show: Show, files: Files) -> Any:
         lambda: dict(zip(show.documents, titles(), strict=True)).get(show.document),
         lambda title: show.switch(titles().index(title)),
     )
+    suffixes = (".json", *character_file.SUFFIXES)
     add = form.button(
         "Add...",
-        partial(files.choose_input, "Add to the show", (".json",), show.add_layout, several=True),
+        partial(files.choose_input, "Add to the show", suffixes, show.add_layout, several=True),
     )
     remove = form.button(
         "Remove",

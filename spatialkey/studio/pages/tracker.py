@@ -204,13 +204,13 @@ def guide_banner(form: Form, current: Callable[[], Show], font: int) -> Any:
     prompt = form.text(lambda: current().prompt)
     prompt.font_id = font
     cancel = form.button("Cancel", cancel_all)
-    form.watch(
-        lambda: "Done" if current().playbook.teaching else "Cancel",
-        partial(setattr, cancel, "text"),
-    )
     form.shown_if(lambda: current().guides.guide, bar)
     box = form.column(prompt, bar, form.row(None, cancel), margin=0.7)
     box.background_color = PANEL
     form.watch(lambda: round(read("progress", 0.0), 2), partial(setattr, bar, "value"))
-    form.watch(lambda: bool(current().prompt), partial(setattr, box, "visible"))
+    # It would cover the targets that teaching asks for.
+    form.watch(
+        lambda: bool(current().prompt and not current().playbook.teaching),
+        partial(setattr, box, "visible"),
+    )
     return box

@@ -53,10 +53,7 @@ class Playbook:
             verb = {"command": "Press a key, pad or pedal", "rotation": "Turn a tracked device"}
             return f"{verb.get(goal.kind, 'Move a control all the way')}, for {goal}."
         if self.teaching:
-            count = sum(each.space == self.teaching for each in self.mappings.examples)
-            return (
-                f"Hold the controls still, and click a target of {self.teaching}. {count} so far."
-            )
+            return "Hold the controls still, and click a target.\nRepeat, then press Teach again."
         return ""
 
     def cancel(self) -> None:

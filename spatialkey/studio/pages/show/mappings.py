@@ -5,6 +5,7 @@ from typing import Any
 
 from spatialkey.character.face.head import head_in
 from spatialkey.character.face.namesakes import namesakes_of
+from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.live.mapping.controls import KEYBOARD
 from spatialkey.live.mapping.model import (
     CURSOR_AXES,
@@ -55,13 +56,13 @@ def mapping_sections(form: Form, session: Session) -> list[Any]:
         return "Click one, then move its control." if connected else "Only keys, until you connect."
 
     kind = form.setting("Drive", playbook, "kind", {name: name for name in kinds})
-    return [
+    singly = form.column(
         form.grid(kind),
         form.listing("Goals", rows, selected, click, 8),
         form.shown_if(hint, form.text(hint, MUTED)),
         form.shown_if(lambda: playbook.selected, _selected(form, session)),
-        _examples(form, session),
-    ]
+    )
+    return [form.shown_if(lambda: not playbook.teaching, singly), _examples(form, session)]
 
 
 def learn(session: Session, goal: Goal) -> None:
@@ -80,7 +81,8 @@ def _kinds(session: Session) -> dict[str, Callable[[], list[Goal]]]:
     character, name = document.character, document.actor.name
     actor = "" if name == document.project.lead.name else name
     joints = [HEAD] * (head_in(character).joint >= 0)
-    joints = list(dict.fromkeys([*joints, *character.joint_names]))
+    bones = [character.joint_names[joint] for joint in humanoid_bones(character).values()]
+    joints = list(dict.fromkeys([*joints, *bones, *character.joint_names]))
     shapes = list(dict.fromkeys([*character.expressions, *namesakes_of(character)]))
 
     def naming(command: str, names: Any) -> list[Goal]:
@@ -179,4 +181,5 @@ def _examples(form: Form, session: Session) -> Any:
             form.button("Forget", lambda: playbook.forget_examples(space()), enabled=count),
             form.cell(form.text(note, MUTED), 9),
         ),
+        form.shown_if(lambda: playbook.teaching, form.text(lambda: playbook.prompt)),
     )
