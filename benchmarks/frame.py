@@ -73,7 +73,7 @@ def _perform(studio: "Studio") -> None:
     meter.time("skin and light", Figure, "_posed")
     meter.time("upload", LiveMesh, "update")
     meter.time("all", studio, "_tick")
-    start = time.monotonic()
+    start = time.perf_counter()
     transport._clock = lambda: start + len(ticks) * _FRAME
 
     def tick() -> bool:

@@ -20,7 +20,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -154,6 +154,11 @@ def _live(folder: Path, hands: _Hands, name: str, *flags: str, plain: bool = Fal
     ]
 
 
+def _on_a_display(command: list[str]) -> list[str]:
+    virtual = ["xvfb-run", "-a", "-s", "-screen 0 1280x760x24"]
+    return command if os.environ.get("DISPLAY") else [*virtual, *command]
+
+
 def measure(*flags: str, window: bool = False, plain: bool = False) -> _Measured:
     """A layout and flags for `live`, or none for the echo."""
     with tempfile.TemporaryDirectory() as name:
@@ -161,9 +166,7 @@ def measure(*flags: str, window: bool = False, plain: bool = False) -> _Measured
         command = [sys.executable, "-c", _ECHO]
         if flags:
             command = _live(Path(name), hands, *flags, plain=plain)
-        if window and not os.environ.get("DISPLAY"):
-            command = ["xvfb-run", "-a", "-s", "-screen 0 1280x760x24", *command]
-        with _running(command, hands, Path(name)):
+        with _running(_on_a_display(command) if window else command, hands, Path(name)):
             hands.play(_WARM_UP + 10 * window)
             return hands.play(_SECONDS)
 
@@ -189,36 +192,51 @@ def run() -> list[tuple[str, str]]:
     ]
 
 
+def _megabytes(session: int) -> tuple[float, float]:
+    """Of the loop's process and of the audience's, from Linux's /proc."""
+    loop = audience = 0.0
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getsid(int(process.name)) == session:
+                words = (process / "cmdline").read_bytes().split(b"\0")
+                pages = int((process / "statm").read_text().split()[1])
+                size = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+                loop += size * (words[1:3] == [b"-m", b"spatialkey"])
+                audience += size * (b"--multiprocessing-fork" in words)
+    return loop, audience
+
+
 def soak(seconds: float) -> Iterator[str]:
-    """A line a minute, with recording on, and then a summary. Memory is read from Linux's /proc."""
+    """A line a minute and a summary, with physics, the audience's picture and a recording."""
     with tempfile.TemporaryDirectory() as name:
         hands, take = _Hands(), Path(name) / "take.csv"
-        flags = ("--headless", "--physics", "off", "--record", str(take))
-        command = _live(Path(name), hands, "dancer", *flags)
+        flags = ("--headless", "--physics", "supported", "--audience", "--record", str(take))
+        command = _on_a_display(_live(Path(name), hands, "dancer", *flags))
         whole, rows = _Measured(), []
-        with _running(command, hands, Path(name)) as pid:
-            hands.play(_WARM_UP)
+        with _running(command, hands, Path(name)) as session:
+            hands.play(_WARM_UP + 10)
             first = float(np.median(hands.play(_WARM_UP).behind))
             for minute in range(math.ceil(seconds / 60)):
                 part = hands.play(min(60, seconds - 60 * minute))
-                pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-                memory = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+                loop, audience = _megabytes(session)
                 drift = (float(np.median(part.behind)) - first) * 1e3
-                rows.append((memory, drift, len(part.behind)))
+                rows.append((len(part.behind), drift, loop, audience))
                 whole.latencies += part.latencies
                 yield (
                     f"minute {minute + 1}: {len(part.behind)} frames, drift {drift:+.1f} ms,"
-                    f" memory {memory:.1f} MB, p50 {part.percentile(50):.2f} ms,"
-                    f" p99 {part.percentile(99):.2f} ms, load {os.getloadavg()[0]:.1f}"
+                    f" loop {loop:.0f} MB, audience {audience:.0f} MB,"
+                    f" p50 {part.percentile(50):.2f} ms, p99 {part.percentile(99):.2f} ms"
                 )
         with take.open() as file:
             recorded = float(deque(file, maxlen=1)[0].partition(",")[0])
+        frames, drifts, loops, audiences = np.array(rows).T
         yield (
-            f"summary: {seconds:g} s, {sum(row[2] for row in rows)} frames,"
-            f" drift {rows[-1][1]:+.1f} ms (worst {max(abs(row[1]) for row in rows):.1f}),"
-            f" memory {rows[0][0]:.1f} to {rows[-1][0]:.1f} MB, p50 {whole.percentile(50):.2f} ms,"
-            f" p99 {whole.percentile(99):.2f} ms, longest {whole.percentile(100):.0f} ms,"
-            f" recorded {recorded:.1f} s"
+            f"summary: {seconds:g} s, {frames.sum():.0f} frames,"
+            f" drift {drifts[-1]:+.1f} ms (worst {np.abs(drifts).max():.1f}),"
+            f" loop {loops[0]:.0f} to {loops[-1]:.0f} MB,"
+            f" audience {audiences[0]:.0f} to {audiences[-1]:.0f} MB,"
+            f" p50 {whole.percentile(50):.2f} ms, p99 {whole.percentile(99):.2f} ms,"
+            f" longest {whole.percentile(100):.0f} ms, recorded {recorded:.1f} s"
         )
 
 

@@ -28,7 +28,7 @@ def _animate(studio: "Studio") -> None:
     marks: list[tuple[float, float]] = []
 
     def step() -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
         studio.session.deck.move_cursor(np.array([np.sin(3 * now), 1.2 + np.cos(2 * now), 0.6]))
         if studio.viewport.pictures >= _WARM_UP + _PICTURES * len(marks):
             marks.append((now, _megabytes()))

@@ -12,6 +12,10 @@ from spatialkey.formats.character_file import load_character
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# These use fork, /proc, pipes with names or signals that other systems lack.
+ON_LINUX = ("test_killed.py", "test_limits.py", "test_strangers.py", "tracking/test_commands.py")
+collect_ignore = [] if sys.platform == "linux" else ON_LINUX
+
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
 MODELS = ["knight.glb", "robot.glb", "fox.glb", "cesium-man.glb", "morphs.gltf"]
@@ -24,6 +28,15 @@ def corpus_file(name):
     if not (CORPUS / name).exists():
         pytest.skip(f"the corpus of other people's files is not beside the project: {name}")
     return CORPUS / name
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_state_folder(tmp_path_factory):
+    """So that no test touches the user's history or autosaves."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_STATE_HOME", "LOCALAPPDATA"):
+            patch.setenv(name, str(tmp_path_factory.getbasetemp() / "state"))
+        yield
 
 
 @cache

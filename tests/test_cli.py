@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import spatialkey as sk
-from spatialkey.base.files import replacing
+from spatialkey.base.files.writing import replacing
 from spatialkey.cli.main import main
 from tests.conftest import ROOT, run
 from tests.models import arm

@@ -11,6 +11,8 @@ import shutil
 import socket
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -69,14 +71,27 @@ def free_address():
         return f"127.0.0.1:{probe.getsockname()[1]}"
 
 
+def run_python(words):
+    """These rewrite the project's own files, so they get a copy of it, and a short time."""
+    if not (copy := Path("checkout")).exists():
+        for name in ("spatialkey", "tools", "characters", "layouts", "scenes", "trackers"):
+            shutil.copytree(ROOT / name, copy / name)
+    briefly = ["--seconds", "0"] * ("--seconds" in words)
+    subprocess.run([sys.executable, *words, *briefly], cwd=copy, check=True, capture_output=True)
+
+
 def perform(line):
     program, *words = shlex.split(line.split(" &")[0], comments=True)
     if words[:1] == ["calibrate.py"]:
         program, words[0] = "spatialkey", "calibrate"
-    if program not in ("spatialkey", "./run"):
-        assert (ROOT / program).exists() or program == ".venv/bin/python"
+    if program.endswith("python"):
+        run_python(words)
         return
-    command = words[0] if words and "." not in words[0] and len(words) > 1 else None
+    if program not in ("spatialkey", "./run"):
+        assert (ROOT / program).exists()
+        return
+    is_command = words and "." not in words[0] and (len(words) > 1 or words[0] == "doctor")
+    command = words[0] if is_command else None
     arguments = parser_for(command).parse_args(words[bool(command) :])
     if command == "calibrate" or "--bind" in words:
         return
@@ -106,6 +121,15 @@ def test_what_a_page_shows_runs(page, brought, tmp_path, monkeypatch):
             subprocess.run([sys.executable, "-c", text], check=True)
         elif page == "scene-files":
             parse_scene(text, tmp_path / "scene.toml")
+
+
+def test_each_command_in_a_sentence_or_a_table_exists():
+    text = "".join(page.read_text("utf-8") for page in PAGES.values())
+    for module, name in set(re.findall(r"python -m ([\w.]+) ?([a-z_]*)", text)):
+        assert find_spec(f"{module}.{name}" if module == "benchmarks" and name else module)
+    for command, rest in set(re.findall(r"(?m)(?:`|^ *)spatialkey ([a-z]+) ([^`#\n]*)", text)):
+        flags = set(re.findall(r"(?<!\S)--?[a-z][\w-]*", rest))
+        assert not flags or flags <= parser_for(command)._option_string_actions.keys(), rest
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -257,7 +257,7 @@ def test_exported_takes_keep_their_units():
 )
 def test_a_later_version_asks_for_an_upgrade(name, read, tmp_path):
     text = next(STORED.rglob(name)).read_text("utf-8")
-    text = re.sub(r'version": 1', 'version": 2, "novelty": 1', text, count=1)
+    text = re.sub(r'version": 1', 'version": 9, "novelty": 1', text, count=1)
     (tmp_path / name).write_text(text.replace("version = 1", "version = 2\nnovelty = 1"), "utf-8")
     with pytest.raises(sk.SpatialkeyError, match=f"{name}: .*upgrade to read it"):
         read(tmp_path / name)
@@ -321,6 +321,6 @@ def test_a_stage(tmp_path):
     assert (take.sound.file.name, take.sound.start, take.length) == ("click.wav", 0.25, 0.2)
     save_project(file, project)
     assert flattened(stored) <= flattened(json.loads(file.read_bytes()))
-    file.write_text(json.dumps(stored | {"version": 2}))
+    file.write_text(json.dumps(stored | {"version": 9}))
     with pytest.raises(sk.SpatialkeyError, match=r"stage\.json: .*upgrade to read it"):
         open_project(file)

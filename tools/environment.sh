@@ -3,8 +3,6 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
-# Open3D 0.19 has no wheels past Python 3.12.
-python_versions='>=3.11,<3.13'
 
 # Or each of the many processes would compile the program again.
 unset PYTHONDONTWRITEBYTECODE
@@ -64,9 +62,19 @@ build_environment() {
         say "cannot get uv; install it (https://docs.astral.sh/uv/) and try again"
         return 1
     fi
-    "$venv/bin/python" -c '' 2>/dev/null || "$uv" venv -q --clear --python "$python_versions" "$venv"
+    # PyBullet has no wheels past Python 3.11, and Open3D 0.19 none past 3.12.
+    "$venv/bin/python" -c '' 2>/dev/null || "$uv" venv -q --clear --python 3.11 "$venv" 2>/dev/null ||
+        "$uv" venv -q --clear --python 3.12 "$venv"
     # Compiling every library ahead makes the first window quicker, but the tests only slower.
     UV_COMPILE_BYTECODE=$([ -z "$1" ] && echo 1 || echo 0) "$uv" pip install -q --python "$venv" -e "$root$1"
     cp "$root/pyproject.toml" "$stamp"
     cp "$root/pyproject.toml" "$venv/built"
+    "$venv/bin/python" -c 'import pybullet' 2>/dev/null ||
+        say "starting without physics; ./run doctor says how to get it"
+}
+
+# $1 is an extra: physics or webcam.
+add_extra() {
+    "$(find_uv)" pip install --python "$venv" -e "${root}[$1]"
+    rm -f "$venv/compiled"
 }

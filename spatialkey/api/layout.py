@@ -18,11 +18,11 @@ from spatialkey.control import layout as _layout
 from spatialkey.control.arrange import facing as _arrange
 from spatialkey.control.space import Target, as_position
 from spatialkey.document.opening import choose_take
+from spatialkey.document.origin import Origin
 from spatialkey.export.animation import export_take
 from spatialkey.export.options import USUAL, ExportOptions, output_path
 from spatialkey.formats import character_file
 from spatialkey.formats.layout.reader import load_project
-from spatialkey.formats.layout.writer import save_layout
 from spatialkey.stage.frames import DEFAULT_FPS, performed
 from spatialkey.stage.project import Project
 from spatialkey.volumetric.volumes import Volumes as Volumes
@@ -85,7 +85,8 @@ class Character:
 class Layout:
     """A character and its spaces of targets. It never changes. Made by `load_layout`."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, origin: Origin | None = None) -> None:
+        self._origin = origin or Origin()
         self._project, self._layout = project, project.layout
         self._character = Character(project.layout.character)
 
@@ -117,11 +118,11 @@ class Layout:
         new = old.with_target(target)
         for message in new.coincidences():
             warn(message)
-        return _with(self._project, self._layout.with_space(new))
+        return _with(self, self._layout.with_space(new))
 
     def save(self, path: FileName) -> None:
         """Write a layout file, with its takes and any keys that this version does not know."""
-        save_layout(Path(path), self._project)
+        self._origin.save(Path(path), self._project, "layout", adopted=False)
 
     def _cursors(self, cursors: Mapping[str, ArrayLike] | None) -> dict[str, Floats]:
         return {
@@ -144,7 +145,8 @@ def load_layout(
     name: FileName, *, unit_scale: float | None = None, up: Literal["y", "z"] | None = None
 ) -> Layout:
     """A layout file, or a bundled layout."""
-    return Layout(load_project(name, unit_scale, up))
+    origin = Origin(Path(name))
+    return Layout(origin.read(load_project(name, unit_scale, up)), origin)
 
 
 def load_volumes(name: FileName) -> Volumes:
@@ -166,11 +168,11 @@ def arrange(
     its own and they are spread apart. `flatten` makes every target reachable with a mouse, and
     `from_poses` puts similar poses close together, wherever their targets were.
     """
-    project = layout._project if isinstance(layout, Layout) else load_project(layout)
+    loaded = layout if isinstance(layout, Layout) else load_layout(layout)
     arranged = _arrange.arrange(
-        project.layout, view, clusters=clusters, flatten=flatten, from_poses=from_poses
+        loaded._layout, view, clusters=clusters, flatten=flatten, from_poses=from_poses
     )
-    return _with(project, arranged.layout)
+    return _with(loaded, arranged.layout)
 
 
 def perform(
@@ -199,5 +201,6 @@ def perform(
     return unstack(poses[chosen.lead.actor.name])
 
 
-def _with(project: Project, layout: _layout.Layout) -> Layout:
-    return Layout(project.with_actor(replace(project.lead, layout=layout)))
+def _with(old: Layout, layout: _layout.Layout) -> Layout:
+    project = old._project
+    return Layout(project.with_actor(replace(project.lead, layout=layout)), old._origin)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import local_name, relative_name, require_ordinary
+from spatialkey.base.files.reading import is_under, local_name, relative_name, require_ordinary
 
 _SUFFIXES = {
     "characters": ".glb",
@@ -67,3 +67,8 @@ def _choices(kinds: tuple[str, ...]) -> dict[str, Path]:
 
 def is_bundled(path: Path) -> bool:
     return any(bundled_name(kind, path) for kind in _SUFFIXES)
+
+
+def comes_with_us(path: Path) -> bool:
+    """Whether it is any of the bundled folders' files, such as a demo's inputs."""
+    return any(is_under(path, _ROOT / kind) for kind in _SUFFIXES)

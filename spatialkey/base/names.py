@@ -1,7 +1,9 @@
 """Making names unique, and fit for a file's name."""
 
+import re
 import unicodedata
 from collections.abc import Container, Iterable
+from pathlib import PureWindowsPath
 
 from spatialkey.base.errors import SpatialkeyError, quoted
 
@@ -42,6 +44,12 @@ def file_names(names: Iterable[str]) -> tuple[str, ...]:
         taken.add(free := unused_name(folded, taken))
         result.append(plain + free[len(folded) :])
     return tuple(result)
+
+
+def portable_name(stem: str) -> str:
+    """As near to it as every system allows for a whole file's name."""
+    plain = re.sub(r'[<>:"/\\|?*\0-\x1f]|^\.|[. ]$', "_", stem)
+    return f"_{plain}" if PureWindowsPath(plain).is_reserved() else plain
 
 
 def require_unique(kind: str, names: Iterable[str]) -> None:

@@ -8,6 +8,9 @@ import signal
 import sys
 from types import FrameType
 
+# What asks a program to end. Windows sends SIGBREAK when its terminal is closed.
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+ENDINGS = tuple(getattr(signal, name) for name in _NAMES if hasattr(signal, name))
 _HANDING_BACK = ("numba.core.serialize", "namedtuple_")  # The second makes named tuples.
 
 
@@ -20,3 +23,9 @@ def raise_at(number: int, stop: BaseException) -> None:
         sys.setprofile(try_to_raise)
 
     signal.signal(number, lambda _, frame: try_to_raise(frame))
+
+
+def leave_endings_to_the_parent() -> None:
+    """A terminal signals all of a program's processes, and the first one ends the others."""
+    for number in set(ENDINGS) - {signal.SIGTERM}:
+        signal.signal(number, signal.SIG_IGN)

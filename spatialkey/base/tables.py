@@ -4,11 +4,12 @@ import csv
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
-from spatialkey.base.errors import SpatialkeyError, located, one_line, quoted
+from spatialkey.base.errors import SpatialkeyError, located, one_line, quoted, warn
 from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
 
@@ -24,6 +25,7 @@ _HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
 # Not a spreadsheet's #N/A or #VALUE!, which must be reported.
 _COMMENT = re.compile(r"\s*#(?!#|N/A|[A-Z/0]+[!?])")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_CUT = (",", "-", "e")
 _HUNDREDS = re.compile(r"[+-]?[1-9]\d\d")
 
 
@@ -112,6 +114,19 @@ def read_table(text: str, required: Collection[str], aliases: Mapping[str, str])
         raise SpatialkeyError(f"line {start + 1}: there are no rows under the header")
     columns = {name: [row[index] for row in rows] for index, name in enumerate(names) if name}
     return Table(columns, {name: unit for name, unit in headings if unit}, numbers)
+
+
+def without_torn_row(text: str, path: Path) -> str:
+    """A crash or a full disk can end a recording in the middle of a line."""
+    whole, _, last = text.rpartition("\n")
+    # A typed file need not end its last line either. In one that we wrote, no row is short.
+    before = whole[-1000:].split("\n")[-2:]
+    is_ours = whole.startswith("time,space,x,y,z\n") and whole.count("\n") > 2
+    is_short = all(line.count(",") > last.count(",") for line in before) or last.endswith(_CUT)
+    if last.strip() and whole and (".recording" in path.name or (is_ours and is_short)):
+        warn(f"{path}: line {text.count(chr(10)) + 1} is cut short, and is left out")
+        return whole
+    return text
 
 
 def text_cell(name: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.files import decode_text, read_bytes
+from spatialkey.base.files.reading import decode_text, read_bytes
 
 _LARGEST_FILE = 1 << 20
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
-from spatialkey.base.files import MAX_TEXT_BYTES
+from spatialkey.base.files.reading import MAX_TEXT_BYTES
 from spatialkey.base.json_text import MAX_DEPTH, Pairs, check_counts, check_size, parse_json
 from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
@@ -121,10 +121,11 @@ class Fields:
         """A file that was typed may leave out its format and its version."""
         if (found := self.get("format", str, wanted)).strip().casefold() != wanted:
             raise SpatialkeyError(f'the format is {quoted(found)}, and "{wanted}" is needed here')
-        if (version := self.get("version", float, readable)) != readable:
+        if (version := self.get("version", float, readable)) not in range(1, readable + 1):
             hint = ", so upgrade to read it" * (version > readable)
+            known = "up to " * (readable > 1) + str(readable)
             raise SpatialkeyError(
-                f"version {version:g} cannot be read; this program reads {readable}{hint}"
+                f"version {version:g} cannot be read; this program reads {known}{hint}"
             )
 
     def warn_of_misspellings(self, place: str) -> None:

@@ -55,8 +55,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from spatialkey.control.arrange.arrangements import switched
     from spatialkey.control.arrange.facing import arrange, view_direction
+    from spatialkey.document.origin import Origin
     from spatialkey.formats.layout.reader import load_project
-    from spatialkey.formats.layout.writer import save_layout
 
     given = [key for key in _ARRANGING if getattr(arguments, key) not in (None, False)]
     if arguments.restore is not None and given:
@@ -64,7 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
     view = "front" if arguments.view is None else arguments.view.strip().lower()
     with located(f"--view={view}"):
         direction = view_direction([*map(parse_number, view.split(","))] if "," in view else view)
-    project = load_project(arguments.layout, arguments.unit_scale, arguments.up)
+    origin = Origin(Path(arguments.layout))
+    project = origin.read(load_project(arguments.layout, arguments.unit_scale, arguments.up))
     with located(arguments.layout):
         if arguments.restore is not None:
             layout, report = switched(project.layout, arguments.restore), ""
@@ -84,7 +85,7 @@ def run(arguments: argparse.Namespace) -> None:
                 f"; of {arranged.total} targets, {arranged.reachable_before} were reachable"
                 f" before and {arranged.reachable_after} are now"
             )
-    save_layout(Path(arguments.output), project.with_actor(replace(project.lead, layout=layout)))
+    origin.save(Path(arguments.output), project.with_actor(replace(project.lead, layout=layout)))
     print(one_line(f"wrote {arguments.output}: arrangement {quoted(layout.arrangement)}{report}"))
 
 

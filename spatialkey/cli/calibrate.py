@@ -5,11 +5,13 @@ You are led to six corners of a cube: your display's, or one that you mark in th
 
 import argparse
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spatialkey.base.errors import SpatialkeyError, located, one_line, warn
-from spatialkey.base.files import require_writable
+from spatialkey.base.files.former import keeping_former
+from spatialkey.base.files.writing import require_writable
 from spatialkey.cli import options
 from spatialkey.cli.live import options as live_options
 from spatialkey.cli.live import trackers
@@ -52,7 +54,9 @@ def run(arguments: argparse.Namespace) -> None:
             calibration = fit(*pairs)
     if calibration is None or arguments.reach:
         calibration = _guided(arguments, calibration)
-    save_calibration(output, calibration)
+    adds = arguments.reach and arguments.pairs is None
+    with keeping_former(False) if adds else nullcontext():
+        save_calibration(output, calibration)
     for note in calibration.notes:
         warn(note)
     if arguments.json:

@@ -47,7 +47,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spatialkey.base.files import replacing
+    from spatialkey.base.files.writing import replacing
     from spatialkey.cli.progress import progress_bars
     from spatialkey.document.characters import open_character
     from spatialkey.formats.character_file import SUFFIXES, load_character

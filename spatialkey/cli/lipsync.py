@@ -20,12 +20,12 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spatialkey.base.files import require_writable
+    from spatialkey.base.files.writing import require_writable
     from spatialkey.base.names import unused_name
     from spatialkey.cli.progress import progress_bars
     from spatialkey.document.edits.lip_sync import SPACE, LipSync, listen, speaks, with_words
     from spatialkey.document.opening import open_project
-    from spatialkey.document.saving import save_project
+    from spatialkey.document.origin import Origin
     from spatialkey.formats.path_file import write_path
     from spatialkey.formats.transcript import read_transcript
     from spatialkey.motion.path import CursorPath
@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> None:
     if out.suffix.lower() not in (".csv", ".json"):
         raise SpatialkeyError(f"{out}: the output is a .csv cursor path or a .json layout")
     require_writable(out)
-    project = open_project(arguments.layout, arguments.unit_scale, arguments.up)
+    origin = Origin(Path(arguments.layout))
+    project = origin.read(open_project(arguments.layout, arguments.unit_scale, arguments.up))
     with located(arguments.layout):
         actor = next(filter(speaks, project.actors), project.lead)
         lip_sync = LipSync(project.actor(arguments.actor) if arguments.actor else actor)
@@ -50,5 +51,5 @@ def run(arguments: argparse.Namespace) -> None:
         return
     take = project.blank_take(unused_name(file.stem.strip() or "take", project.take_names))
     take = with_words(replace(take, sound=SoundTrack(file.parent.resolve() / file.name)), text)
-    save_project(out, project.with_take(lip_sync.over(take, speech)))
+    origin.save(out, project.with_take(lip_sync.over(take, speech)))
     print(one_line(f"wrote {out}: take {quoted(take.name)}, {speech.duration:.2f} s"))

@@ -23,6 +23,7 @@ from spatialkey.cli import (
     lipsync,
     monitor,
     new,
+    pack,
     perform,
     play,
     pose,
@@ -34,6 +35,7 @@ from spatialkey.cli import (
     studio,
     voice,
 )
+from spatialkey.cli.doctor import command as doctor
 from spatialkey.cli.live import command as live
 
 # Each module has `describe(parser)` and `run(arguments)`, and imports NumPy only inside `run`.
@@ -57,7 +59,9 @@ _COMMANDS = {
     "calibrate": calibrate,
     "simulate": simulate,
     "replay": replay,
+    "pack": pack,
     "compile": compiling,
+    "doctor": doctor,
 }
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spatialkey.base.errors import SpatialkeyError, one_line
-from spatialkey.base.files import require_writable
+from spatialkey.base.files.writing import require_writable
 from spatialkey.cli import options
 from spatialkey.cli.live import options as live_options
 from spatialkey.cli.live import trackers
@@ -50,9 +50,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _list(watch: "Watch", duration: float) -> None:
     terminal, shown = sys.stdout.isatty(), 0
-    end = time.monotonic() + duration
-    while (now := time.monotonic()) < end:
-        while time.monotonic() < min(now + (0.2 if terminal else 1.0), end):
+    end = time.perf_counter() + duration
+    while (now := time.perf_counter()) < end:
+        while time.perf_counter() < min(now + (0.2 if terminal else 1.0), end):
             watch.look()
         lines = [one_line(line) for line in _table(watch)]
         print(f"\x1b[{shown}F\x1b[J" * bool(terminal and shown) + "\n".join(lines), flush=True)
@@ -62,7 +62,7 @@ def _list(watch: "Watch", duration: float) -> None:
 def _table(watch: "Watch") -> list[str]:
     devices = watch.devices
     strangers = [name for decoder in devices.decoders for name in decoder.osc.strangers]
-    readings = list(devices.readings(time.monotonic()).items())
+    readings = list(devices.readings(time.perf_counter()).items())
     lines = [f"{'device':<28}{'rate':>8} {'x':>9} {'y':>9} {'z':>9}  state"]
     for name, (position, rate, _, _, sends) in readings[:_MOST_ROWS]:
         numbers = " ".join(f"{n:9.3f}" for n in position) if position else ""

@@ -51,10 +51,10 @@ def run(arguments: argparse.Namespace) -> None:
     simulator = Simulator(profile, to or Address(LOOPBACK, profile.port), names)
     verb = "serving {} at" if profile.protocol == "vrpn" else "sending {} to"
     live_options.say(f"ready: {verb.format(', '.join(names))} {simulator.address}")
-    start, end = time.monotonic(), math.inf if arguments.duration is None else arguments.duration
+    start, end = time.perf_counter(), math.inf if arguments.duration is None else arguments.duration
     try:
-        while (now := time.monotonic() - start) < end:
+        while (now := time.perf_counter() - start) < end:
             simulator.send(now, np.array([wander(boxes[n], now, n) for n in range(len(names))]))
-            time.sleep((start - time.monotonic()) % (1 / arguments.rate))
+            time.sleep((start - time.perf_counter()) % (1 / arguments.rate))
     finally:
         simulator.close()

@@ -13,7 +13,6 @@ from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.base.state import state_folder
 from spatialkey.base.typed_json import Fields
 from spatialkey.document.document import Document
-from spatialkey.document.edits.staging import renamed_actor
 from spatialkey.document.opening import open_project
 from spatialkey.document.saving import save_project
 from spatialkey.formats.kinds import FileKind, kind_of
@@ -93,7 +92,7 @@ class Leftover:
             title, path = origin.get("title", str, title), origin.get("path", str, "")
             kind = origin.get("kind", str, kind)
         if kind_of(self.file) == "layout":  # Which names its actor after the file.
-            project = renamed_actor(project, project.lead.name, title.strip() or project.lead.name)
+            project = project.renamed(project.lead.name, title.strip() or project.lead.name)
         document = Document(replace(project, extra=extra), Path(path) if path else None, title)
         document.kind = next((each for each in get_args(FileKind) if each == kind), None)
         document.mark_unsaved()

@@ -16,7 +16,8 @@ from spatialkey.control.layout import Layout
 from spatialkey.control.space import Space
 from spatialkey.document.history import History
 from spatialkey.document.opening import BUNDLED_KINDS, open_project
-from spatialkey.document.saving import kind_for, save_project
+from spatialkey.document.origin import Origin
+from spatialkey.document.saving import kind_for
 from spatialkey.formats.kinds import FileKind, kind_of
 from spatialkey.motion.settings import DRAGGED
 from spatialkey.stage.actor import Actor
@@ -72,7 +73,9 @@ class Document:
         path: Path | None = None,
         title: str = "untitled",
         kind: FileKind | None = None,
+        origin: Origin | None = None,
     ) -> None:
+        self.origin = origin or Origin()
         # Whoever has been given nothing to play is there to be performed.
         idle = (
             p.actor.name for take in project.takes[-1:] for p in take.performances if p.is_blank
@@ -89,14 +92,15 @@ class Document:
         cls, name: str | os.PathLike[str], unit_scale: float | None = None, up: Up | None = None
     ) -> "Document":
         file = locate(name, *BUNDLED_KINDS)
-        return cls.of(open_project(file, unit_scale, up), file)
+        origin = Origin(file)
+        return cls.of(open_project(file, unit_scale, up), file, origin)
 
     @classmethod
-    def of(cls, project: Project, file: Path) -> "Document":
+    def of(cls, project: Project, file: Path, origin: Origin | None = None) -> "Document":
         """For a project that was read from this file."""
-        kind = kind_of(file)
+        kind, origin = kind_of(file), origin or Origin(file)
         own = kind in ("layout", "transitions", "stage") and not bundled_name("layouts", file)
-        return cls(project, file.absolute() if own else None, file.stem, kind)
+        return cls(origin.read(project), file.absolute() if own else None, file.stem, kind, origin)
 
     @property
     def state(self) -> DocumentState:
@@ -143,7 +147,9 @@ class Document:
         if (file := path or self.path) is None or (path is None and self.outgrew_its_file):
             raise SpatialkeyError("this work has no file of its own yet; use Save As")
         kind = kind_for(self.project) if path or self.kind != "stage" else self.kind
-        save_project(file, self.project, kind)
+        if (saved := self.origin.save(file, self.project, kind)) is not self.project:
+            chosen = self.take and self.take.name
+            self.edit("bring in another program's takes", project=saved, take=chosen)
         self.path = file.absolute()
         self.title = file.stem
         self.kind = kind

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.files import decode_text, is_remote, read_bytes, write_atomically
+from spatialkey.base.files.reading import decode_text, is_remote, read_bytes
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.json_text import parse_json
 from spatialkey.base.state import state_folder
 from spatialkey.base.typed_json import Fields, expect

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spatialkey.base.bundled import locate, locate_named
 from spatialkey.base.errors import SpatialkeyError, located, unknown
-from spatialkey.base.files import read_text
+from spatialkey.base.files.reading import read_text
 from spatialkey.base.step import STEP
 from spatialkey.base.typed_json import Fields, expect, parse_typed
 from spatialkey.character.character import Up

@@ -11,7 +11,8 @@ import numpy as np
 
 from spatialkey.base.bundled import bundled_name, name_from
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import write_atomically
+from spatialkey.base.files.former import keeping_former
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.names import unused_name
 from spatialkey.base.toml_text import read_toml_text
 from spatialkey.behaviour.scene import Behaviour, Scene
@@ -82,7 +83,7 @@ class SceneWatcher:
 
     def changed(self, scenes: Iterable[Scene]) -> Iterator[Scene]:
         """Each change is told once."""
-        if (now := time.monotonic()) < self._due:
+        if (now := time.perf_counter()) < self._due:
             return
         self._due = now + _WATCH_SECONDS
         for scene in scenes:
@@ -118,7 +119,8 @@ def bind_gesture(scene: Scene, key: str, log: InputLog, end: int, controls: str 
     path, file, known = scene.files[0], gesture_file(scene, key), has_gesture(scene, key)
     if file.exists() and not known:
         raise SpatialkeyError(f"{file}: this file is in the way; choose another key")
-    write_inputs(file, log, end)
+    with keeping_former(False):
+        write_inputs(file, log, end)
     if known:
         return load_scene(path)
     switch = f"{{ controls = {toml_string(controls)} }}, " if controls else ""
@@ -137,7 +139,8 @@ def _alike(one: object, other: Any) -> bool:
 
 def _written(path: Path, text: str) -> Scene:
     scene = parse_scene(text, path)
-    write_atomically(path, text)
+    with keeping_former(False):
+        write_atomically(path, text)
     return scene
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
-from spatialkey.base.files import replacing
+from spatialkey.base.files.writing import replacing
 from spatialkey.base.names import file_names
 from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.base.step import STEP

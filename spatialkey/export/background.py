@@ -2,13 +2,16 @@
 
 import multiprocessing
 import signal
+import threading
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.files.writing import remove_scratch
 from spatialkey.base.progress import Progress
 from spatialkey.base.stopping import raise_at
 from spatialkey.export.animation import check_export, check_together, export_take, export_together
@@ -19,6 +22,7 @@ from spatialkey.stage.take import Take
 
 # Writes a take to a path, and says in a few words what it wrote.
 Writer = Callable[[Take, Path, Progress], str]
+_PATIENCE = 5.0  # Seconds, for it to stop.
 
 
 class ExportJob:
@@ -32,7 +36,7 @@ class ExportJob:
         write = write or writer_for([take], path)
         self.path, self.activity, self.fraction = path, "starting", 0.0
         context = multiprocessing.get_context("spawn")
-        self._reports, theirs = context.Pipe(duplex=False)
+        self._reports, theirs = context.Pipe()
         self._process = context.Process(target=_work, args=(take, path, write, theirs))
         self._process.start()
         theirs.close()
@@ -47,13 +51,18 @@ class ExportJob:
                 if kind == "done":
                     return str(text)
                 self.activity = text
-        except EOFError:
+        except (EOFError, OSError):
             raise SpatialkeyError(f"{self.path}: the export stopped unexpectedly") from None
         return None
 
     def cancel(self) -> None:
-        self._process.terminate()
+        """It is asked first: on Windows, ending a process gives it no chance to tidy up."""
+        with suppress(OSError):
+            self._reports.send("stop")
+        self._process.join(_PATIENCE)
+        self._process.kill()
         self._process.join()
+        remove_scratch(self.path.parent, self._process.pid or 0)
 
 
 def writer_for(
@@ -107,6 +116,13 @@ def _write_each(
 
 def _work(take: Take, path: Path, write: Writer, reports: Connection) -> None:
     raise_at(signal.SIGTERM, SystemExit())
+
+    def listen() -> None:
+        with suppress(EOFError, OSError):
+            reports.recv()
+            signal.raise_signal(signal.SIGTERM)
+
+    threading.Thread(target=listen, daemon=True).start()
 
     def progress(activity: str, done: int, total: int) -> None:
         if 200 * done // total != 200 * (done - 1) // total:

@@ -5,14 +5,18 @@ import os
 import signal
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from itertools import product
+from multiprocessing.pool import Pool
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from spatialkey.base.errors import SpatialkeyError, warn
+from spatialkey.base.files.writing import remove_scratch
 from spatialkey.base.names import file_names
-from spatialkey.base.stopping import raise_at
+from spatialkey.base.stopping import leave_endings_to_the_parent, raise_at
 from spatialkey.export.animation import check_export, export_take
 from spatialkey.export.options import USUAL, ExportOptions, named_for
 from spatialkey.stage.frames import frames_in
@@ -45,7 +49,7 @@ def export_takes(
     jobs = checked_files(takes, path, fps, options)
     jobs.sort(key=lambda job: -job[0].duration)  # So that no long one is left for the end.
     failures = []
-    with multiprocessing.get_context("spawn").Pool(min(cores(), len(jobs)), _begin) as pool:
+    with _workers(min(cores(), len(jobs)), {file.parent for _, file in jobs}) as pool:
         for file, result, warned in pool.imap_unordered(partial(_export, fps, options), jobs):
             for message in warned:
                 warn(message)
@@ -59,8 +63,21 @@ def export_takes(
         raise failures[0]
 
 
+@contextmanager
+def _workers(count: int, folders: set[Path]) -> Iterator[Pool]:
+    others = set(multiprocessing.active_children())
+    pool = multiprocessing.get_context("spawn").Pool(count, _begin)
+    workers = set(multiprocessing.active_children()) - others
+    try:
+        yield pool
+    finally:
+        pool.terminate()
+        for folder, worker in product(folders, workers):
+            remove_scratch(folder, worker.pid or 0)
+
+
 def _begin() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_endings_to_the_parent()
     raise_at(signal.SIGTERM, SystemExit())
     threadpool_limits(1)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted
-from spatialkey.base.files import read_text
+from spatialkey.base.files.reading import read_text
 from spatialkey.base.names import unique_names
 from spatialkey.base.typed_json import Fields, numbers, parse_typed
 from spatialkey.formats.layout.reader import load_project

@@ -5,7 +5,7 @@ import re
 
 from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
-from spatialkey.base.files import decode_text, read_bytes
+from spatialkey.base.files.reading import decode_text, read_bytes
 from spatialkey.character.character import Character, Up
 from spatialkey.formats.bvh.reader import read_bvh
 from spatialkey.formats.fbx.reader import looks_like_fbx, read_fbx

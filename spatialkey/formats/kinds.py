@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import decode_text, read_bytes
+from spatialkey.base.files.reading import decode_text, read_bytes
 from spatialkey.base.typed_json import Fields, parse_typed
 from spatialkey.formats import character_file
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown, warn
-from spatialkey.base.files import read_text, replacing
-from spatialkey.base.tables import LENGTHS, Table, read_table, text_cell
+from spatialkey.base.files.reading import read_text
+from spatialkey.base.files.writing import replacing
+from spatialkey.base.tables import LENGTHS, Table, read_table, text_cell, without_torn_row
 from spatialkey.control.space import meant_space
 from spatialkey.motion.path import MAX_SECONDS, MOST_FEET, CursorPath, Curve
 
@@ -31,7 +32,7 @@ FARTHEST_TRAVEL = 1e7
 def read_path(path: Path, spaces: Sequence[str]) -> CursorPath:
     """A path for a layout that has these spaces. With no `space` column, it drives the first."""
     with located(path):
-        table = read_table(read_text(path), ("time", "x", "y"), _ALIASES)
+        table = read_table(without_torn_row(read_text(path), path), ("time", "x", "y"), _ALIASES)
         for name in table.columns.keys() - _COLUMNS:
             if near := difflib.get_close_matches(name, _COLUMNS, 1, 0.7):
                 warn(f"{path}: column {quoted(name)} is not used; did you mean {near[0]}?")

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spatialkey.base.errors import SpatialkeyError, located, warn
-from spatialkey.base.files import read_bytes, require_ordinary
+from spatialkey.base.files.reading import read_bytes, require_ordinary
 from spatialkey.motion.sound import RATE, Sound
 
 SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")

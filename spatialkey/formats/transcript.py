@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import decode_text, read_bytes
+from spatialkey.base.files.reading import decode_text, read_bytes
 
 SUFFIXES = (".txt", ".srt", ".vtt")
 _LARGEST = 1 << 20

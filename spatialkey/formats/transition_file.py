@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from spatialkey.base.bundled import locate_named, name_from
 from spatialkey.base.errors import SpatialkeyError, located, quoted
-from spatialkey.base.files import read_text, write_atomically
+from spatialkey.base.files.reading import read_text
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.typed_json import Fields, dump_readably, numbers, parse_typed
 from spatialkey.character.character import Character
 from spatialkey.formats.character_file import load_character

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+from collections import deque
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -17,11 +18,11 @@ from spatialkey.tracking.appender import Appender
 
 
 class Unexported(NamedTuple):
-    """A take that belongs in `path`. Until it is exported there, `journal` has its inputs."""
+    """A take that belongs in `path`. Until it is exported there, any `journal` has its inputs."""
 
     take: Take
     path: Path
-    journal: Path
+    journal: Path | None
 
 
 class Journal:
@@ -38,7 +39,8 @@ class Journal:
         self.owed: list[Unexported] = []
         self.written: list[tuple[Path, float]] = []
         self._numbers = count(1)
-        self._files: list[Appender] = []
+        self._file: Appender | None = None
+        self._closing = deque[tuple[Appender, Take, Path]]()
         self._recording: Recording | None = None
         self._path, self._is_all = path, False
         self._cells: dict[CursorKey, str] = {}
@@ -46,7 +48,8 @@ class Journal:
     def add(self, recording: Recording, entry: Entry) -> None:
         if recording is not self._recording:
             self._begin(recording)
-        actor = recording.take.lead.actor
+        actor, file = recording.take.lead.actor, self._file
+        assert file
         if self._is_all and recording.direct:
             self._is_all = False
             self._say(f"{self._path} holds cursors alone; for faces and bodies, record a .glb")
@@ -55,23 +58,30 @@ class Journal:
             rows = (
                 (cell, *places[key].tolist()) for key, cell in self._cells.items() if key in places
             )
-            self._files[-1].add("".join(f"{time},{cell},{x},{y},{z}\n" for cell, x, y, z in rows))
+            file.add("".join(f"{time},{cell},{x},{y},{z}\n" for cell, x, y, z in rows))
         elif actor.scene and (events := entry.events.get(actor.name)):
             time = (entry.step - 1) * STEP
             lines = (",".join([f"{time:.4f}", _cell(e.name), *map(str, e.values)]) for e in events)
-            self._files[-1].add("".join(f"{line}\n" for line in lines))
+            file.add("".join(f"{line}\n" for line in lines))
 
     def finish(self, take: Take) -> None:
-        file = self._files[-1]
-        file.close(wait=False)
-        if file.path == self._path and not file.failed:
-            self.written.append((file.path, take.length))
-        else:
-            self.owed.append(Unexported(take, self._path, file.path))
+        assert self._file
+        self._file.close(wait=False)
+        self._closing.append((self._file, take, self._path))
 
     def close(self) -> None:
-        for file in self._files:
+        for file in filter(None, (*(each[0] for each in self._closing), self._file)):
             file.close()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Only once a file's last lines are written is it known to be whole."""
+        while self._closing and not self._closing[0][0].busy:
+            file, take, path = self._closing.popleft()
+            if file.path == path and not file.failed:
+                self.written.append((path, take.length))
+            else:
+                self.owed.append(Unexported(take, path, file.path if file.begun else None))
 
     def _begin(self, recording: Recording) -> None:
         take, actor = recording.take, recording.take.lead.actor
@@ -86,12 +96,22 @@ class Journal:
             # An earlier crash's journal is left alone.
             names = (f"{journal.stem}.recording{f'_{n}' * (n > 1)}.csv" for n in count(1))
             journal = next(p for p in map(journal.with_name, names) if not os.path.lexists(p))
-        self._files = [file for file in self._files if file.busy]
+        self._settle()
         heading = f"time,{'space' if actor.layout else 'input'},x,y,z\n"
-        self._files.append(Appender(journal, heading, self._say))
+        self._file = Appender(journal, heading, self._say)
         self._recording, self._is_all = recording, journal == self._path and self._warns
         self._cells = {(actor.name, s.name): _cell(s.name) for s in actor.spaces}
         self._say(f"recording {self._path}")
+
+
+def spare_folder() -> Path:
+    """Where takes are journalled that have no file of their own."""
+    return state_folder() / "recordings"
+
+
+def unexported(folder: Path) -> list[Path]:
+    """The journals that a crash left there, or that a show is writing now."""
+    return sorted(folder.glob("*.csv" if folder == spare_folder() else "*.recording*.csv"))
 
 
 def _cell(name: str) -> str:

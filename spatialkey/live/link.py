@@ -10,9 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.state import state_folder
 from spatialkey.document.document import Document
-from spatialkey.live.journal import Unexported
+from spatialkey.live.journal import Unexported, spare_folder
 from spatialkey.live.process import serve
 from spatialkey.live.setup import Piece, Setup
 from spatialkey.live.wire import Message, Wire
@@ -42,7 +41,7 @@ class LiveLink:
         self.problem: str | None = None
         self.written: list[tuple[Path, float]] = []
         self.owed: list[Unexported] = []
-        spare = state_folder() / "recordings" / time.strftime("%Y-%m-%d-%H%M%S.csv")
+        spare = spare_folder() / time.strftime("%Y-%m-%d-%H%M%S.csv")
         pieces = [Piece(d.title, d.project) for d in documents]
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
@@ -87,9 +86,9 @@ class LiveLink:
             self.ended, self.problem = True, "the live loop stopped unexpectedly"
 
     def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.perf_counter() + _PATIENCE
         while not self.description:
-            if self.ended or time.monotonic() > deadline:
+            if self.ended or time.perf_counter() > deadline:
                 raise SpatialkeyError(self.problem or "the live loop did not start")
             self.poll(0.1)
 
@@ -97,13 +96,14 @@ class LiveLink:
         if self._wire.pipe.closed:
             return
         self.send("close")
-        deadline = time.monotonic() + _PATIENCE
-        while not self.ended and time.monotonic() < deadline:
+        deadline = time.perf_counter() + _PATIENCE
+        while not self.ended and time.perf_counter() < deadline:
             self.poll(0.1)
         self._process.kill()
         self._process.join()
         self._wire.pipe.close()
         if self.setup.record is None:  # The takes are in the document now.
-            for path in [*(path for path, _ in self.written), *(o.journal for o in self.owed)]:
+            journals = [*(path for path, _ in self.written), *(o.journal for o in self.owed)]
+            for path in filter(None, journals):
                 path.unlink(missing_ok=True)
             self.written, self.owed = [], []

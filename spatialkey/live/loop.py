@@ -73,7 +73,7 @@ class LiveLoop:
 
     def say(self, news: str) -> None:
         """Rationed, as a stream of bad commands must not fill a terminal or a pipe."""
-        second = int(time.monotonic())
+        second = int(time.perf_counter())
         self._news = self._news + 1 if second == self._news_second else 1
         self._news_second = second
         if self._news <= _MOST_NEWS_A_SECOND:
@@ -93,7 +93,7 @@ class LiveLoop:
         """Says whether it moved anything."""
         if self._log:
             self._log.packet(self.rig.steps, packet)
-        return self.rig.feed(packet, time.monotonic())
+        return self.rig.feed(packet, time.perf_counter())
 
     def set_project(self, piece: int, project: Project) -> None:
         """The log keeps a change of the first actor's dials, and no other edit."""
@@ -106,14 +106,14 @@ class LiveLoop:
         gc.freeze()  # A full collection of all that was imported would cost several frames.
         sys.setswitchinterval(0.001)
         rig, duration = self.rig, self._setup.duration or math.inf
-        start = received_at = time.monotonic()
+        start = received_at = time.perf_counter()
         while not self.stopping and rig.time < duration - STEP / 2:
-            start = max(start, time.monotonic() - _MOST_CATCH_UP - rig.time)
-            due, now = start + rig.time + STEP, time.monotonic()
+            start = max(start, time.perf_counter() - _MOST_CATCH_UP - rig.time)
+            due, now = start + rig.time + STEP, time.perf_counter()
             # Catching up, it reads once in a while, or a flood would keep it behind.
             if now < due + STEP or now > received_at + STEP:
                 self._receive(due)
-                received_at = time.monotonic()
+                received_at = time.perf_counter()
             before_step()
             frame, self.audience.camera = rig.step(), rig.camera
             lead = frame.actors.get(self.streams.settings.actor or "")
@@ -137,16 +137,16 @@ class LiveLoop:
         """
         deadline, oldest = due + _GRACE, math.inf
         while True:
-            for packet in self.receiver.wait(deadline - time.monotonic()):
+            for packet in self.receiver.wait(deadline - time.perf_counter()):
                 if self.take_in(packet):
                     self.receiver.trust(packet)
-                    now = time.monotonic()
+                    now = time.perf_counter()
                     oldest = min(oldest, now)
                     if now >= due or (now >= due - _EARLY and now - oldest > _STALE):
                         deadline = min(deadline, now + _GATHER)
                     deadline = min(deadline, max(due, oldest + _LONGEST_WAIT))
             self.receiver.drop_broken(self.rig.devices)
-            if time.monotonic() >= deadline:
+            if time.perf_counter() >= deadline:
                 return
 
     def _recorded(self, recording: Recording, entry: Entry) -> None:

@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.stopping import leave_endings_to_the_parent
 from spatialkey.live.hands import HandReport
 from spatialkey.live.loop import LiveLoop
 from spatialkey.live.mapping.model import Goal, Mappings
@@ -169,9 +170,7 @@ class _Window:
 
 def serve(pipe: Connection) -> None:
     """Until the window says so or is gone. Ctrl-C reaches both, and is the window's to handle."""
-    for name in ("SIGINT", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    leave_endings_to_the_parent()
     pieces, setup, recording = (wire := Wire(pipe, lends=False)).receive()
     window = _Window(wire)
     try:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.names import unused_name
 from spatialkey.document.document import Document
-from spatialkey.document.edits.staging import renamed_actor
 from spatialkey.formats.layout.writer import is_plain_layout
 from spatialkey.live.cues import Cue
 from spatialkey.live.mapping.model import Mappings
@@ -77,11 +76,11 @@ def admitted(document: Document, show: Sequence[Document]) -> Document:
         if not all(is_plain_layout(each.project) for each in (document, *show)):
             raise SpatialkeyError("a show can switch only among layouts")
         theirs = document.character
-        project = renamed_actor(document.project, document.actor.name, show[0].actor.name)
+        project = document.project.renamed(document.actor.name, show[0].actor.name)
         for ours in (each.character for each in show):
             if len({(c.file.resolve(), c.unit_scale, c.up) for c in (ours, theirs)}) == 1:
                 layout = replace(project.layout, character=ours)
                 project = project.with_actor(replace(project.lead, layout=layout))
-        document = Document(project, document.path, document.title, document.kind)
+        document = Document(project, document.path, document.title, document.kind, document.origin)
     document.title = unused_name(document.title, [other.title for other in show])
     return document

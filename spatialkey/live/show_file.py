@@ -7,7 +7,8 @@ from typing import Any
 
 from spatialkey.base.bundled import bundled, locate_named, name_from
 from spatialkey.base.errors import located, unknown
-from spatialkey.base.files import file_beside, read_text, relative_name, write_atomically
+from spatialkey.base.files.reading import file_beside, read_text, relative_name
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.typed_json import Fields, dump_readably, expect, parse_typed
 from spatialkey.document.opening import show_layouts
 from spatialkey.live.cues import Cue, cues_json, read_cues

@@ -129,8 +129,8 @@ class RemoteTransport:
     def _ask(self, *message: object) -> None:
         """Send, and wait the few steps that it takes to be done."""
         self._link.send(*message)
-        deadline = time.monotonic() + _PATIENCE
-        while self.snapshot.heard < self._link.sent and time.monotonic() < deadline:
+        deadline = time.perf_counter() + _PATIENCE
+        while self.snapshot.heard < self._link.sent and time.perf_counter() < deadline:
             self.advance(0.02)
             if self._link.ended:
                 return

@@ -13,7 +13,7 @@ from spatialkey.base.step import STEP
 
 SUBSTEPS = 2  # In each step.
 SUBSTEP = STEP / SUBSTEPS
-MISSING = "PyBullet is not installed"
+MISSING = "PyBullet is not installed; `spatialkey doctor` says how to get it"
 
 _STDERR = 2
 _TOUCH = 0.001  # Metres.

@@ -93,7 +93,7 @@ class Canvas:
 
     def retire(self, buffers: object) -> None:
         """Keep arrays alive until the drawing thread must be done with them."""
-        now = time.monotonic()
+        now = time.perf_counter()
         self._retired = [(then, old) for then, old in self._retired if now - then < _RETIREMENT]
         self._retired.append((now, buffers))
 

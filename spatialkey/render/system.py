@@ -15,7 +15,11 @@ from spatialkey.base.quiet import silenced
 _PACKAGES = "libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libegl-mesa0 libusb-1.0-0 libgomp1"
 # These pull in scikit-learn, pandas and Dash, and take most of Open3D's start-up time.
 _UNUSED_PARTS = ("open3d.ml", "open3d.visualization.draw_plotly")
-_ADVICE = f"on Debian or Ubuntu, install: {_PACKAGES}"
+_ADVICE = {
+    "linux": f"on Debian or Ubuntu, install: {_PACKAGES}",
+    "darwin": "install its library with: brew install libomp",
+    "win32": "install Microsoft's Visual C++ Redistributable",
+}
 
 
 def display_problem() -> str | None:
@@ -58,6 +62,11 @@ def draws_in_software() -> bool:
     return False
 
 
+def renders_in_a_window() -> bool:
+    """Open3D can draw without one on Linux alone."""
+    return sys.platform != "linux" or os.environ.get("SPATIALKEY_RENDER") == "window"
+
+
 def load_open3d(*, offscreen: bool) -> Any:
     """A process draws either in windows or off screen, never both."""
     if sys.platform == "linux":
@@ -69,7 +78,7 @@ def load_open3d(*, offscreen: bool) -> Any:
         with silenced(), _skipping(_UNUSED_PARTS):
             import open3d
     except (ImportError, OSError) as error:
-        raise SpatialkeyError(f"cannot draw: {error}; {_ADVICE}") from None
+        raise SpatialkeyError(f"cannot draw: {error}; {_ADVICE.get(sys.platform)}") from None
     open3d.utility.set_verbosity_level(open3d.utility.VerbosityLevel.Error)
     return open3d
 

@@ -95,6 +95,23 @@ class Project:
         """In place of the one of that name, or as well."""
         return replace(self, takes=tuple({t.name: t for t in (*self.takes, new)}.values()))
 
+    def renamed(self, old: str, new: str) -> "Project":
+        """With an actor's new name, in the takes and cameras too."""
+
+        def renamed(actor: Actor) -> Actor:
+            return replace(actor, name=new) if actor.name == old else actor
+
+        takes = (
+            replace(
+                take,
+                performances=tuple(replace(p, actor=renamed(p.actor)) for p in take.performances),
+            )
+            for take in self.takes
+        )
+        cameras = (replace(c, follows=new) if c.follows == old else c for c in self.cameras)
+        actors = tuple(map(renamed, self.actors))
+        return replace(self, actors=actors, takes=tuple(takes), cameras=tuple(cameras))
+
     def blank_take(self, name: str = "take") -> Take:
         """Of no length, in which no one does anything."""
         return Take(name, tuple(map(Performance, self.actors)), self.scenery)

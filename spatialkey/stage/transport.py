@@ -90,7 +90,7 @@ class Transport:
         self,
         actors: Sequence[Actor],
         scenery: Scenery = BARE,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = time.perf_counter,
         patience: float = 0.1,
     ) -> None:
         self.actors, self._scenery = tuple(actors), scenery

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.quiet import silenced
+from spatialkey.base.stopping import ENDINGS
 from spatialkey.document.document import Document
 from spatialkey.document.memory import recent_files
 from spatialkey.render.system import display_problem, end_if_display_is_lost, load_open3d
@@ -50,6 +51,9 @@ def _open_window(names: Iterable[str]) -> tuple[Any, Any, int]:
         application.set_font(gui.Application.DEFAULT_FONT_ID, font)
         large_font = application.add_font(gui.FontDescription(point_size=26))
         window = application.create_window("spatialkey", *window_size())
+        # macOS counts in points. Elsewhere the toolkit enlarges its letters, but not its window.
+        if (density := window.theme.font_size / 16 / window.scaling) > 1:
+            window.size = gui.Size(*window_size(density))
     end_if_display_is_lost()
     return application, window, large_font
 
@@ -65,9 +69,8 @@ def run_studio(document: Document, on_open: Callable[["Studio"], object] | None 
         studio.later(studio.files.rescue)
         studio.later(studio.leave)
 
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), interrupted)
+    for number in ENDINGS:
+        signal.signal(number, interrupted)
     # Posing needs this in the middle of a drag, where its import would be a long stall.
     warm_up = threading.Timer(_AFTER_THE_FIRST_PICTURE, importlib.import_module, ["scipy.optimize"])
     warm_up.daemon = True

@@ -5,6 +5,7 @@ from functools import partial
 from typing import get_args
 
 from spatialkey.control.layout import FRONT
+from spatialkey.studio.archive import ask_for_version, ask_to_pack
 from spatialkey.studio.audience.commands import audience_commands
 from spatialkey.studio.files import Files
 from spatialkey.studio.modes.edit.commands import layer_commands
@@ -80,10 +81,12 @@ def _file(session: Session, files: Files, quit_: Action) -> Menu:
     yield Do("Open...", "Ctrl+O", files.open)
     yield Do("Save", "Ctrl+S", files.save)
     yield Do("Save as...", "Ctrl+Shift+S", files.save_as)
+    yield Do("Earlier versions...", "", partial(ask_for_version, session, files))
     yield None
     yield Do("Save actor as...", "", files.save_actor)
     yield Do("Save scene as...", "", files.save_scene, lambda: document.actor.scene)
     yield Do("Save show...", "", files.save_show)
+    yield Do("Pack to send...", "", partial(ask_to_pack, session, files))
     yield Do("Export take...", "Ctrl+E", files.export)
     yield None
     yield Do("Quit", "Ctrl+Q", quit_)

@@ -10,7 +10,7 @@ from typing import Any
 
 from spatialkey.base.bundled import bundled, is_bundled
 from spatialkey.base.errors import SpatialkeyError, quoted
-from spatialkey.base.names import file_names, unique_names, unused_name
+from spatialkey.base.names import file_names, portable_name, unique_names, unused_name
 from spatialkey.control import editing
 from spatialkey.control.space import Target
 from spatialkey.document.autosave import Autosave, Leftover, leftovers
@@ -70,6 +70,13 @@ class Files:
         if not is_bundled(path):
             self._folder = path.parent
             note_recent(path)
+        self._unless_any_unsaved(proceed)
+
+    def open_document(self, document: Document, news: str) -> None:
+        def proceed() -> None:
+            self._adopt(document)
+            self._current().say(news)
+
         self._unless_any_unsaved(proceed)
 
     def _open_show(self, replace_show: Callable[[], Document]) -> None:
@@ -187,7 +194,7 @@ class Files:
             save_project(path, alone)
             session.say(f"Saved {path}.")
 
-        name = f"{file_names([actor.name])[0]}.json"
+        name = f"{portable_name(file_names([actor.name])[0])}.json"
         choose_output(
             self.dialogs,
             f"Save the actor's {kind_for(alone)}",
@@ -327,7 +334,7 @@ class Files:
         choose_output(self.dialogs, title, self._start() / name, suffixes, chosen, own=own)
 
     def keep_work(self) -> None:
-        session, now = self._current(), time.monotonic()
+        session, now = self._current(), time.perf_counter()
         state, recording = session.document.state, session.deck.transport.recording
         if not self.unsaved:
             self._autosave.discard()

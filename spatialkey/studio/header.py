@@ -9,6 +9,7 @@ from spatialkey.studio.session import Mode, Session
 from spatialkey.studio.widgets import theme
 from spatialkey.studio.widgets.board import Board
 from spatialkey.studio.widgets.command import Commands
+from spatialkey.studio.widgets.desktop import with_own_keys
 from spatialkey.studio.widgets.strip import Strip
 
 _MESSAGE_SECONDS = 8.0
@@ -51,14 +52,15 @@ class StatusLine(Board):
         self.message, self._tint, self._said_at, self._hint = "", theme.GREEN, 0.0, hint
 
     def say(self, message: str, *, problem: bool = False) -> None:
-        self.message, self._said_at = one_line(message), time.monotonic()
+        self.message, self._said_at = one_line(message), time.perf_counter()
         self._tint = theme.AMBER if problem else theme.GREEN
 
     def subject(self) -> tuple[str, theme.Rgb]:
         hint, urgent = self._hint()
-        if urgent or not self.message or time.monotonic() - self._said_at > _MESSAGE_SECONDS:
+        if urgent or not self.message or time.perf_counter() - self._said_at > _MESSAGE_SECONDS:
             return hint, theme.TEXT if urgent else theme.MUTED
         return self.message, self._tint
 
     def paint(self) -> None:
-        self.text(10, self.height / 2, *self.subject(), room=self.width - 20)
+        text, tint = self.subject()
+        self.text(10, self.height / 2, with_own_keys(text), tint, room=self.width - 20)

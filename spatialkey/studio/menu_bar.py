@@ -9,6 +9,7 @@ from open3d.visualization import gui
 from spatialkey.studio.commands import Menus
 from spatialkey.studio.widgets import theme
 from spatialkey.studio.widgets.command import Action, MenuCommand
+from spatialkey.studio.widgets.desktop import with_own_keys
 from spatialkey.studio.widgets.form import MUTED, Form, colour
 from spatialkey.studio.widgets.lettering import toolkit_width
 
@@ -30,7 +31,7 @@ _GESTURES = (
         ),
         "View": (
             ("Right-drag", "Orbit (or Alt+drag)"),
-            ("Middle-drag", "Pan (or Shift+right-drag)"),
+            ("Middle-drag", "Pan (or Shift+Alt+drag)"),
             ("Wheel", "Zoom"),
         ),
     },
@@ -107,7 +108,8 @@ def help_sheet(form: Form) -> Any:
         for key, does in rows:
             lines.add_child(
                 form.row(
-                    form.cell(form.text(key), 6.6, 0), form.cell(form.text(does, MUTED), 15, 0)
+                    form.cell(form.text(with_own_keys(key)), 6.6, 0),
+                    form.cell(form.text(with_own_keys(does), MUTED), 15, 0),
                 )
             )
         return form.section(title, lines)

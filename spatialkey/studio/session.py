@@ -68,7 +68,7 @@ class Session:
         self,
         document: Document,
         say: Callable[[str], None],
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = time.perf_counter,
         show: Show | None = None,
     ) -> None:
         self.document, self.say = document, say

@@ -57,7 +57,7 @@ class Studio:
     def __init__(self, window: Any, document: Document, large_font: int) -> None:
         self.window, self._em = window, (em := window.theme.font_size)
         self._queue: list[Action] = []
-        self._ticked_at = self._drawn_at = time.monotonic()
+        self._ticked_at = self._drawn_at = time.perf_counter()
         self._leaving = self._active = False
         self._close_asked, self._lanes = 0, 0
         self.ends_at: float | None = None
@@ -144,7 +144,7 @@ class Studio:
             return not self._leaving and self._advance()
 
     def _advance(self) -> bool:
-        now, mouse = time.monotonic(), self.viewport.mouse
+        now, mouse = time.perf_counter(), self.viewport.mouse
         dt, self._ticked_at, moved = now - self._ticked_at, now, mouse.busy
         acted = self._handle_events()
         self._attempt(partial(read_avatar, self.session.show), in_dialog=True)
@@ -235,14 +235,14 @@ class Studio:
             action()
         except SpatialkeyError as error:
             text = one_line(error)
-            self.say(text[:1].upper() + text[1:] if ": " not in text else text, problem=True)
+            self.say(_sentence(text), problem=True)
             if in_dialog and ": " in text:  # It names a file, and must not be missed.
                 self.dialogs.ask(text, {"OK": None})
         except Exception as error:
             traceback.print_exc()
             self.say(f"That failed, through a fault in spatialkey: {error!r}", problem=True)
         while self._warnings:
-            self.say(str(self._warnings.pop(0).message), problem=True)
+            self.say(_sentence(self._warnings.pop(0).message), problem=True)
 
     def _hint(self) -> tuple[str, bool]:
         session = self.session
@@ -358,3 +358,9 @@ class Studio:
 
     def _ask_to_close(self) -> None:
         self.files.close(self.leave)
+
+
+def _sentence(message: object) -> str:
+    """With a capital, unless it may begin with a file's name."""
+    text = str(message)
+    return text if ": " in text else text[:1].upper() + text[1:]

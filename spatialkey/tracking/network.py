@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import socket
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -50,7 +51,8 @@ def listen_on(address: Address, kind: socket.SocketKind = socket.SOCK_DGRAM) -> 
     made = None
     try:
         made = address.socket(kind)
-        if kind == socket.SOCK_STREAM:
+        # On Windows that option would share the port with whatever has it.
+        if kind == socket.SOCK_STREAM and sys.platform != "win32":
             made.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         with suppress(OSError):
             made.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER)

@@ -50,7 +50,7 @@ class Port:
     def read(self) -> list[bytes]:
         """Reading is far cheaper than decoding, so the system's buffer seldom overflows."""
         batch, urgent, cost, urgent_cost = list[bytes](), set[int](), 0, 0
-        deadline = time.monotonic() + _DRAIN_SECONDS
+        deadline = time.perf_counter() + _DRAIN_SECONDS
         while self.socket and urgent_cost < _BUDGET:
             try:
                 data = self.socket.recv(65535)
@@ -61,7 +61,7 @@ class Port:
                 urgent.add(len(batch))
                 urgent_cost += len(data) + _OVERHEAD
             batch.append(data)
-            if time.monotonic() > deadline:
+            if time.perf_counter() > deadline:
                 break
         return batch if cost <= _BUDGET else self._thinned(batch, urgent)
 

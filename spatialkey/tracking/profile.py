@@ -14,7 +14,7 @@ import tomli_w
 from spatialkey.base.arrays import Floats
 from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
-from spatialkey.base.files import write_atomically
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.limits import at_most
 from spatialkey.base.numbers import parse_number
 from spatialkey.base.toml_text import read_toml

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.timers import sharpen_timers
 from spatialkey.tracking.devices import Devices
 from spatialkey.tracking.events import Packet
 from spatialkey.tracking.local.source import LocalSource
@@ -34,12 +35,13 @@ class Receiver:
         say: Callable[[str], None],
         sent_to: Collection[Address] = (),
     ) -> None:
+        sharpen_timers()
         self._trackers, self._say = trackers, say
         self._ports: list[Port] = []
         self._spares: list[Port] = []
         self._local: dict[int, LocalSource] = {}
         self.clients: dict[int, VrpnClient] = {}
-        self._tried_at = time.monotonic()
+        self._tried_at = time.perf_counter()
         try:
             for number, tracker in enumerate(trackers):
                 self._add(number, tracker)
@@ -132,7 +134,7 @@ class Receiver:
             self._spares.append(Port(profile, address._replace(port=profile.spare_port), number))
 
     def _try_again(self) -> None:
-        if (now := time.monotonic()) - self._tried_at < _RETRY:
+        if (now := time.perf_counter()) - self._tried_at < _RETRY:
             return
         self._tried_at = now
         for port in (port for port in self._ports if not port.socket):

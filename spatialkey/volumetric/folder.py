@@ -18,7 +18,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import read_bytes, require_ordinary
+from spatialkey.base.files.reading import cause_of, read_bytes, require_ordinary
+from spatialkey.base.files.writing import remove
 from spatialkey.volumetric import manifest
 from spatialkey.volumetric.display import Quilt
 from spatialkey.volumetric.png import slice_png
@@ -93,7 +94,7 @@ def write_folder(folder: Path, volumes: Iterable[Volume]) -> None:
                 (part / name).parent.mkdir(exist_ok=True)
                 (part / name).write_bytes(content)
             text = manifest.manifest_text(volume.display, volume.fit, number + 1)
-            (part / manifest.NAME).write_text(text)
+            (part / manifest.NAME).write_bytes(text.encode())
             _move_all([(path, home / path.name) for path in _manifest_last(part.iterdir())])
         if home is new:
             _change_over(folder)
@@ -144,21 +145,24 @@ def _workshop(folder: Path) -> Iterator[Path]:
     existed, workshop = folder.exists(), folder / _UNFINISHED
     if workshop.is_symlink() or any(path.is_symlink() for path in workshop.glob("*")):
         raise SpatialkeyError(f"{workshop}: this is not from an export; move it")
-    workshop.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(workshop / "lock", timeout=0)
+    lock, is_ours = FileLock(workshop / "lock", timeout=0), not workshop.exists()
     try:
-        lock.acquire()
-    except Timeout:
-        raise SpatialkeyError(f"{folder}: another export is writing to this folder") from None
-    try:
+        workshop.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            is_ours = False
+            raise SpatialkeyError(f"{folder}: another export is writing to this folder") from None
         if _is_changing(folder):
             _change_over(folder)
+        is_ours = True
         for leftover in workshop.iterdir():  # Of an export that was killed.
             shutil.rmtree(leftover, ignore_errors=True)
         yield workshop
     finally:
         lock.release()
-        shutil.rmtree(workshop, ignore_errors=True)
+        if is_ours:
+            remove(workshop)
         if not existed:
             with suppress(OSError):
                 folder.rmdir()
@@ -169,5 +173,4 @@ def _writing(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise SpatialkeyError(f"{folder}: cannot write: {cause}") from None
+        raise SpatialkeyError(f"{folder}: cannot write: {cause_of(error)}") from None

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.files import replacing
+from spatialkey.base.files.writing import replacing
 from spatialkey.volumetric import manifest
 from spatialkey.volumetric.display import Display
 from spatialkey.volumetric.fit import Fit

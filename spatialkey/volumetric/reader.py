@@ -15,7 +15,7 @@ from PIL import Image
 
 from spatialkey.base.arrays import Ints
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import is_under, read_bytes, require_ordinary
+from spatialkey.base.files.reading import is_under, read_bytes, require_ordinary
 from spatialkey.base.limits import at_most
 from spatialkey.volumetric import manifest, packed
 from spatialkey.volumetric.colour import recode

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spatialkey.base.files import replacing
+from spatialkey.base.files.writing import replacing
 from spatialkey.volumetric.packed import add_entry
 from spatialkey.volumetric.volume import Volume
 

@@ -34,7 +34,10 @@ def names(studio):
 
     def pixel(points, view=None):
         """In the window, of points in the chosen actor's frame."""
-        return (view or session.view).project(np.array(points)) + (picture.x, picture.y)
+        return (view or session.view).project(np.array(points)) * studio.viewport.scale + (
+            picture.x,
+            picture.y,
+        )
 
     def in_menu(title, command):
         """Its menu's middle, and how many commands and separators are above it."""

@@ -16,7 +16,7 @@ from tools.fuzz import shows, uses
 
 # Their files are copied into one scratch folder, so that each finds those that it names.
 _STORED = Path(__file__).parents[2] / "tests" / "stored"
-FOLDERS = (Path(__file__).parent / "seeds", _STORED / "1", _STORED / "show-1", _STORED / "voice-1")
+FOLDERS = (Path(__file__).parent / "seeds", *(_STORED / n for n in ("1", "2", "show-1", "voice-1")))
 
 
 class Reader(NamedTuple):
@@ -84,6 +84,7 @@ READERS = {
     "fbx": Reader("arm.fbx", uses.character, m.fbx_numbers, 3),
     "bvh": Reader("arm.bvh", uses.character, m.words, 50),
     "layout": Reader("layout.json", uses.layout, m.json_tree, 20),
+    "shared poses": Reader("shared-layout.json", uses.layout, m.json_tree, 10),
     "changed-rig": Reader("changed-rig.json", uses.layout, m.json_tree, 20),
     "path": Reader("path.csv", uses.path, m.words, 50),
     "transitions": Reader("transitions.json", uses.transitions, m.json_tree, 12),

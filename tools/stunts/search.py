@@ -18,7 +18,7 @@ from scipy.optimize import differential_evolution
 from spatialkey.base.arrays import Bools, Floats
 from spatialkey.base.bundled import locate
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.files import write_atomically
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.step import STEP
 from spatialkey.formats.scene.inputs import parse_inputs
 from spatialkey.formats.scene.reader import load_scene, parse_scene
@@ -132,10 +132,10 @@ class Search:
 
     def run(self, seconds: float, spread: float = 1.0, seed: int = 0) -> None:
         """Each round starts a new population around the best so far."""
-        dice, end = np.random.default_rng(seed), time.monotonic() + seconds
+        dice, end = np.random.default_rng(seed), time.perf_counter() + seconds
 
         def keep_best(offsets: Floats) -> float:
-            if time.monotonic() > end:
+            if time.perf_counter() > end:
                 raise TimeoutError
             if (cost := self.cost(offsets)) < self.best:
                 self.best, self._offsets = cost, offsets.copy()

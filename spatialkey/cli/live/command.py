@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spatialkey.base.errors import SpatialkeyError, located, one_line, warn
-from spatialkey.base.files import require_writable
+from spatialkey.base.files.writing import require_writable
+from spatialkey.base.stopping import ENDINGS
 from spatialkey.cli import options, volumetric_options
-from spatialkey.cli.live import audience, streams, trackers
+from spatialkey.cli.live import audience, recordings, streams, trackers
 from spatialkey.cli.live import options as live_options
 from spatialkey.cli.live.options import say
 
 if TYPE_CHECKING:
     from spatialkey.character.character import Character
     from spatialkey.document.document import Document
-    from spatialkey.live.journal import Unexported
     from spatialkey.live.mapping.model import Mappings
     from spatialkey.live.setup import Setup
     from spatialkey.live.show_file import ShowPlan
@@ -77,7 +77,7 @@ def run(arguments: argparse.Namespace) -> None:
         for number, each in enumerate(documents):
             actors = each.project.blank_take().with_physics(mode=mode).actors
             documents[number] = Document(
-                replace(each.project, actors=actors), each.path, each.title, each.kind
+                replace(each.project, actors=actors), each.path, each.title, each.kind, each.origin
             )
     for actor in documents[0].project.actors:
         if actor.physics.mode != "off" and (why := unavailable(actor.character)):
@@ -86,6 +86,8 @@ def run(arguments: argparse.Namespace) -> None:
     with located(f"{arguments.layout}: audience"):
         saved = AudienceSettings.from_json(dict(plan.audience))
     setup, picture = _setup(arguments, documents, plan), audience.chosen(arguments, saved)
+    if setup.record:
+        recordings.point_out_unexported(arguments.layout, setup.record)
     if arguments.headless:
         _run_headless(documents, setup, picture)
     else:
@@ -179,8 +181,7 @@ def _run_headless(
 
     news = News()
     loop = LiveLoop([Piece(d.title, d.project) for d in documents], setup, news.say)
-    endings = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
-    before = {n: signal.signal(n, lambda *_: setattr(loop, "stopping", True)) for n in endings}
+    before = {n: signal.signal(n, lambda *_: setattr(loop, "stopping", True)) for n in ENDINGS}
     try:
         with audience.watching(loop, documents, picture) as before_step:
             if setup.record:
@@ -202,7 +203,7 @@ def _run_headless(
             document.edit("drop targets", project=piece.project)
             _save_beside(document)
     if loop.journal:
-        _export(loop.journal.written, loop.journal.owed)
+        recordings.export(loop.journal.written, loop.journal.owed)
 
 
 def _run_window(
@@ -223,7 +224,7 @@ def _run_window(
         run_studio(documents[0], lambda studio: studio.session.show.attach(link, picture, file))
     finally:
         link.close()
-    _export(link.written, link.owed, apart=True)
+    recordings.export(link.written, link.owed, apart=True)
 
 
 def _save_beside(document: "Document") -> None:
@@ -234,35 +235,3 @@ def _save_beside(document: "Document") -> None:
     name = unused_name(f"{document.title}-live", [file.stem for file in folder.glob("*.json")])
     document.save(folder / f"{name}.json")
     print(one_line(f"wrote {folder / name}.json: with the targets that were dropped"))
-
-
-def _export(
-    written: Sequence[tuple[Path, float]], owed: Sequence["Unexported"], *, apart: bool = False
-) -> None:
-    """`apart` uses another process, as one that has had a window cannot draw off screen."""
-    import time
-
-    from spatialkey.cli.progress import progress_bars
-    from spatialkey.export.animation import export_take
-
-    for path, seconds in written:
-        print(one_line(f"wrote {path}: cursor path, {seconds:.2f} s"))
-    for take, path, journal in owed:
-        try:
-            if apart:
-                from spatialkey.export.background import ExportJob
-
-                job = ExportJob(take, path)
-                while (summary := job.poll()) is None:
-                    time.sleep(0.05)
-            else:
-                with progress_bars() as progress:
-                    summary = str(export_take(take, path, progress=progress))
-        except SpatialkeyError as error:
-            kept = f"; the cursor path is safe in {journal}" * (
-                journal != path and journal.exists()
-            )
-            raise SpatialkeyError(f"{error}{kept}") from None
-        if journal != path:
-            journal.unlink(missing_ok=True)
-        print(one_line(f"wrote {path}: {summary}"))

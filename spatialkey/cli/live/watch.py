@@ -43,10 +43,10 @@ class Watch:
 
     def look(self) -> tuple[dict[str, Reading], bool]:
         """After a moment: what each device reads, and whether a button was pressed."""
-        end, pressed = time.monotonic() + _LOOK_SECONDS, False
-        while (now := time.monotonic()) < end:
+        end, pressed = time.perf_counter() + _LOOK_SECONDS, False
+        while (now := time.perf_counter()) < end:
             for packet in self._receiver.wait(end - now):
-                for event in self.devices.feed(packet, time.monotonic()):
+                for event in self.devices.feed(packet, time.perf_counter()):
                     if isinstance(event, ButtonEvent) and event.down:
                         pressed, key = True, (event.device, event.button)
                         if key in self.presses or len(self.presses) < 100:
@@ -63,7 +63,7 @@ class Watch:
             live_options.say(prompt)
             while guide.prompt == prompt:
                 readings, pressed = self.look()
-                guide.feed(time.monotonic(), readings, pressed)
+                guide.feed(time.perf_counter(), readings, pressed)
                 if terminal:
                     bar = ("#" * round(guide.progress * _BAR)).ljust(_BAR, ".")
                     seen = any(reading.position for reading in readings.values())

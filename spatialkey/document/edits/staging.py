@@ -13,30 +13,13 @@ from spatialkey.control.editing import checked_name
 from spatialkey.document.document import Document, choosing
 from spatialkey.document.scenes import with_scene
 from spatialkey.physics.scenery.description import MOST_PROPS, Prop, usual_mass
-from spatialkey.stage.actor import Actor, require_near
+from spatialkey.stage.actor import require_near
 from spatialkey.stage.pinning import with_prop_renamed
 from spatialkey.stage.project import Project
 
 _GAP = 0.9  # Character sizes between an actor that is added and the nearest.
 _PROP_SIZE = 0.2  # Character sizes.
 _COLOURS = ((224, 160, 80), (88, 176, 216), (232, 73, 107), (140, 200, 110))
-
-
-def renamed_actor(project: Project, old: str, new: str) -> Project:
-    """In its takes and cameras too."""
-
-    def renamed(actor: Actor) -> Actor:
-        return replace(actor, name=new) if actor.name == old else actor
-
-    takes = (
-        replace(
-            take, performances=tuple(replace(p, actor=renamed(p.actor)) for p in take.performances)
-        )
-        for take in project.takes
-    )
-    cameras = (replace(c, follows=new) if c.follows == old else c for c in project.cameras)
-    actors = tuple(map(renamed, project.actors))
-    return replace(project, actors=actors, takes=tuple(takes), cameras=tuple(cameras))
 
 
 class Staging:
@@ -77,7 +60,7 @@ class Staging:
             clips = {
                 name if key == old else key: each for key, each in document.state.clips.items()
             }
-            project = renamed_actor(document.project, old, name)
+            project = document.project.renamed(old, name)
             document.edit("rename actor", project=project, actor=name, clips=clips)
 
     def place_actor(self, **changes: Any) -> None:

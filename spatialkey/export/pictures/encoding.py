@@ -1,5 +1,6 @@
 """Encoding pictures as MP4, WebM or GIF with ffmpeg, in flat memory."""
 
+import errno
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import replacing
+from spatialkey.base.files.writing import replacing
 from spatialkey.formats.sound_file import write_wav
 
 _MP4 = (
@@ -68,8 +69,9 @@ def _ffmpeg(arguments: list[str], pictures: Iterable[NDArray[np.uint8]] = ()) ->
         try:
             for picture in pictures:
                 encoder.stdin.write(picture.tobytes())
-        except BrokenPipeError:
-            pass  # Its log says why.
+        except OSError as error:  # If it has stopped, its log says why.
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # The second is Windows's.
+                raise
         finally:
             encoder.stdin.close()
             encoder.wait()

@@ -1,7 +1,6 @@
 """A folder of numbered PNGs. Each is marked as ours, and no other file is ever touched."""
 
 import re
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +9,8 @@ from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.files.reading import cause_of
+from spatialkey.base.files.writing import scratch_in
 
 _KEY, _MARK = "Software", "spatialkey"
 _DIGITS = 4
@@ -22,17 +23,17 @@ def write_numbered(folder: Path, pictures: Iterable[NDArray[np.uint8]], count: i
     try:
         folder.mkdir(parents=True, exist_ok=True)
         earlier = _earlier_frames(folder)
-        with tempfile.TemporaryDirectory(prefix=".spatialkey-", dir=folder) as scratch:
+        with scratch_in(folder) as scratch:
+            scratch.mkdir()
             for number, picture in enumerate(pictures, 1):
-                file = Path(scratch, f"{number:0{digits}}.png")
+                file = scratch / f"{number:0{digits}}.png"
                 Image.fromarray(picture).save(file, pnginfo=mark, compress_level=3)
             for file in earlier:
                 file.unlink(missing_ok=True)
-            for file in list(Path(scratch).iterdir()):
+            for file in list(scratch.iterdir()):
                 file.replace(folder / file.name)
     except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise SpatialkeyError(f"{folder}: cannot write: {cause}") from None
+        raise SpatialkeyError(f"{folder}: cannot write: {cause_of(error)}") from None
 
 
 def _earlier_frames(folder: Path) -> list[Path]:

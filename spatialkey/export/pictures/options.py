@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from PIL import ImageColor
 
 from spatialkey.base.errors import SpatialkeyError, quoted
-from spatialkey.base.files import require_writable
+from spatialkey.base.files.writing import require_writable
 from spatialkey.stage.cameras import FULL, AnyCamera
 from spatialkey.stage.take import Take
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from spatialkey.base.errors import SpatialkeyError, warn
-from spatialkey.base.files import write_atomically
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.progress import Progress, ignore_progress
 from spatialkey.control.view import View
 from spatialkey.export.pictures.encoding import encode

@@ -16,7 +16,7 @@ from scipy.spatial.transform import Rotation
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats, unit
 from spatialkey.base.errors import SpatialkeyError, warn
-from spatialkey.base.files import replacing
+from spatialkey.base.files.writing import replacing
 from spatialkey.base.names import unused_name
 from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose

@@ -10,7 +10,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints, runs, unit
 from spatialkey.base.errors import SpatialkeyError, quoted
-from spatialkey.base.files import file_beside, read_bytes
+from spatialkey.base.files.reading import file_beside, read_bytes
 from spatialkey.base.srgb import to_linear
 from spatialkey.character.character import MAX_VERTICES
 from spatialkey.formats.gltf.builder import Builder

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from spatialkey.base.errors import SpatialkeyError, located, warn
-from spatialkey.base.files import replacing
+from spatialkey.base.files.writing import replacing
 from spatialkey.character.character import Character
 from spatialkey.formats.gltf.compression import drop_extensions
 from spatialkey.formats.gltf.container import (

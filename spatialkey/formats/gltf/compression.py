@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.files import MAX_FILE_BYTES
+from spatialkey.base.files.reading import MAX_FILE_BYTES
 from spatialkey.base.limits import at_most
 from spatialkey.character.character import MAX_VERTICES
 from spatialkey.formats.gltf.claims import MAX_TRIANGLES, draco_counts

@@ -14,7 +14,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.errors import SpatialkeyError, located, quoted
-from spatialkey.base.files import decode_text, file_beside, read_bytes
+from spatialkey.base.files.reading import decode_text, file_beside, read_bytes
 from spatialkey.base.json_text import parse_json
 from spatialkey.base.limits import Budget
 

@@ -1,7 +1,7 @@
 """Reading a layout file."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from spatialkey.base.arrays import Floats
 from spatialkey.base.bundled import locate, locate_named
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
-from spatialkey.base.files import read_text
+from spatialkey.base.files.reading import read_text
 from spatialkey.base.limits import Budget
 from spatialkey.base.typed_json import Fields, expect, numbers, parse_typed
 from spatialkey.character.character import Character, Up
@@ -19,17 +19,18 @@ from spatialkey.formats import character_file
 from spatialkey.formats.layout.cameras import read_cameras
 from spatialkey.formats.layout.rig.record import read_record
 from spatialkey.formats.layout.rig.refit import RECORD, Refit, warn_of_changes
+from spatialkey.formats.layout.shared_poses import MOST_SHARED, SHARED
 from spatialkey.formats.layout.spaces import SWITCHES, SpaceReader, read_switches
 from spatialkey.formats.layout.takes import read_physics, read_take
 from spatialkey.stage.project import Project
 
-FORMAT, VERSION = "spatialkey-layout", 1
+FORMAT, VERSION = "spatialkey-layout", 2
 MAX_TAKES = _MAX_ARRANGEMENTS = 1000
 LAYOUT_KEYS = (
     *("character", "unit_scale", "up", RECORD, *SWITCHES),
     *("spaces", "arrangement", "view", "arrangements"),
 )
-_TOP_KEYS = ("format", "version", "physics", "hide", "cameras", "takes", *LAYOUT_KEYS)
+_TOP_KEYS = ("format", "version", "physics", "hide", "cameras", "takes", SHARED, *LAYOUT_KEYS)
 CharacterLoader = Callable[[Path, float | None, Up | None], Character]
 
 
@@ -45,7 +46,8 @@ def load_project(
             )
         top = Fields(parse_typed(text := read_text(path)), _TOP_KEYS)
         top.check_header(FORMAT, VERSION)
-        layout, reader = read_layout(top, path, Budget(len(text)), unit_scale, up)
+        shared = top.items(SHARED, MOST_SHARED, [])
+        layout, reader = read_layout(top, path, Budget(len(text)), shared, unit_scale, up)
         actor = replace(Project.of(layout, path.stem.strip()).lead, hidden=read_hidden(top))
         takes = tuple(
             read_take(item, number, reader, actor)
@@ -65,6 +67,7 @@ def read_layout(
     fields: Fields,
     path: Path,
     budget: Budget,
+    shared: Sequence[object],
     unit_scale: float | None = None,
     up: Up | None = None,
     load: CharacterLoader = character_file.load_character,
@@ -80,9 +83,11 @@ def read_layout(
     stretch = character.unit_scale / stored_scale if stored_scale else 1.0
     with located(RECORD):
         record = read_record(fields.raw(RECORD), stretch) if RECORD in fields else None
-    stored = {key: fields.raw(key) for key in ("spaces", "physics", "takes") if key in fields}
+    stored = {
+        key: fields.raw(key) for key in ("spaces", "physics", "takes", SHARED) if key in fields
+    }
     refit = Refit(character, record, stored, stretch, typed=not (stored_scale and stored_up))
-    reader = SpaceReader(path, character, stretch, budget, refit)
+    reader = SpaceReader(path, character, stretch, budget, refit, shared)
     current = fields.get("arrangement", str, "original")
     listed = [_arrangement(item) for item in fields.items("arrangements", _MAX_ARRANGEMENTS, [])]
     # The current arrangement is listed only to hold keys that this version does not know.

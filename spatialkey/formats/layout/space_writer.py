@@ -1,5 +1,7 @@
 """Spaces, poses and curves as a layout file holds them."""
 
+import hashlib
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,6 +16,26 @@ from spatialkey.formats.layout.variations import stored_variation
 from spatialkey.motion.path import Curve
 
 Json = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class TargetPose:
+    """It stands in a document for a target's pose, until it is known which are shared."""
+
+    character: Character
+    pose: Pose
+    extra: Extra
+
+    @property
+    def key(self) -> object:
+        """The same for all that are written alike."""
+        digest = hashlib.sha256(repr(self.extra).encode())
+        for channel in CHANNELS:
+            digest.update(getattr(self.pose, channel).tobytes())
+        return self.character, digest.digest()
+
+    def to_json(self) -> Json:
+        return pose_json(self.character, self.pose) | dict(self.extra)
 
 
 def json_object(extra: Extra, **known: object) -> Json:
@@ -66,7 +88,7 @@ def _target(character: Character, target: Target) -> Json:
         name=target.name,
         position=target.position.tolist(),
         group=target.group,
-        pose=pose_json(character, target.pose) | dict(target.pose_extra),
+        pose=TargetPose(character, target.pose, target.pose_extra),
     )
 
 

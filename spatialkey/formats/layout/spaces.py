@@ -1,7 +1,9 @@
 """Reading the spaces and targets of a layout file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from spatialkey.control.layout import CORRECTIONS, MAX_SPACES
 from spatialkey.control.space import MAX_TARGETS, Extra, Space, Target
 from spatialkey.formats.layout.rig.aside import Aside
 from spatialkey.formats.layout.rig.refit import Refit
+from spatialkey.formats.layout.shared_poses import SHARED
 from spatialkey.formats.layout.variations import read_variation
 from spatialkey.motion.path import MAX_SECONDS, Curve
 
@@ -24,14 +27,26 @@ _MAX_VARIATIONS = 100
 _SPACE_SWITCHES = ("limit_morphs", "additive")
 _SPACE_KEYS = ("name", "joints", "morphs", "targets", "variations", "cycles", *_SPACE_SWITCHES)
 SWITCHES = (*CORRECTIONS, "locomotion")
+# Those that have been read, for all the readers of one layout.
+_SHARED_POSES = WeakKeyDictionary[Refit, dict[int, tuple[Pose, Extra]]]()
 
 
 class SpaceReader:
-    """Stored translations are multiplied by `stretch`, and `refit` says what names now mean."""
+    """Stored translations are multiplied by `stretch`, and `refit` says what names now mean.
+
+    A target's pose may be a number in `shared`, which is then read only once.
+    """
 
     def __init__(
-        self, path: Path, character: Character, stretch: float, budget: Budget, refit: Refit
+        self,
+        path: Path,
+        character: Character,
+        stretch: float,
+        budget: Budget,
+        refit: Refit,
+        shared: Sequence[object],
     ) -> None:
+        self._shared, self._poses = shared, _SHARED_POSES.setdefault(refit, {})
         self.path, self.character, self._stretch = path, character, stretch
         self._budget, self.refit = budget, refit
 
@@ -71,12 +86,23 @@ class SpaceReader:
             given = fields.raw("position")
             with located("position"):
                 position = numbers(given, 2, 3)
-            channels = Fields(fields.get("pose", dict, {}), CHANNELS)
-            for checked in (fields, channels):
-                checked.warn_of_misspellings(f"{self.path}: {space}: {place}")
+            fields.warn_of_misspellings(whole := f"{self.path}: {space}: {place}")
+            if self._shared and "pose" in fields and type(fields.raw("pose")) is int:
+                pose, pose_extra = self._shared_pose(fields.raw("pose"))
+            else:
+                channels = Fields(fields.get("pose", dict, {}), CHANNELS)
+                channels.warn_of_misspellings(whole)
+                pose, pose_extra = self.pose(channels)
             group = fields.get("group", str, "") or None
-            pose, pose_extra = self.pose(channels)
             return Target(name, position, pose, group, fields.extra, pose_extra)
+
+    def _shared_pose(self, number: int) -> tuple[Pose, Extra]:
+        if not 0 <= number < len(self._shared):
+            raise SpatialkeyError(f'pose: "{SHARED}" has no {number}; it counts from 0')
+        if number not in self._poses:
+            with located(f"{SHARED}: {number}"):
+                self._poses[number] = self.pose(Fields(self._shared[number], CHANNELS))
+        return self._poses[number]
 
     def pose(self, channels: Fields) -> tuple[Pose, Extra]:
         """And its unknown keys, with what is set aside."""

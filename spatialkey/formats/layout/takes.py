@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
-from spatialkey.base.files import is_under, local_name
+from spatialkey.base.files.reading import is_under, local_name
 from spatialkey.base.typed_json import Fields, expect, numbers
 from spatialkey.control.layout import Layout
 from spatialkey.formats.layout.layers import read_layers

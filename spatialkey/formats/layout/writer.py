@@ -4,7 +4,8 @@ from pathlib import Path
 
 from spatialkey.base.bundled import name_from
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import is_under, relative_name, write_atomically
+from spatialkey.base.files.reading import is_under, relative_name
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.typed_json import dump_readably
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.formats import character_file
@@ -13,6 +14,7 @@ from spatialkey.formats.layout.layers import layers_json
 from spatialkey.formats.layout.reader import FORMAT, VERSION
 from spatialkey.formats.layout.rig.record import record_json, record_of
 from spatialkey.formats.layout.rig.refit import can_change
+from spatialkey.formats.layout.shared_poses import with_poses
 from spatialkey.formats.layout.space_writer import (
     Json,
     curve_rows,
@@ -56,7 +58,7 @@ def save_layout(path: Path, project: Project) -> None:
             cameras=cameras_json(project.cameras),
             takes=[_take(take, folder) for take in project.takes] or None,
         )
-    save_json(path, document)
+    save_json(path, with_poses(document, document.get("takes")))
 
 
 def save_json(path: Path, document: Json) -> None:

@@ -11,9 +11,10 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import read_text, write_atomically
+from spatialkey.base.files.reading import read_text
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.step import STEP
-from spatialkey.base.tables import read_table
+from spatialkey.base.tables import read_table, without_torn_row
 from spatialkey.motion.inputs import (
     END,
     FARTHEST,
@@ -36,7 +37,7 @@ _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
 def read_inputs(path: Path, only: str | None = None) -> tuple[InputLog, int]:
     """The inputs, and the step at which the file ends. With `only`, it may have no other input."""
     with located(path):
-        return parse_inputs(read_text(path), only)
+        return parse_inputs(without_torn_row(read_text(path), path), only)
 
 
 def parse_inputs(text: str, only: str | None = None) -> tuple[InputLog, int]:

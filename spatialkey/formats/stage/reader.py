@@ -10,7 +10,7 @@ import numpy as np
 
 from spatialkey.base.bundled import locate_named
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
-from spatialkey.base.files import local_name, read_text
+from spatialkey.base.files.reading import local_name, read_text
 from spatialkey.base.limits import Budget
 from spatialkey.base.typed_json import Fields, expect, numbers, parse_typed
 from spatialkey.behaviour.scene import Behaviour, Scene
@@ -25,6 +25,7 @@ from spatialkey.formats.layout.reader import (
     read_layout,
 )
 from spatialkey.formats.layout.rig.refit import Refit, warn_of_changes
+from spatialkey.formats.layout.shared_poses import MOST_SHARED, SHARED
 from spatialkey.formats.layout.spaces import SpaceReader
 from spatialkey.formats.layout.takes import (
     PERFORMANCE_KEYS,
@@ -43,7 +44,7 @@ from spatialkey.stage.actor import MOST_ACTORS, Actor, scene_actor
 from spatialkey.stage.project import Project
 from spatialkey.stage.take import BARE, Take
 
-FORMAT, VERSION = "spatialkey-stage", 1
+FORMAT, VERSION = "spatialkey-stage", 2
 # A scene for a bare character is named after that character's file, or its layout's.
 SCENE_KINDS = ("scenes", "layouts", "characters")
 _TOP_KEYS = (
@@ -56,6 +57,7 @@ _TOP_KEYS = (
     "transitions",
     "scenes",
     "cameras",
+    SHARED,
 )
 _ACTOR_KEYS = (
     "name",
@@ -85,7 +87,7 @@ class _Reader:
 
     def __init__(self, top: Fields, path: Path, opener: Opener, budget: Budget) -> None:
         self._top, self._path, self._opener, self._budget = top, path, opener, budget
-        self._load = cache(load_character)
+        self._load, self._poses = cache(load_character), top.items(SHARED, MOST_SHARED, [])
         self._read: dict[tuple[str, object], Any] = {}
         self._refits: dict[object, Refit] = {}  # By the layout that is written here, or the fields.
 
@@ -149,7 +151,9 @@ class _Reader:
             drivers = (fields.raw(key) for key in ("transitions", "scene") if key in fields)
             typed = not any(isinstance(driver, int) for driver in drivers)
             self._refits[owner] = Refit(actor.character, None, stored, typed=typed)
-        return SpaceReader(self._path, actor.character, 1.0, self._budget, self._refits[owner])
+        return SpaceReader(
+            self._path, actor.character, 1.0, self._budget, self._refits[owner], self._poses
+        )
 
     def _shared(
         self, fields: Fields, key: str, listed: str, read: Callable[[object], T]
@@ -175,7 +179,7 @@ class _Reader:
         if isinstance(item, Path):
             return load_project(item).layout
         fields = Fields(item, LAYOUT_KEYS)
-        layout, reader = read_layout(fields, self._path, self._budget, load=self._load)
+        layout, reader = read_layout(fields, self._path, self._budget, self._poses, load=self._load)
         self._refits[layout] = reader.refit
         return layout
 

@@ -7,6 +7,7 @@ from spatialkey.base.bundled import name_from
 from spatialkey.base.errors import located
 from spatialkey.behaviour.scene import Scene
 from spatialkey.formats.layout.cameras import cameras_json
+from spatialkey.formats.layout.shared_poses import with_poses
 from spatialkey.formats.layout.space_writer import Json, json_object
 from spatialkey.formats.layout.writer import (
     layout_json,
@@ -53,7 +54,8 @@ def save_stage(path: Path, project: Project) -> None:
         return take_json(each, folder, actors=actors, scenery=scenery)
 
     with located(path):
-        actors, takes = list(map(actor_json, project.actors)), list(map(take, project.takes))
+        actors, current = list(map(actor_json, project.actors)), len(layouts)
+        takes = list(map(take, project.takes))
         document = json_object(
             project.extra,
             format=FORMAT,
@@ -66,7 +68,7 @@ def save_stage(path: Path, project: Project) -> None:
             transitions=[repertoire_json(each, folder) for each in repertoires] or None,
             scenes=[_scene(each, folder) for each in scenes] or None,
         )
-    save_json(path, document)
+    save_json(path, with_poses(document, [*takes, *document.get("layouts", ())[current:]]))
 
 
 def _scene(scene: Scene, folder: Path) -> Json:

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable
 
 from anyascii import anyascii
-from num2words import num2words
 
 # Gives a word's phones, parted by spaces, or None.
 Dictionary = Callable[[str], str | None]
@@ -63,15 +62,22 @@ def _sounded(word: str, table: dict[str, str]) -> str:
 
 
 def _spelt(number: re.Match[str]) -> str:
+    import inflect  # It takes a second, and most lines have no numbers.
+
     money, written, decimals, ordinal = number.groups()
-    digits = written.replace(",", "")
+    digits, words = written.replace(",", ""), inflect.engine().number_to_words
+    is_year = len(written) == 4 and "1100" < written < "2100" and not (money or decimals)
     if len(digits) > _MOST_DIGITS or digits.startswith("0"):
-        said = [num2words(int(digit)) for digit in digits]
+        said = [words(digit) for digit in digits]
+    elif ordinal:
+        said = [inflect.engine().ordinal(words(digits))]
+    elif is_year and digits[1:3] != "00":
+        century, rest = words(digits[:2]), int(digits[2:])
+        said = [century, "oh " * (rest < 10) + words(rest) if rest else "hundred"]
     else:
-        year = len(written) == 4 and "1100" < written < "2100" and not (money or decimals)
-        said = [num2words(int(digits), to="ordinal" if ordinal else "year" if year else "cardinal")]
+        said = [words(digits)]
     if money:
-        said += [_MONEY[money], *([num2words(int(decimals[:2]))] if decimals else [])]
+        said += [_MONEY[money], *([words(decimals[:2])] if decimals else [])]
     elif decimals:
-        said += ["point", *(num2words(int(digit)) for digit in decimals)]
+        said += ["point", *map(words, decimals)]
     return f" {' '.join(said)} "

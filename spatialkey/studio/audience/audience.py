@@ -11,8 +11,8 @@ from spatialkey.base.errors import SpatialkeyError
 from spatialkey.document.document import Document
 from spatialkey.render.system import display_problem
 from spatialkey.studio.audience.process import serve
-from spatialkey.studio.audience.screens import screen_numbered
 from spatialkey.studio.audience.settings import AudienceSettings
+from spatialkey.studio.widgets.screens import screen_numbered
 
 _LAST_WORDS = 3.0  # Seconds that a window has to close by itself.
 

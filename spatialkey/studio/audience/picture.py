@@ -41,7 +41,7 @@ class AudiencePicture:
         self.cameras: Sequence[SavedCamera] = ()
         self._figures: Figures | None = None
         self._waiting: dict[frozenset[Character], Figures] = {}
-        self._drawn_at, self._numbers, self._repeats = time.monotonic(), np.zeros(0), 0
+        self._drawn_at, self._numbers, self._repeats = time.perf_counter(), np.zeros(0), 0
         self._subject: object = None
         self._offered_at = 0.0
         self._key: tuple[int, int, int] | None = None
@@ -68,7 +68,7 @@ class AudiencePicture:
 
     def show(self, frame: Frame, camera: str) -> bool:
         """Says whether there is anything new. A camera that this stage lacks is `full`."""
-        actors, now = [each.actor for each in frame.actors.values()], time.monotonic()
+        actors, now = [each.actor for each in frame.actors.values()], time.perf_counter()
         self._figures = self._figures_for(actors, frame.scenery)
         self._figures.floor.hidden = bool(self._key)
         chosen = all_cameras(list(frame.actors), self.cameras).get(camera, FULL)

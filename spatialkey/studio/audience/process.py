@@ -1,7 +1,6 @@
 """The process of the audience's window. It asks the live loop for each frame that it draws."""
 
 import os
-import signal
 import threading
 import time
 import warnings
@@ -13,10 +12,11 @@ from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.quiet import silenced
+from spatialkey.base.stopping import leave_endings_to_the_parent
 from spatialkey.live.wire import Message, Wire
 from spatialkey.render.system import end_if_display_is_lost, load_open3d
-from spatialkey.studio.audience.screens import ScreenArea, screens
 from spatialkey.studio.audience.x11 import fill_its_screen, give_focus, keyboard_focus
+from spatialkey.studio.widgets.screens import ScreenArea, screens
 
 TITLE = "spatialkey audience"
 _SIZE = (1280, 720)
@@ -84,7 +84,7 @@ class _AudienceWindow:
 
     def _tick(self) -> bool:
         """Says whether the window should be redrawn. With no loop, the last frame stays."""
-        if self._leaving or (now := time.monotonic()) < self._due:
+        if self._leaving or (now := time.perf_counter()) < self._due:
             return False
         rate = _SOFTWARE_RATE if self._picture.in_software else _RATE
         self._due = max(self._due + 1 / rate, now)
@@ -107,7 +107,7 @@ class _AudienceWindow:
 
 def serve(owner: Connection, area: ScreenArea | None) -> None:
     """Until the window is closed, or its owner hangs up. Ctrl-C is the owner's to handle."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_endings_to_the_parent()
     warnings.simplefilter("ignore")
     with suppress(AttributeError, OSError):
         os.nice(_NICENESS)

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from spatialkey.studio.audience.commands import TOGGLE
-from spatialkey.studio.audience.screens import screens
 from spatialkey.studio.audience.settings import parse_key
 from spatialkey.studio.session import Session
 from spatialkey.studio.widgets.form import Form
+from spatialkey.studio.widgets.screens import screens
 
 _WINDOW, _LOOK_AGAIN = "A window", "Look for screens"
 TIPS = {

@@ -13,7 +13,8 @@ import open3d
 from open3d.visualization import gui
 from PIL import Image, ImageOps
 
-from spatialkey.base.files import read_bytes, write_atomically
+from spatialkey.base.files.reading import read_bytes
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.studio.files import Files
 from spatialkey.studio.show.show import Show
 from spatialkey.studio.widgets import theme
@@ -41,7 +42,7 @@ class _Watcher:
         self._latest, self._heard_at, self._asked_at = b"", 0.0, 0.0
 
     def latest(self) -> bytes:
-        now = time.monotonic()
+        now = time.perf_counter()
         if self._show.connected and now - self._asked_at > _ASKING:
             self._asked_at = now
             self._show.tell(self._kind, "watch", self._inbox.ticket)

@@ -1,11 +1,13 @@
 """The open show as a show file has it, and back."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from spatialkey.base.bundled import bundled
 from spatialkey.base.errors import SpatialkeyError, located, quoted
+from spatialkey.base.files.former import keeping_former
 from spatialkey.document.document import Document
 from spatialkey.live.setup import admitted
 from spatialkey.live.show_file import ShowPlan, load_show, save_show
@@ -72,7 +74,8 @@ def save(show: Show, path: Path) -> None:
         extra = load_show(path).extra if path.absolute() == show.file else {}
     except SpatialkeyError:
         extra = {}
-    save_show(path, replace(plan_of(show), layouts=list(filter(None, files)), extra=extra))
+    with keeping_former(False) if path.absolute() == show.file else nullcontext():
+        save_show(path, replace(plan_of(show), layouts=list(filter(None, files)), extra=extra))
     show.file = path.absolute()
 
 

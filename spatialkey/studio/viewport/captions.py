@@ -56,8 +56,8 @@ def _set_all(*groups: tuple[tuple[str, ...], int]) -> tuple[list[str], Floats]:
 class Captions:
     """Each caption is one of the widget's 3D labels, on a dark plate."""
 
-    def __init__(self, widget: Any, font_size: int) -> None:
-        self._widget, self._em = widget, float(font_size)
+    def __init__(self, widget: Any, scale: float) -> None:
+        self._widget, self._scale = widget, scale
         # By the caption's index: a label, with the text, and the place and colour, that it has.
         self._labels: dict[int, tuple[Any, str, list[float]]] = {}
         self._spare: list[Any] = []
@@ -68,7 +68,8 @@ class Captions:
         rows = np.concatenate([group.rows for group in groups] or [np.zeros((0, 6))])
         order, frame = (-rows[:, 5]).argsort(kind="stable"), self._widget.frame
         # The toolkit subtracts the widget's place in the window from a label's, instead of adding.
-        font = Lettering(self._em, 0.5 + 2 * frame.x, 0.5 + 2 * frame.y, _PLATE)
+        left, top = ((0.5 + 2 * place) / self._scale for place in (frame.x, frame.y))
+        font = Lettering(16.0, left, top, _PLATE)
         lens = lens_of(strokes.view)
         shown, labels, plates = lay_out(lens, font, rows, widths, order, least_rank)
         strokes.add(plates)

@@ -74,10 +74,10 @@ class Thumbnails:
             if self._mesh:
                 self._mesh.remove()
             self._mesh = None
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.perf_counter() + _PATIENCE
         for picture in self._waiting:
             self._pictures.append(picture)
-            if time.monotonic() > deadline:
+            if time.perf_counter() > deadline:
                 return False
         if self._mesh is None:
             atlas, uvs = _atlas(self._pictures)

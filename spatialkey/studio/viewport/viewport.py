@@ -1,5 +1,6 @@
 """The picture. It is redrawn only on a change; roughly, while it moves, if there is no GPU."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -46,6 +47,7 @@ _REPEATS = 2  # A busy renderer skips frames, so each picture is offered a few t
 class Viewport:
     """Attributes:
     pictures: how many it has drawn.
+    scale: the screen's pixels in each of the view's, so that a dense screen shows all alike.
     """
 
     def __init__(
@@ -54,8 +56,9 @@ class Viewport:
         self.widget = gui.SceneWidget()
         self.widget.scene = rendering.Open3DScene(window.renderer)
         self.widget.enable_scene_caching(True)
-        self._canvas, self._queue = Canvas(self.widget.scene), MouseQueue(self.widget)
-        self._captions = Captions(self.widget, window.theme.font_size)
+        self.scale = window.theme.font_size / 16
+        self._canvas, self._queue = Canvas(self.widget.scene), MouseQueue(self.widget, self.scale)
+        self._captions = Captions(self.widget, self.scale)
         self._software, self._tool_for = draws_in_software(), tool_for
         self._changed_at, self._moving, self._repeats = 0.0, False, 0
         self.pictures = 0
@@ -74,14 +77,12 @@ class Viewport:
 
     def tick(self, dt: float) -> bool:
         """Draw if need be, and say whether the window should show the picture again."""
-        camera, frame, now = self._session.camera, self.widget.frame, time.monotonic()
+        camera, frame, now = self._session.camera, self.widget.frame, time.perf_counter()
         if frame.width < 2 or frame.height < 2:
             return False
-        if not self._sized or (frame.width, frame.height) != (
-            camera.view.width,
-            camera.view.height,
-        ):
-            camera.resize(frame.width, frame.height)
+        size = math.ceil(frame.width / self.scale), math.ceil(frame.height / self.scale)
+        if not self._sized or size != (camera.view.width, camera.view.height):
+            camera.resize(*size)
             if not self._sized:
                 self._session.frame_all(cut=True)
             self._sized = True

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +52,7 @@ class Board(ABC):
     def __init__(self, em: int) -> None:
         self.widget, self.scale = gui.ImageWidget(), em / 16
         self.widget.background_color = colour(self.background)
-        self.mouse = MouseQueue(self.widget)
+        self.mouse = MouseQueue(self.widget, self.scale)
         self.spots: dict[str, Hotspot] = {}
         self.hovered: str | None = None
         self.width = self.height = 0.0
@@ -94,7 +93,7 @@ class Board(ABC):
     def handle_next(self) -> None:
         if (event := self.mouse.next(every_move=False)) is None:
             return
-        pointer = replace(event.pointer, pixel=event.pointer.pixel / self.scale)
+        pointer = event.pointer
         if event.kind == "wheel":
             self.wheel(event.notches, pointer)
         elif event.kind == "up":

@@ -23,13 +23,13 @@ def on_click(button: Any, clicked: Callable[[], object], steady: Callable[[], bo
             pressed, caught_at = event.is_button_down(gui.MouseButton.LEFT), -_SAME_CLICK
         elif event.type == gui.MouseEvent.Type.BUTTON_UP:
             if pressed and steady():
-                caught_at = time.monotonic()
+                caught_at = time.perf_counter()
                 clicked()
             pressed = False
         return gui.Widget.EventCallbackResult.IGNORED
 
     def seen() -> None:
-        if time.monotonic() - caught_at > _SAME_CLICK:
+        if time.perf_counter() - caught_at > _SAME_CLICK:
             clicked()
 
     catcher = gui.ImageWidget()

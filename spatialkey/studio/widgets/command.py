@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from spatialkey.studio.widgets.desktop import with_own_keys
+
 Action = Callable[[], object]
 _SPELLED = {".": "Full stop", ",": "Comma", "-": "Minus", "=": "Equals"}
 
@@ -24,7 +26,7 @@ class MenuCommand(NamedTuple):
 
     @property
     def shortcut(self) -> str:
-        return _SPELLED.get(key := self.keys.partition(" | ")[0], key)
+        return with_own_keys(_SPELLED.get(key := self.keys.partition(" | ")[0], key))
 
     @property
     def tip(self) -> str:

@@ -1,13 +1,15 @@
 """Fitting a window to this computer: the size of its screen, and the letters of its fonts."""
 
-import ctypes
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+from spatialkey.studio.widgets.screens import screens
 
 SIZE = (1600, 940)
 FRAME = 72  # Pixels of height for a title bar and a task bar.
@@ -26,17 +28,20 @@ _USUAL_FONTS = {
 }
 
 
-def window_size() -> tuple[int, int]:
-    """The usual size, or what a small screen has room for. Other systems shrink it themselves."""
-    with suppress(OSError):
-        x11 = ctypes.CDLL("libX11.so.6")
-        x11.XOpenDisplay.restype = ctypes.c_void_p
-        if display := ctypes.c_void_p(x11.XOpenDisplay(None)):
-            screen = x11.XDefaultScreen(display)
-            width, height = x11.XDisplayWidth(display, screen), x11.XDisplayHeight(display, screen)
-            x11.XCloseDisplay(display)
-            return min(SIZE[0], width), min(SIZE[1], max(height - FRAME, 240))
-    return SIZE
+def window_size(density: float = 1.0) -> tuple[int, int]:
+    """The usual size, or what the smallest screen has room for."""
+    width, height = (round(side * density) for side in SIZE)
+    for screen in screens():
+        width = min(width, screen.width)
+        height = min(height, max(screen.height - round(FRAME * density), 240))
+    return width, height
+
+
+def with_own_keys(text: str) -> str:
+    """As this computer's keyboard has them."""
+    if sys.platform == "darwin":
+        return re.sub(r"\bAlt\+", "Option+", re.sub(r"\bCtrl\b", "Cmd", text))
+    return text
 
 
 def fonts_for(names: Iterable[str], *, for_locale: bool = True) -> dict[str, str]:

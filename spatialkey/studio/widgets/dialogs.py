@@ -1,5 +1,6 @@
 """Dialogs. There is one at a time."""
 
+import textwrap
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
@@ -9,6 +10,8 @@ from open3d.visualization import gui
 from spatialkey.base.errors import one_line
 from spatialkey.studio.widgets.command import Action
 from spatialkey.studio.widgets.form import LIT, PANEL, Form
+
+_LETTERS = 60  # In a line of a question.
 
 
 class Dialogs:
@@ -62,7 +65,9 @@ class Dialogs:
 
     def ask(self, question: str, answers: Mapping[str, Action | None]) -> None:
         form = self.new_form()
-        self.show(form, form.text(one_line(question) + "\n "), answers)
+        # The toolkit would wrap it too, but make room for too few lines.
+        lines = textwrap.wrap(one_line(question), _LETTERS)
+        self.show(form, form.text("\n".join([*lines, " "])), answers, width=30)
 
     def close(self) -> None:
         if self.form is not None:

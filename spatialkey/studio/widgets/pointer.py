@@ -1,5 +1,6 @@
 """Mouse events, apart from the toolkit's own."""
 
+import sys
 import time
 from collections import deque
 from dataclasses import dataclass, replace
@@ -28,10 +29,13 @@ class MouseEvent:
 
 
 class MouseQueue:
-    """A widget's events wait here, to be handled together before each picture."""
+    """A widget's events wait here, to be handled together before each picture.
 
-    def __init__(self, widget: Any) -> None:
-        self._widget = widget
+    Places are in points, each of `scale` pixels.
+    """
+
+    def __init__(self, widget: Any, scale: float) -> None:
+        self._widget, self._scale = widget, scale
         self.events = deque[MouseEvent]()
         self.pixel: Floats = np.zeros(2)
         widget.set_on_mouse(self._add)
@@ -54,10 +58,13 @@ class MouseQueue:
 
     def _add(self, event: Any) -> Any:
         types, keys, frame = gui.MouseEvent.Type, gui.KeyModifier, self._widget.frame
+        # On a Mac, the toolkit calls Cmd CTRL, Control ALT and Option META.
+        meta, on_a_mac = event.is_modifier_down(keys.META), sys.platform == "darwin"
+        alt = event.is_modifier_down(keys.ALT) or (meta and on_a_mac)
         pointer = Pointer(
-            np.array([event.x - frame.x, event.y - frame.y], dtype=float),
+            np.array([event.x - frame.x, event.y - frame.y]) / self._scale,
             event.is_modifier_down(keys.SHIFT),
-            event.is_modifier_down(keys.CTRL) or event.is_modifier_down(keys.META),
+            event.is_modifier_down(keys.CTRL) or (meta and not on_a_mac),
         )
         if event.type == types.WHEEL:
             # Some systems turn the wheel sideways while Shift is down.
@@ -67,9 +74,9 @@ class MouseQueue:
             queued = MouseEvent("up" if event.type == types.BUTTON_UP else "move", pointer)
         elif event.is_button_down(gui.MouseButton.MIDDLE):
             queued = MouseEvent("down", pointer, "middle")
-        elif event.is_button_down(gui.MouseButton.RIGHT) or event.is_modifier_down(keys.ALT):
+        elif event.is_button_down(gui.MouseButton.RIGHT) or alt:
             queued = MouseEvent("down", pointer, "right")
         else:
-            queued = MouseEvent("down", pointer, time=time.monotonic())
+            queued = MouseEvent("down", pointer, time=time.perf_counter())
         self.events.append(queued)
         return gui.Widget.EventCallbackResult.CONSUMED

@@ -8,7 +8,8 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted
-from spatialkey.base.files import decode_text, read_bytes, write_atomically
+from spatialkey.base.files.reading import decode_text, read_bytes
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.typed_json import Fields, numbers, parse_typed
 from spatialkey.tracking.calibration.fitting import Calibration
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import decode_text, read_bytes
+from spatialkey.base.files.reading import decode_text, read_bytes
 from spatialkey.base.numbers import parse_number
 from spatialkey.base.tables import LENGTHS, read_table
 from spatialkey.tracking.calibration.file import LARGEST, LARGEST_FILE

@@ -34,7 +34,7 @@ class Gamepads(LocalDevice):
         controller.init()
         self._pads: dict[int, tuple[str, Any]] = {}
         self._values: dict[str, dict[str, float]] = {}
-        self._complain_at = time.monotonic() + _PATIENCE
+        self._complain_at = time.perf_counter() + _PATIENCE
 
     def poll(self) -> list[bytes]:
         time.sleep(_PERIOD)
@@ -47,12 +47,12 @@ class Gamepads(LocalDevice):
                 del self._values[name]
                 messages += [self.lost(each) for each in _devices(name) if each in self.names]
                 messages.append(news(f"{name} is unplugged, and its cursors hold"))
-        if not self._pads and time.monotonic() > self._complain_at:
+        if not self._pads and time.perf_counter() > self._complain_at:
             named = f" named like {self.which!r}" if self.which else ""
             messages.append(
                 news(f"no game controller{named} is plugged in; it will be taken up when one is")
             )
-        if self._pads or time.monotonic() > self._complain_at:
+        if self._pads or time.perf_counter() > self._complain_at:
             self._complain_at = math.inf
         for name, pad in self._pads.values():
             messages += self._changes(name, _read(pad))

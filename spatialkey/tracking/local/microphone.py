@@ -94,11 +94,11 @@ class _Recording:
     """A file, at the pace of speech, and then silence."""
 
     def __init__(self, path: Path) -> None:
-        self._hops, self._due = iter(in_hops(load_sound(path))), time.monotonic()
+        self._hops, self._due = iter(in_hops(load_sound(path))), time.perf_counter()
 
     def next(self) -> Floats:
         self._due += 1 / FRAME_RATE
-        time.sleep(max(self._due - time.monotonic(), 0))
+        time.sleep(max(self._due - time.perf_counter(), 0))
         return next(self._hops, np.zeros(HOP))
 
     def close(self) -> None:

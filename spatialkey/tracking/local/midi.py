@@ -54,7 +54,7 @@ class MidiPorts(LocalDevice):
 
     def poll(self) -> list[bytes]:
         time.sleep(_PERIOD)
-        messages = self._scan() if time.monotonic() >= self._scan_at else []
+        messages = self._scan() if time.perf_counter() >= self._scan_at else []
         for port, opened in self._ports.items():
             for name, value in filter(None, map(control_of, opened.iter_pending())):
                 messages.append(self.control(device_name(port), name, value))
@@ -67,7 +67,7 @@ class MidiPorts(LocalDevice):
             opened.close()
 
     def _scan(self) -> list[bytes]:
-        first, self._scan_at = not self._scan_at, time.monotonic() + _SCAN
+        first, self._scan_at = not self._scan_at, time.perf_counter() + _SCAN
         try:
             listed = mido.get_input_names()
         except _TROUBLE:

@@ -14,6 +14,7 @@ from itertools import islice
 from typing import Any
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.stopping import leave_endings_to_the_parent
 from spatialkey.tracking.local.device import LocalDevice, Show, news
 from spatialkey.tracking.local.source import post
 from spatialkey.tracking.osc.packets import bundle
@@ -68,8 +69,11 @@ def _device(kind: str, which: str | None, settings: Mapping[str, Any]) -> LocalD
 
 def main() -> None:
     """The first line of its input says what to open. Each other is an order."""
+    leave_endings_to_the_parent()
     kind, which, settings, ticket = json.loads(sys.stdin.readline())
     sender, orders = socket.socket(type=socket.SOCK_DGRAM), queue.Queue[Words]()
+    # By default, macOS refuses a datagram of over 9 kB, such as the camera's picture.
+    sender.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 18)
 
     def listen() -> None:
         for line in sys.stdin:

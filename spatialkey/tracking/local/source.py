@@ -11,6 +11,7 @@ from typing import Any
 
 from spatialkey.base.errors import unknown
 from spatialkey.tracking.local.device import news
+from spatialkey.tracking.network import LOOPBACK, Address, listen_on
 
 KINDS = ("gamepad", "midi", "microphone", "webcam")
 _MOST_A_READ = 64
@@ -21,9 +22,7 @@ class Inbox:
     """A port on loopback that hears only whoever has been given its `ticket`."""
 
     def __init__(self) -> None:
-        self._socket, self._token = socket.socket(type=socket.SOCK_DGRAM), secrets.token_hex(8)
-        self._socket.bind(("127.0.0.1", 0))
-        self._socket.setblocking(False)
+        self._socket, self._token = listen_on(Address(LOOPBACK, 0)), secrets.token_hex(8)
 
     @property
     def ticket(self) -> str:
@@ -47,7 +46,7 @@ def post(sender: socket.socket, ticket: str, data: bytes) -> None:
     """To an `Inbox`. If nobody is there, it is dropped."""
     port, token = ticket.split()
     with suppress(OSError):
-        sender.sendto(token.encode() + data, ("127.0.0.1", int(port)))
+        sender.sendto(token.encode() + data, (LOOPBACK, int(port)))
 
 
 class LocalSource:

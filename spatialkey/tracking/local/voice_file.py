@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from spatialkey.base.errors import SpatialkeyError, located
-from spatialkey.base.files import decode_text, read_bytes, write_atomically
+from spatialkey.base.files.reading import decode_text, read_bytes
+from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.json_text import parse_json
 from spatialkey.base.state import state_folder
 from spatialkey.base.typed_json import Fields, numbers

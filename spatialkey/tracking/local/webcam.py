@@ -34,7 +34,9 @@ class Webcam(LocalDevice):
             import cv2
             import mediapipe
         except ImportError:
-            raise SpatialkeyError('the webcam is an extra: pip install ".[webcam]"') from None
+            raise SpatialkeyError(
+                "the webcam is an extra; `spatialkey doctor` says how to get it"
+            ) from None
         self._cv2, self._mediapipe = cv2, mediapipe
         files = {part: model_file(part) for part in PARTS if settings.get(part, True)}
         missing = [
@@ -48,14 +50,14 @@ class Webcam(LocalDevice):
         self._is_file = bool(which) and not (which or "").isdecimal()
         self._capture = self._opened()
         self._finders = {part: self._finder(part, file) for part, file in files.items() if file}
-        self._start, self._frame, self._stamp = time.monotonic(), 0, 0
+        self._start, self._frame, self._stamp = time.perf_counter(), 0, 0
         self._seen_at: dict[str, float] = {}
         self._ahead: Floats | None = None
         self._hands: dict[str, SeenHand] = {}
         self._pinched = Counter[str]()
 
     def poll(self) -> list[bytes]:
-        picture, now = self._next(), time.monotonic()
+        picture, now = self._next(), time.perf_counter()
         messages, self._said = self._said + (self.seen(picture) if picture is not None else []), []
         for name in [name for name in self.names if now - self._seen_at[name] > _GONE]:
             self._hands.pop(name, None)
@@ -80,7 +82,7 @@ class Webcam(LocalDevice):
             self._pinched[name] = self._pinched[name] + 1 if hand.pinches(did) else 0
             if (does := self._pinched[name] >= _PINCH_PICTURES) != did:
                 messages.append(self.about("button", name, int(does)))
-            self._seen_at[name] = time.monotonic()
+            self._seen_at[name] = time.perf_counter()
             marks.append((hand.pixels / size + 0.5, _PINCH if does else _MARK))
         if FACE in found and (face := found[FACE]).face_landmarks:
             turn = quaternions.from_matrix(face.facial_transformation_matrixes[0][:3, :3])
@@ -92,7 +94,7 @@ class Webcam(LocalDevice):
                 messages.append(
                     self.about("shape", FACE, float(shape.score), part=shape.category_name)
                 )
-            self._seen_at[FACE] = time.monotonic()
+            self._seen_at[FACE] = time.perf_counter()
             marks.append((np.array([(p.x, p.y) for p in face.face_landmarks[0][::12]]), _MARK))
         if self.watched:
             self.watched(self._preview(picture, marks))
@@ -150,9 +152,9 @@ class Webcam(LocalDevice):
         """A file plays at its own pace, skipping what there is no time for; then there is none."""
         cv2, capture = self._cv2, self._capture
         if self._is_file:
-            fps, gone = capture.get(cv2.CAP_PROP_FPS) or 30, time.monotonic() - self._start
+            fps, gone = capture.get(cv2.CAP_PROP_FPS) or 30, time.perf_counter() - self._start
             due = max(self._frame + 1, math.floor(gone * fps)) if self._frame else 1
-            self._start = self._start if self._frame else time.monotonic()
+            self._start = self._start if self._frame else time.perf_counter()
             time.sleep(max(min(due / fps - gone, 1), 0))
             for _ in range(due - self._frame - 1):
                 capture.grab()

@@ -11,7 +11,8 @@ from spatialkey.tracking.vrpn.messages import COOKIE
 
 _RETRY, _PATIENCE = 0.25, 2.0  # Seconds.
 # A server that loses power closes nothing, and a hidden marker is silent too. Probes tell which.
-_KEEPALIVE = {"TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3}
+# macOS calls the first TCP_KEEPALIVE.
+_KEEPALIVE = {"TCP_KEEPIDLE": 2, "TCP_KEEPALIVE": 2, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3}
 
 
 class VrpnClient:
@@ -43,7 +44,7 @@ class VrpnClient:
     def drop(self, reason: str) -> None:
         self._tell(f"lost the VRPN server at {self.address}: {reason}; trying again")
         self.close()
-        self._ended, self._tried_at = True, time.monotonic()
+        self._ended, self._tried_at = True, time.perf_counter()
 
     def close(self) -> None:
         if self.socket:
@@ -51,10 +52,10 @@ class VrpnClient:
         self.socket, self.connected = None, False
 
     def _connect(self) -> None:
-        waited = time.monotonic() - self._tried_at
+        waited = time.perf_counter() - self._tried_at
         try:
             if self.socket is None and waited > _RETRY:
-                self._tried_at, waited = time.monotonic(), 0.0
+                self._tried_at, waited = time.perf_counter(), 0.0
                 self.socket = self.address.socket(socket.SOCK_STREAM)
                 self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
                 for option, value in _KEEPALIVE.items():

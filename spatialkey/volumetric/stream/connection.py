@@ -60,8 +60,8 @@ class Connection:
 
     def connect(self) -> bool:
         if self._socket is None:
-            time.sleep(max(self._tried_at + _RETRY - time.monotonic(), 0))
-            self._tried_at = time.monotonic()
+            time.sleep(max(self._tried_at + _RETRY - time.perf_counter(), 0))
+            self._tried_at = time.perf_counter()
             try:
                 self._socket = socket.create_connection(self._address, _PATIENCE)
                 self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -11,6 +11,7 @@ from typing import IO
 from threadpoolctl import threadpool_limits
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.stopping import leave_endings_to_the_parent
 from spatialkey.volumetric.slicer import Slicer
 from spatialkey.volumetric.stream.connection import Connection
 from spatialkey.volumetric.stream.sender import SenderStatus, tell
@@ -24,11 +25,11 @@ def serve(answers: IO[bytes], questions: IO[bytes], link: Connection) -> None:
     except SpatialkeyError as error:
         tell(questions, SenderStatus(problem=str(error)))
         return
-    sent, clipped, volume, due = 0, 0, None, time.monotonic()
+    sent, clipped, volume, due = 0, 0, None, time.perf_counter()
     try:
         while True:
             connected = link.connect()
-            due = max(due + 1 / slicer.display.rate, now := time.monotonic())
+            due = max(due + 1 / slicer.display.rate, now := time.perf_counter())
             time.sleep(due - now)
             tell(questions, SenderStatus(sent, clipped, link.problem))
             if (moment := pickle.load(answers)) and connected:
@@ -41,6 +42,7 @@ def serve(answers: IO[bytes], questions: IO[bytes], link: Connection) -> None:
 
 
 def main(host: str, port: str) -> None:
+    leave_endings_to_the_parent()
     warnings.simplefilter("ignore")
     with suppress(AttributeError, OSError):
         os.nice(_NICENESS)

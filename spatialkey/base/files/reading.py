@@ -1,11 +1,9 @@
-"""Reading files within a limit, and writing them all or not at all."""
+"""Reading files within a limit, and finding those that they name."""
 
 import json
 import logging
 import os
 import re
-import secrets
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +13,9 @@ from spatialkey.base.errors import SpatialkeyError, quoted
 
 MAX_FILE_BYTES = 1 << 30
 MAX_TEXT_BYTES = 256 << 20
+
+_read: set[str] = set()
+_notes: list[dict[Path, None]] = []
 
 # It would report an empty file, which our own error does better.
 logging.getLogger("bs4.dammit").disabled = True
@@ -37,7 +38,10 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         if len(data) > limit:
             raise too_large
     except OSError as error:
-        raise SpatialkeyError(_cause(error)) from None
+        raise SpatialkeyError(cause_of(error)) from None
+    _read.add(os.path.realpath(path))
+    for noted in _notes:
+        noted[path] = None
     return data
 
 
@@ -102,45 +106,19 @@ def read_text(path: Path) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch file beside `path`, which takes its place only if the block succeeds."""
-    final = Path(os.path.realpath(path))
-    scratch = final.with_name(f".spatialkey-{secrets.token_hex(4)}{path.suffix}")
+def noting_reads() -> Iterator[dict[Path, None]]:
+    """Yields the files that are read in the block, as they are named and in order."""
+    _notes.append(noted := dict[Path, None]())
     try:
-        if final.is_dir():
-            raise SpatialkeyError(f"{path}: cannot write: this is a folder")
-        if final.exists() and not final.is_file():
-            raise SpatialkeyError(f"{path}: cannot write: this is not an ordinary file")
-        final.parent.mkdir(parents=True, exist_ok=True)
-        scratch.touch(exist_ok=False)
-        try:
-            yield scratch
-            with scratch.open("rb+") as file:
-                os.fsync(file.fileno())
-            if final.exists():
-                shutil.copymode(final, scratch)
-            scratch.replace(final)
-        finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise SpatialkeyError(f"{path}: cannot write: {_cause(error)}") from None
+        yield noted
+    finally:
+        _notes.pop()
 
 
-def require_writable(path: Path) -> None:
-    """Find out before the performance, and without touching the file."""
-    if os.path.isdir(path):  # noqa: PTH112 (never raises)
-        raise SpatialkeyError(f"{path}: cannot write: this is a folder")
-    nearest = next(p for p in (path, *path.absolute().parents) if os.path.exists(p))  # noqa: PTH110
-    if nearest != path and not nearest.is_dir():
-        raise SpatialkeyError(f"{path}: cannot write: {nearest} is not a folder")
-    if not os.access(nearest, os.W_OK):
-        raise SpatialkeyError(f"{path}: cannot write: permission denied")
+def was_read(path: Path) -> bool:
+    """By this program, since it started."""
+    return os.path.realpath(path) in _read
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def _cause(error: OSError) -> str:
+def cause_of(error: OSError) -> str:
     return (error.strerror or str(error)).lower()

@@ -1,0 +1,1 @@
+"""Reading files, and writing them so that nothing is lost."""

@@ -1,0 +1,1 @@
+"""`spatialkey doctor`."""
