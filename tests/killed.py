@@ -87,7 +87,7 @@ def outcomes(path, save, first=lambda path: path.write_text("old")):
 
 
 def lines(path):
-    file = appender.Appender(path, "time,x,y\n", print)
+    file = appender.Appender(path, "time,x,y\n", lambda news: None)
     file.add("0,0,0\n")
     file.close()
 

@@ -6,6 +6,7 @@ import pytest
 import spatialkey as sk
 from spatialkey.base.files.writing import replacing
 from spatialkey.cli.main import main
+from spatialkey.physics.world import MISSING
 from tests.conftest import ROOT, run
 from tests.models import arm
 
@@ -127,8 +128,6 @@ def test_light_commands_import_nothing_heavy(arguments, unwanted):
 def test_without_pybullet_physics_is_off_and_says_so(tmp_path):
     hidden = "import sys; sys.modules['pybullet'] = None"
     result = run("perform", "dancer", "--path", PATH, "-o", tmp_path / "a.glb", before=hidden)
-    assert (
-        result.stderr == "spatialkey: warning: physics is off, because PyBullet is not installed\n"
-    )
+    assert result.stderr == f"spatialkey: warning: physics is off, because {MISSING}\n"
     sk.perform("dancer", PATH, tmp_path / "b.glb", physics="off")
     assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()

@@ -17,8 +17,8 @@ from PIL import Image
 
 import spatialkey as sk
 from spatialkey.document.clips import open_motions
+from spatialkey.document.document import Document
 from spatialkey.document.opening import cast_entries, open_project
-from spatialkey.document.saving import save_project
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.path_file import read_path
@@ -129,7 +129,7 @@ def flattened(value, path=()):
 
 def test_saving_a_layout_again_loses_nothing(tmp_path):
     shutil.copy(STORED / "layout.json", file := tmp_path / "layout.json")
-    save_project(file, load_project(file))
+    Document.open(file).save()
     assert flattened(literal("layout.json")) <= flattened(json.loads(file.read_bytes()))
 
 
@@ -319,7 +319,7 @@ def test_a_stage(tmp_path):
     assert walker.actor.repertoire.names == ("finish", "go")
     assert list(lamp.actor.scene.texts) == stored["scenes"][0]["texts"]
     assert (take.sound.file.name, take.sound.start, take.length) == ("click.wav", 0.25, 0.2)
-    save_project(file, project)
+    Document.open(file).save()
     assert flattened(stored) <= flattened(json.loads(file.read_bytes()))
     file.write_text(json.dumps(stored | {"version": 9}))
     with pytest.raises(sk.SpatialkeyError, match=r"stage\.json: .*upgrade to read it"):

@@ -94,7 +94,7 @@ def write_folder(folder: Path, volumes: Iterable[Volume]) -> None:
                 (part / name).parent.mkdir(exist_ok=True)
                 (part / name).write_bytes(content)
             text = manifest.manifest_text(volume.display, volume.fit, number + 1)
-            (part / manifest.NAME).write_bytes(text.encode())
+            (part / manifest.NAME).write_text(text, "utf-8", newline="\n")
             _move_all([(path, home / path.name) for path in _manifest_last(part.iterdir())])
         if home is new:
             _change_over(folder)

@@ -19,7 +19,7 @@ from spatialkey.formats.layout.reader import load_project
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.physics.fitted.fitting import fit
 from spatialkey.physics.fitted.solo import SoloBody, unavailable
-from spatialkey.physics.world import installed
+from spatialkey.physics.world import MISSING, installed
 from tests.conftest import MODELS, MOTIONS, ROOT, corpus_character
 
 pytestmark = pytest.mark.skipif(not installed(), reason="PyBullet is not installed")
@@ -252,7 +252,7 @@ def test_a_character_with_no_skeleton_says_so():
     ("before", "after", "printed"),
     [
         ("", "SoloBody(c, PhysicsSettings('free'), c.rest).step(c.rest)", ""),
-        ("sys.modules['pybullet'] = None", "print(unavailable(c))", "PyBullet is not installed\n"),
+        ("sys.modules['pybullet'] = None", "print(unavailable(c))", f"{MISSING}\n"),
     ],
 )
 def test_pybullet_is_silent_and_optional(before, after, printed):

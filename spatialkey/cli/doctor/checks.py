@@ -53,7 +53,7 @@ def _physics() -> str:
     from spatialkey.physics.world import World, installed
 
     if installed():
-        World().call("stepSimulation")
+        World().advance()
         return "PyBullet takes a step"
     compiler = _COMPILERS.get(sys.platform, "use Python 3.11 on x86-64; or install g++")
     raise SpatialkeyError(

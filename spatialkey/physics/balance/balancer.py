@@ -21,7 +21,7 @@ from spatialkey.physics.balance.whole_body import Build, Problem, accelerations,
 from spatialkey.physics.fitted.dynamics import JointState, frames_of, lowest, motion_of
 from spatialkey.physics.fitted.fitting import BodyFit
 from spatialkey.physics.fitted.gains import DAMPING_RATIO, FREQUENCY
-from spatialkey.physics.fitted.mapping import Goal
+from spatialkey.physics.fitted.mapping import RigTarget
 from spatialkey.physics.fitted.stops import Stops
 from spatialkey.physics.world import SUBSTEP
 
@@ -42,7 +42,7 @@ class Balancer:
         own = stops._replace(ranges=ranges)
         self._build = Build(fit.rig.links, feet, own, fit.size, fit.gravity, *spring)
 
-    def forces(self, state: JointState, goal: Goal, gait: Gait) -> tuple[Floats | None, Gait]:
+    def forces(self, state: JointState, goal: RigTarget, gait: Gait) -> tuple[Floats | None, Gait]:
         """(freedoms,) for the next substep; None once it has fallen."""
         plan, problem = _think(self._build, state, goal.place, goal.turns, gait, False)
         if plan.gait.phase == FALLEN or not np.isfinite(problem.wanted).all():
@@ -51,7 +51,7 @@ class Balancer:
         pushes, _ = scipy.optimize.nnls(problem.matrix, problem.wanted, maxiter=most)
         return torques(self._build, problem, pushes), plan.gait
 
-    def settled(self, goal: Goal) -> tuple[JointState, Gait]:
+    def settled(self, goal: RigTarget) -> tuple[JointState, Gait]:
         """At rest and in balance on the floor, as like the goal as may be."""
         build, links = self._build, self._build.links
         foot = raised_foot(build.feet, _stance(build, goal.place, goal.turns), build.size)

@@ -25,7 +25,7 @@ from spatialkey.physics.fitted.fitting import BodyFit
 from spatialkey.physics.fitted.foot_strings import NO_STRINGS, FootStrings, firmest_hold, strings_to
 from spatialkey.physics.fitted.gains import Tuning
 from spatialkey.physics.fitted.handover import FASTEST_SLIDE, FASTEST_TURN, Handover, capped
-from spatialkey.physics.fitted.mapping import Goal, RigMapping
+from spatialkey.physics.fitted.mapping import RigMapping, RigTarget
 from spatialkey.physics.fitted.parts import links_of
 from spatialkey.physics.fitted.stops import NO_STOPS, Stops
 from spatialkey.physics.world import World
@@ -47,7 +47,7 @@ class BodyState:
     """The end of a step. It is turned into a pose only if someone looks."""
 
     mapping: RigMapping
-    goal: Goal
+    goal: RigTarget
     state: JointState
     driven: Bools
     sunk: float = 0.0
@@ -74,7 +74,7 @@ class BodyMemory(NamedTuple):
 
     settings: PhysicsSettings
     driven: Bools
-    goal: Goal
+    goal: RigTarget
     targets: tuple[Pose, Pose]
     shown: tuple[BodyState, BodyState]
     support: float
@@ -219,7 +219,7 @@ class FittedBody(ABC):
         self._collide(now.driven)
         self._controller.recall(memory or self._still(now.goal, now.driven))
 
-    def _still(self, goal: Goal, driven: Bools) -> ControllerMemory:
+    def _still(self, goal: RigTarget, driven: Bools) -> ControllerMemory:
         zeros = np.zeros(self._fit.rig.freedoms)
         place = _exact_place(goal) if driven[0] else goal.place
         return ControllerMemory(JointState(place, goal.turns, zeros), zeros, 0.0)
@@ -229,7 +229,7 @@ class FittedBody(ABC):
             return np.full(len(self._fit.rig), settings.mode == "off")
         return ~links_of(self._character, settings.parts)
 
-    def _goal(self, target: Pose, fade: Handover | None) -> Goal:
+    def _goal(self, target: Pose, fade: Handover | None) -> RigTarget:
         mapping, now = self._fit.mapping, self._now
         if fade is None and target is now.goal.pose and now.settings is self._set_for[0]:
             return now.goal
@@ -242,8 +242,8 @@ class FittedBody(ABC):
         return mapping.goal(mapping.raised(goal, excess)) if excess > 0 else goal
 
     def _on_its_feet(
-        self, goal: Goal, settings: PhysicsSettings, driven: Bools, share: float = 1.0
-    ) -> Goal:
+        self, goal: RigTarget, settings: PhysicsSettings, driven: Bools, share: float = 1.0
+    ) -> RigTarget:
         """Held feet are not lifted because something else, such as a sword, is in the floor."""
         if not (settings.hold_feet and settings.mode == "supported") or driven[0]:
             return goal
@@ -304,7 +304,7 @@ class FittedBody(ABC):
         self._controller.move(state._replace(place=state.place + (away - pull) * share))
         return self._controller.state.place + pull
 
-    def _yielding_floor(self, goal: Goal, support: float) -> float:
+    def _yielding_floor(self, goal: RigTarget, support: float) -> float:
         """The next height of the rig's floor, which gives way as far as the body is supported.
 
         It makes room for the goal at once: links are rigid, so they can reach below a mesh whose
@@ -333,5 +333,5 @@ def _support(settings: PhysicsSettings) -> float:
     return {"off": 1.0, "supported": settings.support}.get(settings.mode, 0.0)
 
 
-def _exact_place(goal: Goal) -> Floats:
+def _exact_place(goal: RigTarget) -> Floats:
     return goal.place - np.array([0, goal.raised, 0])

@@ -31,7 +31,7 @@ from spatialkey.character.skeleton import Skeleton
 from spatialkey.character.skin import SkinPoints, lowest_point
 
 
-class Goal(NamedTuple):
+class RigTarget(NamedTuple):
     """A target pose as a configuration of the rig, raised if it was in the floor.
 
     Attributes:
@@ -91,14 +91,16 @@ class RigMapping:
     origin: Floats
     scale: float
 
-    def goal(self, pose: Pose) -> Goal:
+    def goal(self, pose: Pose) -> RigTarget:
         armature = Armature.of(self.skeleton, pose)
         hook, turns, chained = _configuration(armature, self._turns)
         place = hook - self.origin
         place[1] += (depth := self._depth(armature.world, pose.morphs))
-        return Goal(pose, place * self.scale, turns, armature.world, chained, depth * self.scale)
+        return RigTarget(
+            pose, place * self.scale, turns, armature.world, chained, depth * self.scale
+        )
 
-    def bent(self, goal: Goal, turns: Floats, links: Bools) -> Pose:
+    def bent(self, goal: RigTarget, turns: Floats, links: Bools) -> Pose:
         """The goal's pose, with only these links as the rig has them. The base is not one."""
         if not links.any():
             return goal.pose
@@ -106,7 +108,7 @@ class RigMapping:
         _bend(armature, self._turns, goal.turns, np.where(links[:, None], turns, goal.turns))
         return armature.pose(goal.pose.morphs)
 
-    def pose(self, goal: Goal, place: Floats, turns: Floats, sunk: float = 0.0) -> Pose:
+    def pose(self, goal: RigTarget, place: Floats, turns: Floats, sunk: float = 0.0) -> Pose:
         """The goal's pose, bent as the rig is, kept out of the floor, and then sunk by metres."""
         armature = self._armature(goal)
         _bend(armature, self._turns, goal.turns, turns)
@@ -118,11 +120,11 @@ class RigMapping:
             _raise(armature, self.tops, rise)
         return armature.pose(goal.pose.morphs)
 
-    def raised(self, goal: Goal, metres: float) -> Pose:
+    def raised(self, goal: RigTarget, metres: float) -> Pose:
         _raise(armature := self._armature(goal), self.tops, metres)
         return armature.pose(goal.pose.morphs)
 
-    def _armature(self, goal: Goal) -> Armature:
+    def _armature(self, goal: RigTarget) -> Armature:
         skeleton, pose = self.skeleton, goal.pose
         moving = pose.rotations.copy(), pose.translations.copy()
         return Armature(skeleton.parents, skeleton.mounts, *moving, pose.scales, goal.world.copy())
@@ -166,7 +168,7 @@ class RigMapping:
 
 @compiled
 def _configuration(armature: Armature, mapping: _Turns) -> tuple[Floats, Floats, Floats]:
-    """The base's pivot in the character's world, the links' turns, and `Goal.chained`."""
+    """The base's pivot in the character's world, the links' turns, and `RigTarget.chained`."""
     chained, turns = np.empty((len(armature.parents) + 1, 4)), np.empty((len(mapping.joints), 4))
     put(chained, -1, UNTURNED)
     for joint, parent in enumerate(armature.parents):
