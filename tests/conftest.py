@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,7 @@ settings.load_profile("seeded")
 ON_LINUX = ("test_killed.py", "test_limits.py", "test_strangers.py", "tracking/test_commands.py")
 collect_ignore = [] if sys.platform == "linux" else ON_LINUX
 
+THOROUGH = bool(os.environ.get("SPATIALKEY_THOROUGH"))
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
 MODELS = ["knight.glb", "robot.glb", "fox.glb", "cesium-man.glb", "morphs.gltf"]
@@ -28,6 +30,16 @@ def corpus_file(name):
     if not (CORPUS / name).exists():
         pytest.skip(f"the corpus of other people's files is not beside the project: {name}")
     return CORPUS / name
+
+
+def pytest_collection_modifyitems(items):
+    """Of a test that is marked `thorough`, only every nth case runs by default, or none."""
+    seen = Counter()
+    for item in () if THOROUGH else items:
+        if mark := item.get_closest_marker("thorough"):
+            seen[test := item.nodeid.partition("[")[0]] += 1
+            if seen[test] % mark.kwargs.get("every", 1) != 1:
+                item.add_marker(pytest.mark.skip("it is slow; set SPATIALKEY_THOROUGH=1"))
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -33,6 +33,7 @@ def borrowing(document):
 
 @pytest.mark.parametrize("add", [embedding, borrowing])
 @pytest.mark.parametrize("name", ["dancer", "more/avatar.glb"])
+@pytest.mark.thorough(every=4)
 def test_old_spaces_and_targets_stay_and_the_new_ones_play(add, name, tmp_path):
     session = Player(corpus_file(name) if "." in name else name)
     document = session.document

@@ -37,6 +37,7 @@ def joints(character, times):
 
 
 @pytest.mark.parametrize("name", ["jumping.bvh", "dance.bvh"])
+@pytest.mark.thorough(every=2)
 def test_the_written_path_replays_the_clip_within_the_printed_error(name, tmp_path, capsys):
     layout, path, out = (str(tmp_path / file) for file in ("l.json", "p.csv", "t.glb"))
     assert main(["embed", str(corpus_file(name)), "-o", layout, "--path-out", path]) == 0

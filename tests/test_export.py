@@ -1,7 +1,6 @@
 """Takes, written and read back."""
 
 import json
-import os
 import shutil
 import struct
 import subprocess
@@ -20,7 +19,7 @@ from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
-from tests.conftest import MODELS, MORE, MOTIONS, ROOT, corpus_character, run
+from tests.conftest import MODELS, MORE, MOTIONS, ROOT, THOROUGH, corpus_character, run
 from tests.models import arm
 from tests.playing import poses_of, solo, with_actor
 
@@ -51,6 +50,7 @@ def glb_json(path):
 
 
 @pytest.mark.parametrize("name", MODELS + MOTIONS + MORE)
+@pytest.mark.thorough(every=4)
 def test_every_corpus_character_reads_back(name, tmp_path):
     character = corpus_character(name)
     take = tour(starter_layout(character))
@@ -116,6 +116,7 @@ def test_with_no_skeleton_physics_is_off_and_says_so():
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".gif"])
+@pytest.mark.thorough(every=2)
 def test_video_shows_the_character_moving(tmp_path, suffix):
     (tmp_path / "p.csv").write_text("time,x,y\n0,-1,1\n1,1,1\n")
     out = tmp_path / f"take{suffix}"
@@ -139,7 +140,7 @@ def test_video_shows_the_character_moving(tmp_path, suffix):
 @pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
 def test_blender_sees_what_was_performed(tmp_path):
     """With SPATIALKEY_THOROUGH set, for the whole corpus."""
-    everything = os.environ.get("SPATIALKEY_THOROUGH")
+    everything = THOROUGH
     names = MODELS + MOTIONS + MORE if everything else ["fox.glb", "jumping.bvh", "more/bones.fbx"]
     takes = [tour(load_project("dancer").layout, "supported")]
     takes += [tour(starter_layout(corpus_character(name))) for name in names]

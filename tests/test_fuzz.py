@@ -3,13 +3,14 @@
 import subprocess
 import sys
 
-from tests.conftest import ROOT
+from tests.conftest import ROOT, THOROUGH
 from tools.fuzz import running
 from tools.fuzz.readers import READERS
 
 
 def test_every_reader_refuses_a_damaged_file_or_makes_sense_of_it(tmp_path):
     command = [sys.executable, "-m", "tools.fuzz", "--keep", tmp_path]
+    command += ["--times", "1" if THOROUGH else "0.2"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     assert result.stdout.count(" 0 faults\n") == len(READERS)

@@ -120,6 +120,7 @@ def test_the_elbow_is_a_hinge_that_follows_the_law_of_cosines():
 
 
 @pytest.mark.parametrize("name", [*JOINTED, "robot.glb"])
+@pytest.mark.thorough(every=4)
 def test_every_part_starts_still_and_moves_without_jumps(name):
     """A jump is a step that does not shrink when the pointer's step is halved again and again."""
     character, rng = character_named(name), np.random.default_rng(2)

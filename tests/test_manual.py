@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from spatialkey.cli.main import parser_for
+from spatialkey.cli.main import main, parser_for
 from spatialkey.document.opening import choose_take
 from spatialkey.export.animation import export_take
 from spatialkey.formats.gltf.writer import write_glb
@@ -106,7 +106,11 @@ def perform(line):
     if command is None or (command in ("play", "cast") and not output):
         assert "display" in run(*words, status=2).stderr
         return
-    run(*words, *BRIEFLY.get(command, ()))
+    words += BRIEFLY.get(command, ())
+    if command == "live" or output.endswith((".mp4", ".gif", ".webm", "/")):
+        run(*words)
+    else:  # Starting the program would take longer than most of these do.
+        assert main(words) == 0
 
 
 @pytest.mark.filterwarnings("ignore:.*cannot hold morphs")

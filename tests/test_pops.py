@@ -24,6 +24,7 @@ def ready(name):
 
 
 @pytest.mark.parametrize("name", BUNDLED + JOINTED)
+@pytest.mark.thorough(every=4)
 def test_no_stroke_between_two_targets_is_three_times_as_steep_as_the_steepest_pair(name):
     layout, steepest = ready(name)
     places = layout.space().positions

@@ -7,6 +7,9 @@ on:
   pull_request:
   workflow_dispatch:
 
+env:
+  SPATIALKEY_THOROUGH: "1"
+
 permissions:
   contents: read
 

@@ -150,6 +150,7 @@ def edit_at_random(editor, rng):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.thorough(every=2)
 def test_any_run_of_edits_plays_and_is_saved(tmp_path, seed):
     editor, rng = edited(), np.random.default_rng(seed)
     for _ in range(15):

@@ -98,6 +98,7 @@ def test_a_loop_has_a_straight_even_root_and_closes_in_place(tmp_path, keys):
 
 
 @pytest.mark.parametrize("name", [*MODELS, *MORE, VRM, "jumping.bvh"])
+@pytest.mark.thorough(every=4)
 def test_any_rig_looks_the_same_with_a_root(tmp_path, name):
     character, along = corpus_character(name), np.linspace(0, 1, 6)
     poses = poses_of(tour(starter_layout(character, 5)), 5)

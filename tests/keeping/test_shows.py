@@ -22,6 +22,7 @@ def with_room_for(size):
 
 
 @pytest.mark.parametrize("suffix", ["glb", "csv"])
+@pytest.mark.thorough(every=2)
 def test_the_last_show_is_kept_and_one_that_was_never_exported_is_pointed_out(suffix, tmp_path):
     record, log = tmp_path / f"show.{suffix}", tmp_path / "show.log"
     record.write_text("the last show")

@@ -25,6 +25,7 @@ from tests.local.conftest import until
 from tests.speech.test_listening import spoken
 
 
+@pytest.mark.thorough
 def test_it_hears_at_once_and_better_after_a_lesson_at_any_gain(tmp_path):
     write_wav(tmp_path / "lesson.wav", spoken(LESSON).sound.samples)
     (tmp_path / "lesson.txt").write_text(LESSON)

@@ -85,6 +85,7 @@ class Standing:
 
 
 @pytest.mark.parametrize("name", HUMANOIDS)
+@pytest.mark.thorough(every=4)
 def test_it_holds_a_pose_for_ten_seconds_and_moves_between_poses(name):
     layout, poses = two_footed(name)
     with Standing(layout, poses[0]) as standing:
@@ -97,6 +98,7 @@ def test_it_holds_a_pose_for_ten_seconds_and_moves_between_poses(name):
 
 
 @pytest.mark.parametrize("name", HUMANOIDS)
+@pytest.mark.thorough(every=4)
 def test_it_survives_a_push_from_each_side(name):
     layout, (pose, *_) = two_footed(name)
     with Standing(layout, pose) as standing:

@@ -169,6 +169,7 @@ def test_a_start_in_the_floor_is_not_thrown_out(settings):
 
 @pytest.mark.parametrize("mode", ["supported", "free"])
 @pytest.mark.parametrize("name", SKELETAL)
+@pytest.mark.thorough(every=4)
 def test_the_corpus_survives_jumping_targets_at_every_extreme(name, mode):
     character, random = corpus_character(name), np.random.default_rng(0)
     clips = [character.clips[i] for i in random.integers(len(character.clips), size=8)]

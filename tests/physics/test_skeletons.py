@@ -65,6 +65,7 @@ FIGURES = {
 
 
 @pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.thorough(every=4)
 def test_it_settles_on_a_bent_and_stretched_pose_and_falls_to_the_floor(name):
     character, random = FIGURES[name](), np.random.default_rng(0)
     rest, count, size = character.rest, len(character.skeleton), character.size

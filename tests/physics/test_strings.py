@@ -60,6 +60,7 @@ def stray(layout, **dials):
 
 
 @pytest.mark.parametrize("name", [None, "knight.glb", "more/avatar.glb", VRM, "dance.bvh"])
+@pytest.mark.thorough(every=4)
 def test_a_planted_foot_stays_within_a_centimetre_of_the_blends(name):
     dancing = layout_of(None)
     if name:
@@ -68,6 +69,7 @@ def test_a_planted_foot_stays_within_a_centimetre_of_the_blends(name):
 
 
 @pytest.mark.parametrize("name", ["knight.glb", "more/avatar.glb", VRM, "dance.bvh"])
+@pytest.mark.thorough(every=4)
 def test_so_it_does_in_a_ready_layout(name):
     assert stray(layout_of(name)) < 0.01
 

@@ -23,6 +23,7 @@ def props(now):
 
 
 @pytest.mark.parametrize("name", ["dancer", "knight.glb", "fox.glb", "cesium-man.glb"])
+@pytest.mark.thorough(every=4)
 def test_the_towers_stand_until_the_character_is_pushed_into_them(name):
     scene = sandbox(name)
     size, body = scene.roles[0].character.size, watch(scene, {}, 0, joints)[0].mean(axis=0)

@@ -39,6 +39,7 @@ def dancing():
 
 
 @pytest.mark.parametrize("case", [cluttered, dancing])
+@pytest.mark.thorough(every=2)
 def test_replay_from_any_moment_is_exact_to_the_bit(case):
     project, sent = case()
     with armed(project) as transport:
@@ -94,6 +95,7 @@ def test_an_input_takes_over_from_a_replay_and_drops_the_rest():
         assert (transport.take.length, max(transport.take.lead.log)) == (80 * STEP, 75)
 
 
+@pytest.mark.thorough
 def test_a_take_of_a_scene_runs_past_ten_minutes():
     scene = lamp(key("A", "{ set = { head = 10 } }"))
     with armed(scene_project(scene)) as transport:

@@ -33,6 +33,7 @@ def sound_of(wave):
 
 
 @pytest.mark.parametrize(("words", "least"), [(False, 0.7), (True, 0.85)])
+@pytest.mark.thorough(every=2)
 def test_the_right_target_leads_and_the_lips_close(tmp_path, words, least):
     speech = [spoken(" ".join(SENTENCES[2 * n : 2 * n + 2]), v) for n, v in enumerate(VOICES)]
     score = measure(avatar(tmp_path, VISEMES), speech, words=words)

@@ -106,6 +106,7 @@ def test_steered_through_a_tower_she_knocks_it_over_and_walks_on(mode):
 
 @pytest.mark.parametrize("mode", ["off", "supported"])
 @pytest.mark.parametrize(("kilograms", "falls"), [(2, False), (40, True)])
+@pytest.mark.thorough(every=4)
 def test_hit_hard_enough_she_goes_limp_and_returns_to_her_clips(mode, kilograms, falls):
     # From 1.5 m up, a ball arrives at about 4.6 m/s. That is 0.15 m/s for her 65 kg, or 2.8.
     ramp = Terrain(np.array([[-4, 1.8], [-1.5, 0.3], [-0.6, 0.3]]), 2, 1, GREY)

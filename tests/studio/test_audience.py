@@ -46,6 +46,7 @@ def test_with_no_studio_it_fills_a_screen_with_the_character_on_the_key_colour(t
         keyed(display, lambda found: not found.any())
 
 
+@pytest.mark.thorough
 def test_the_studio_cuts_to_a_camera_and_keeps_the_window_through_a_new_loop(tmp_path):
     with virtual_display() as display, Window(display, tmp_path, "dancer") as window:
         window.press("output page")

@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+import pytest
 
 import spatialkey as sk
 from tests.volumetric.receiver import Receiver, until
@@ -14,6 +15,7 @@ def full_yellow(window):
     return ((green > 180) & (np.abs(red - green) < 12) & (blue < 70)).sum()
 
 
+@pytest.mark.thorough
 def test_the_dome_is_shown_sent_and_exported(studio, tmp_path):
     with studio("dancer") as window, Receiver().listen() as receiver:
         assert full_yellow(window) < 100

@@ -28,6 +28,7 @@ def exported(window, folder, name):
     return frames
 
 
+@pytest.mark.thorough
 def test_two_layers_against_a_sound_a_punch_in_undo_and_export(studio, tmp_path):
     with studio("face") as window:
         speech, expression = window.ask(
@@ -82,6 +83,7 @@ def test_two_layers_against_a_sound_a_punch_in_undo_and_export(studio, tmp_path)
         assert window.ask("document.take.trim") == pytest.approx([0, 2], abs=0.01)
 
 
+@pytest.mark.thorough
 def test_the_match_is_shown_corrected_and_used(studio):
     with studio(corpus_file("knight.glb")) as window:
         before = window.ask("document.space.names")

@@ -1,12 +1,14 @@
 """Embedding a clip, varying it and touching a bulls-eye, through the real window."""
 
 import numpy as np
+import pytest
 
 from tests.conftest import corpus_file
 
 MOTIONS = "session.motions"
 
 
+@pytest.mark.thorough
 def test_embed_pick_vary_touch_play_and_undo(studio):
     with studio(corpus_file("jumping-jacks.bvh")) as window:
         window.key("4")

@@ -31,6 +31,7 @@ def place_of(window, joint):
 @pytest.mark.parametrize(
     "character", ["dancer" if os.environ.get("SPATIALKEY_PICTURES") else "corpus"]
 )
+@pytest.mark.thorough
 def test_pose_five_targets_arrange_undo_record_and_export(studio, tmp_path, character):
     if character == "corpus":
         file, (hand, hips, head, foot) = (

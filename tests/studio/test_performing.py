@@ -27,6 +27,7 @@ def cursor_on_screen(window):
     return np.array([columns.mean(), 60 + rows.mean()])
 
 
+@pytest.mark.thorough
 def test_the_cursor_stays_under_the_pointer_at_its_depth_in_any_view(studio):
     with studio("dancer") as window:
         assert window.ask("document.actor.physics.mode") == "supported"
@@ -75,6 +76,7 @@ def test_the_cursor_stays_under_the_pointer_at_its_depth_in_any_view(studio):
         assert window.ask("studio.help.visible")
 
 
+@pytest.mark.thorough
 def test_open_record_loop_and_export_with_flat_memory(studio, tmp_path):
     fox = corpus_file("fox.glb")
     with studio("face") as window:

@@ -23,6 +23,7 @@ def run_on(window, seconds):
     window.until(f"{TIME} >= {window.ask(TIME) + seconds}")
 
 
+@pytest.mark.thorough
 def test_hop_rewind_bind_a_gesture_edit_the_file_and_export(studio, tmp_path):
     with studio("play", "lamp") as window:
         assert window.ask(TIME) == 0
@@ -91,6 +92,7 @@ def test_osc_plays_a_scene_whose_pad_keeps_still_while_the_camera_follows(studio
         assert np.ptp(cameras) > 0.3
 
 
+@pytest.mark.thorough
 def test_two_lamps_are_recorded_in_turn_saved_and_opened_again(studio, tmp_path):
     with studio("play", "lamp") as window:
         window.key("3")
@@ -148,6 +150,7 @@ def test_the_program_ends_when_its_display_does(tmp_path):
 
 
 @pytest.mark.parametrize("scene", ["lamp --demo small", "dancer"])
+@pytest.mark.thorough(every=2)
 def test_the_window_closes_after_its_duration(scene, tmp_path):
     command = [sys.executable, "-m", "spatialkey", "play", *scene.split(), "--duration", "0.5"]
     with virtual_display() as display:

@@ -75,6 +75,7 @@ def gap_in_blender(seen, character, poses):
     return np.linalg.norm(theirs - ours, axis=2).max()
 
 
+@pytest.mark.thorough
 def test_a_dialogue_shot(studio, tmp_path):
     write_wav(tmp_path / "line.wav", (speech := spoken(LINE)).sound.samples)
     with studio(corpus_file("more/avatar.glb")) as window:

@@ -10,6 +10,7 @@ from tests.volumetric.receiver import until
 
 
 @pytest.mark.parametrize("screen", [(1280, 720), (1920, 1080)])
+@pytest.mark.thorough(every=2)
 def test_in_every_mode_the_parts_fit_and_no_two_buttons_overlap(screen, tmp_path):
     with virtual_display(screen) as display, Window(display, tmp_path, "face") as window:
         window.key("r")

@@ -132,6 +132,7 @@ def test_memory_does_not_grow_with_the_take(tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.thorough(every=2)
 def test_stopping_it_leaves_only_whole_volumes(tmp_path, stop):
     words = ["slices", "dancer", "--path", DANCE, "-o", tmp_path, "--centre=0,1,0", "--radius=1.3"]
     with subprocess.Popen([sys.executable, "-m", "spatialkey", *words], stderr=-1) as process:

@@ -1,6 +1,7 @@
 """Fuzz the readers. Prints each kind of fault once, and keeps a file that shows it."""
 
 import argparse
+import math
 import os
 import sys
 import tempfile
@@ -16,7 +17,7 @@ def main() -> int:
 
     parser = argparse.ArgumentParser("python -m tools.fuzz", description=__doc__)
     parser.add_argument("readers", nargs="*", help=f"default: all of {', '.join(READERS)}")
-    parser.add_argument("--times", type=int, default=1, help="a multiple of the tests' cases")
+    parser.add_argument("--times", type=float, default=1, help="a multiple of the usual cases")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, default=Path(tempfile.gettempdir(), "spatialkey-fuzz"))
     arguments = parser.parse_args()
@@ -26,7 +27,7 @@ def main() -> int:
     faults = 0
     for name in arguments.readers or READERS:
         counts, kinds = Counter[str](), set()
-        for case in cases(name, arguments.seed, arguments.times * READERS[name].cases):
+        for case in cases(name, arguments.seed, math.ceil(arguments.times * READERS[name].cases)):
             counts["faults" if case.failed else case.outcome] += 1
             if case.failed and (kind := case.outcome.partition(": ")[0]) not in kinds:
                 kinds.add(kind)

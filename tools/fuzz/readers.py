@@ -25,7 +25,7 @@ class Reader(NamedTuple):
         seed: a good file's name in `FOLDERS`, or its content.
         use: reads the damaged file, and uses the result.
         mutation: damage that knows the format. A third of the cases are bytewise instead.
-        cases: how many the tests run. A longer run has a multiple of them.
+        cases: how many a thorough test runs. Other runs have a multiple of them.
     """
 
     seed: str | bytes
