@@ -62,6 +62,7 @@ def test_an_export_and_a_layout_that_goes_on_leave_nothing_beside_them(tmp_path,
     file = layout_with_takes(tmp_path / "shot.json", 0.5, 0.25)
     for take in ("take 1", "take 2"):
         assert main(["perform", str(file), "--take", take, "-o", str(tmp_path / "a.glb")]) == 0
+        sk.load_character(tmp_path / "a.glb")
     assert main(["arrange", str(file), "--view", "side", "-o", str(file)]) == 0
     sk.arrange(file, "top").save(file)
     assert sorted(each.name for each in tmp_path.iterdir()) == ["a.glb", "shot.json"]

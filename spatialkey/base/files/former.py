@@ -19,6 +19,7 @@ from spatialkey.base.files.versions import add_version
 from spatialkey.base.state import state_folder
 
 _WORK = (".json", ".toml")
+_written: dict[Path, int] = {}
 _choice = ContextVar[tuple[bool | None, Callable[[str], None]]]("choice", default=(None, warn))
 
 
@@ -37,10 +38,14 @@ def keep_former(path: Path, new: Path) -> None:
     old, (keep, say) = Path(os.path.realpath(path)), _choice.get()
     if is_under(old, state_folder()) or not old.stat().st_size or _same(old, new):
         return
-    if keep or (keep is None and (was_read(old) or _holds_a_performance(old))):
+    if keep or (keep is None and (_is_an_input(old) or _holds_a_performance(old))):
         say(f"the former {path} is kept as {_kept_beside(old).name}")
     if old.suffix.lower() in _WORK:
         add_version(old)
+
+
+def note_written(file: Path) -> None:
+    _written[file] = file.stat().st_mtime_ns
 
 
 def unused_beside(path: Path, word: str) -> Path:
@@ -65,6 +70,11 @@ def _kept_beside(old: Path) -> Path:
 def _same(file: Path, other: Path) -> bool:
     filecmp.clear_cache()  # It goes by times, which can be too coarse.
     return other.is_file() and filecmp.cmp(file, other, shallow=False)
+
+
+def _is_an_input(file: Path) -> bool:
+    """Reading back what this program wrote does not make it one."""
+    return was_read(file) and _written.get(file) != file.stat().st_mtime_ns
 
 
 def _holds_a_performance(file: Path) -> bool:

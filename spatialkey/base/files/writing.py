@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.files.former import keep_former, unused_beside
+from spatialkey.base.files.former import keep_former, note_written, unused_beside
 from spatialkey.base.files.reading import cause_of
 
 # On Windows, a virus scanner or a sync client holds a file for a moment after each change.
@@ -38,6 +38,7 @@ def replacing(path: Path) -> Iterator[Path]:
                 keep_former(path, scratch)
                 shutil.copymode(final, scratch)
             _put_in_place(scratch, final, path)
+            note_written(final)
     except OSError as error:
         raise SpatialkeyError(f"{path}: cannot write: {cause_of(error)}") from None
 
