@@ -31,6 +31,7 @@ def in_blender(source, jobs):
 
 
 @needs_blender
+@pytest.mark.thorough
 def test_scaled_and_rotated_armatures_with_blend_shapes(tmp_path):
     export_take(tour(load_project("dancer").layout), tmp_path / "dance.glb", 24)
     jobs = {

@@ -80,6 +80,7 @@ def test_a_scene_with_every_kind_of_scenery(tmp_path):
     assert list(errors_in(*tmp_path.iterdir()).values()) == [set()] * 3
 
 
+@pytest.mark.thorough
 def test_the_corpus(tmp_path):
     takes = [tour(starter_layout(corpus_character(name))) for name in MODELS + MOTIONS + MORE]
     assert new_errors(takes, tmp_path) == {}

@@ -186,6 +186,7 @@ def shown(*linear, within=8):
     return pytest.approx(255 * to_display(np.array(linear, float)), abs=within)
 
 
+@pytest.mark.thorough(every=2)
 def test_colours_alphas_sides_and_binds(pictures):
     for name, (_, colour) in (EVEN | BOUND).items():
         assert seen(pictures[name], [0.25, 3.25, 0]) == shown(colour), name

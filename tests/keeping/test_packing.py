@@ -36,6 +36,7 @@ def played(file):
         "show-1/show.json",
     ],
 )
+@pytest.mark.thorough(every=2)
 def test_each_kind_of_file(name, tmp_path):
     shutil.copytree(STORED, work := tmp_path / "work")
     wanted, (first, *_) = played(work / name), pack(work / name, tmp_path / "out")

@@ -41,6 +41,7 @@ def test_the_right_target_leads_and_the_lips_close(tmp_path, words, least):
     assert min(score.closed_at_24, score.closed_at_30) >= 0.9
 
 
+@pytest.mark.thorough
 def test_wrong_words_are_set_aside_and_unknown_ones_are_sounded_out():
     sound = spoken("Plimpo has 42 maps").sound
     wrong = recognise(sound, "The weather in the north is cold and dry today")

@@ -31,6 +31,7 @@ WALKING = ROOT / "layouts" / "dancer-walk.csv"
 GREY = (128, 128, 128)
 
 
+@pytest.mark.thorough
 def test_she_walks_among_props_as_far_as_alone(tmp_path):
     words = ["play", "dancer-walk", "--path", WALKING, "--duration", 5, "--fps", 60]
     assert main([*map(str, words), "-o", str(tmp_path / "a.glb")]) == 0

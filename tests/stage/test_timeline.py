@@ -101,6 +101,7 @@ def test_each_kind_of_actor_is_a_layer_of_one_take_that_plays_as_it_was_seen(cro
     assert np.array_equal(replayed(crowd.document.take)[1:], crowd.seen)
 
 
+@pytest.mark.thorough(every=2)
 def test_a_stage_is_saved_reopened_and_autosaved(crowd, tmp_path):
     document, before = crowd.document, (tmp_path / "moves.json").read_bytes()
     with pytest.raises(SpatialkeyError, match="Save As"):

@@ -11,6 +11,7 @@ from tests.studio.test_walkthrough import picture
 SEEN = "session.body_view.project({}) + (picture.x, picture.y)"
 
 
+@pytest.mark.thorough
 def test_performing_a_face_in_close_up_and_posing_with_the_gizmo(studio, tmp_path):
     with studio(avatar(tmp_path, ARKIT, meshes=2).file) as window:
 

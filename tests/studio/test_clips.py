@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from spatialkey.formats.character_file import load_character
 from tests.transition_clips import write_moves
 
 
+@pytest.mark.thorough
 def test_triggering_steering_editing_and_closing(studio, tmp_path):
     with studio("cast", file := write_moves(tmp_path)) as window:
         window.key("1")

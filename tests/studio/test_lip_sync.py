@@ -1,10 +1,13 @@
 """Lip sync with one press, through the real window."""
 
+import pytest
+
 from spatialkey.formats.sound_file import write_wav
 from tests.speech.test_listening import spoken
 from tests.studio.test_walkthrough import picture
 
 
+@pytest.mark.thorough
 def test_one_press_adds_a_layer_and_one_undo_takes_it_away(studio, tmp_path):
     write_wav(tmp_path / "line.wav", spoken("My map").sound.samples)
     with studio("face") as window:

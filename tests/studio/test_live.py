@@ -1,12 +1,14 @@
 """Tracked hands in the real window."""
 
 import numpy as np
+import pytest
 
 from spatialkey.document.document import Document
 from tests.studio.driver import Window, virtual_display
 from tests.tracking.helpers import free_port, message, tracker
 
 
+@pytest.mark.thorough
 def test_from_connecting_to_panic_in_the_window(tmp_path):
     port = free_port()
     Document.open("face").save(tmp_path / "encore.json")

@@ -76,6 +76,7 @@ def test_hop_rewind_bind_a_gesture_edit_the_file_and_export(studio, tmp_path):
         assert lamp.joint_positions(lamp.sample(marked))[0, 0] == pytest.approx(place[0], abs=0.1)
 
 
+@pytest.mark.thorough
 def test_osc_plays_a_scene_whose_pad_keeps_still_while_the_camera_follows(studio):
     with studio("play", "lamp", "--listen", "0") as window, socket.socket(type=2) as sender:
         window.until("show.transport")
@@ -122,6 +123,7 @@ def test_two_lamps_are_recorded_in_turn_saved_and_opened_again(studio, tmp_path)
         assert window.ask("[each.forces.centre for each in session.frame.actors.values()]") == seen
 
 
+@pytest.mark.thorough
 def test_any_character_is_pulled_into_the_props_with_the_mouse(studio):
     boxes = "session.frame.loose.props[:, :3]"
     with studio("play", "dancer") as window:

@@ -28,6 +28,7 @@ def test_in_every_mode_the_parts_fit_and_no_two_buttons_overlap(screen, tmp_path
             assert max(rights) <= window.ask("studio.window.size.width")
 
 
+@pytest.mark.thorough
 def test_a_morphs_slider_is_level_with_its_name_however_far_down(tmp_path):
     face = avatar(tmp_path, ARKIT).file
     with virtual_display((1300, 1500)) as display, Window(display, tmp_path, face) as window:

@@ -146,6 +146,7 @@ def test_a_hand_and_the_mouse_record_a_take_while_the_window_is_stuck(session, t
     assert not list(tmp_path.rglob("*.csv"))
 
 
+@pytest.mark.thorough(every=2)
 def test_a_tracked_hand_overdubs_a_shot_to_its_sound(session, tmp_path):
     document, deck, port = session.document, session.deck, free_port()
     speech, expression = (document.layout.owned[name][1] for name in ("speech", "expression"))

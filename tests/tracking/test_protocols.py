@@ -199,6 +199,7 @@ BYTES = st.integers(0, 255) | st.sampled_from(b"\0\xff\x7f,ifsbdhtTN[]/")
 @pytest.mark.parametrize("name", GOOD)
 @settings(max_examples=300)
 @given(st.lists(st.tuples(st.integers(0, 255), BYTES), max_size=6), st.integers(0, 400))
+@pytest.mark.thorough(every=2)
 def test_fuzzed_packets_raise_nothing_and_give_only_finite_positions(name, edits, length):
     data = bytearray(GOOD[name])
     for at, value in edits:

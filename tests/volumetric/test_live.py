@@ -51,6 +51,7 @@ def test_a_tracked_hand_moves_the_character_on_the_display():
     assert "Traceback" not in news
 
 
+@pytest.mark.thorough
 def test_the_studio_sends_volumes_with_no_tracker_and_however_slowly_it_draws(
     tmp_path, monkeypatch
 ):
