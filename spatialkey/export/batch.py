@@ -5,11 +5,12 @@ import os
 import signal
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import product
-from multiprocessing.pool import Pool
+from multiprocessing.pool import IMapIterator, Pool
 from pathlib import Path
+from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -21,6 +22,9 @@ from spatialkey.export.animation import check_export, export_take
 from spatialkey.export.options import USUAL, ExportOptions, named_for
 from spatialkey.stage.frames import frames_in
 from spatialkey.stage.take import Take
+
+T = TypeVar("T")
+_GLANCE = 0.2  # Seconds.
 
 
 def cores() -> int:
@@ -50,7 +54,8 @@ def export_takes(
     jobs.sort(key=lambda job: -job[0].duration)  # So that no long one is left for the end.
     failures = []
     with _workers(min(cores(), len(jobs)), {file.parent for _, file in jobs}) as pool:
-        for file, result, warned in pool.imap_unordered(partial(_export, fps, options), jobs):
+        results = pool.imap_unordered(partial(_export, fps, options), jobs)
+        for file, result, warned in (_awaited(results) for _ in jobs):
             for message in warned:
                 warn(message)
             if isinstance(result, SpatialkeyError):
@@ -61,6 +66,13 @@ def export_takes(
         pool.join()
     if failures:
         raise failures[0]
+
+
+def _awaited(results: "IMapIterator[T]") -> T:
+    """A wait with no end would be deaf to a request to stop, and on Windows to Ctrl-C too."""
+    while True:
+        with suppress(multiprocessing.TimeoutError):
+            return results.next(_GLANCE)
 
 
 @contextmanager
