@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks._crowded import wandering
 from benchmarks._timing import best
+from spatialkey.base.workers import cores
 from spatialkey.document.saving import save_project
-from spatialkey.export.batch import cores
 from spatialkey.formats.layout.reader import load_project
 
 _SECONDS, _TAKES = 20, 4

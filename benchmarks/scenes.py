@@ -9,7 +9,7 @@ from spatialkey.base.step import STEP
 from spatialkey.document.opening import open_playable
 from spatialkey.formats.scene.inputs import parse_inputs, read_inputs
 from spatialkey.stage.take import Take
-from tools.stunts.trace import moments, scripted_take
+from spatialkey.tuning.trace import moments, scripted_take
 
 _DANCE = "time,input,x,y\n0,mouse,0,0\n1,glide,-1,0\n2,glide,1,0\n3,K\n4,S\n5,glide,0,1"
 

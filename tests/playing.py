@@ -15,7 +15,7 @@ from spatialkey.stage.frames import performed
 from spatialkey.stage.take import Take
 from spatialkey.stage.transport import Transport
 from spatialkey.studio.session import Session
-from tools.stunts.trace import moments
+from spatialkey.tuning.trace import moments
 
 
 class Clock:

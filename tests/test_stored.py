@@ -31,11 +31,11 @@ from spatialkey.live.setup import Piece
 from spatialkey.tracking.calibration.file import load_calibration
 from spatialkey.tracking.calibration.pairs import read_pairs
 from spatialkey.tracking.profile import load_profile
+from spatialkey.tuning.trace import moments, scripted_take
 from spatialkey.volumetric.profile import load_display
 from tests.conftest import ROOT
 from tests.playing import poses_of
 from tests.test_export import glb_json
-from tools.stunts.trace import moments, scripted_take
 
 STORED = ROOT / "tests" / "stored" / "1"
 NOTE = {"note": "kept"}  # The one key in these files that no version knows.

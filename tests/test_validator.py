@@ -18,12 +18,12 @@ from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.scene.reader import load_scene
 from spatialkey.motion.path import CursorPath, Curve
+from spatialkey.tuning.trace import scripted_take
 from tests.conftest import MODELS, MORE, MOTIONS, ROOT, corpus_character
 from tests.models import arm, bvh
 from tests.playing import with_path
 from tests.test_export import tour
 from tests.test_hidden_parts import hiding, speaker
-from tools.stunts.trace import scripted_take
 
 MODULES = Path(sys.prefix, "node_modules")
 pytestmark = pytest.mark.skipif(

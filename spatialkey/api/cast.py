@@ -15,7 +15,7 @@ from spatialkey.control.space import as_position
 from spatialkey.document.opening import cast_entries
 from spatialkey.formats.cast_file import cast_project
 from spatialkey.live.remote import cursor_key, find_actor, trigger
-from spatialkey.motion.inputs import FOLLOW, STEER, Input
+from spatialkey.motion.inputs import FOLLOW, GAIT, PACE, STEER, Input
 from spatialkey.stage.actor import require_near
 from spatialkey.stage.project import Project
 from spatialkey.stage.recording import CursorKey
@@ -40,9 +40,26 @@ class Cast:
     def characters(self) -> dict[str, Character]:
         return {actor.name: Character(actor.character) for actor in self._transport.actors}
 
-    def trigger(self, transition: str, *, who: str | None = None) -> None:
-        """Start a transition: by default for every actor that has one of this name."""
-        trigger(self._transport, transition, who)
+    def trigger(
+        self, transition: str, *, who: str | None = None, at: ArrayLike | None = None
+    ) -> None:
+        """Start a transition: by default for every actor that has one of this name.
+
+        If it has a warp, its joint meets the point `at`.
+        """
+        trigger(self._transport, transition, who, () if at is None else as_position(at).tolist())
+
+    def gait(self, name: str, *, style: float | None = None, who: str | None = None) -> None:
+        """Steer by the clips that have this label, or by this blend space in a style."""
+        actor = find_actor(self._transport.actors, who, "repertoire")
+        self._transport.send(
+            actor.name, Input(GAIT, () if style is None else (float(style),), name)
+        )
+
+    def pace(self, speed: float, turn: float = 0.0, *, who: str | None = None) -> None:
+        """In a blend space, keep to metres a second, and degrees a second to the left."""
+        actor = find_actor(self._transport.actors, who, "repertoire")
+        self._transport.send(actor.name, Input(PACE, _pairs((speed, turn), 1, "give two numbers")))
 
     def steer(self, velocity: ArrayLike, *, who: str | None = None) -> None:
         """Travel along the motion graph at x and z metres a second, as nearly as it allows."""

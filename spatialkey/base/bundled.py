@@ -12,6 +12,7 @@ _SUFFIXES = {
     "trackers": ".toml",
     "displays": ".toml",
     "scenes": ".toml",
+    "stages": ".json",
 }
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the data inside the package; a checkout keeps it at the top level.

@@ -14,7 +14,7 @@ from spatialkey.base.immutable import Immutable
 from spatialkey.motion.inputs import InputLog
 
 # What conditions and feedback can measure: radians, metres and seconds.
-SIGNALS = ("pitch", "spin", "x", "height", "speed", "rise", "ahead")
+SIGNALS = ("pitch", "spin", "x", "height", "speed", "rise", "ahead", "edge")
 ANGULAR = ("pitch", "spin")
 
 
@@ -34,6 +34,7 @@ class Condition(Immutable):
         after: seconds since the state or the wait began.
         key: an input that was pressed in this step.
         touching, holding: links of which at least one must be so. `clear`: none may touch.
+        controls: the set of controls that must be in force.
         ranges: the least and the most of a signal, by its index.
     """
 
@@ -43,6 +44,7 @@ class Condition(Immutable):
     clear: Ints | None = None
     holding: Ints | None = None
     ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    controls: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +106,31 @@ class Reach(Immutable):
     to_hold: bool
     arc: Floats
     over: float
+
+
+@dataclass(frozen=True, eq=False)
+class Footfall(Immutable):
+    """Swing a foot to where it will catch the body, and leave it this `speed`.
+
+    Attributes:
+        legs: (2, 3), the hip, the knee and the ankle.
+        lift: how high it clears the ground.
+        roll: radians by which its toe is down as it leaves. It lands on its heel.
+    """
+
+    legs: Ints
+    speed: float
+    over: float
+    lift: float
+    roll: float
+
+
+@dataclass(frozen=True, eq=False)
+class Steady(Immutable):
+    """Let these (2, n) ankles keep the body over its feet; or, given a `speed`, moving at that."""
+
+    ankles: Ints
+    speed: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,8 +207,10 @@ class TransportCommand(Immutable):
 # An interpreter passes these on, as they concern the whole scene.
 SceneAction = SetWorld | SwitchControls | Gesture | TransportCommand
 Action = (
-    Aim | Wait | Dial | Feedback | Upright | Reach | Grasp | Push | Mode | Swap | Run | Supervise
-) | SceneAction
+    (Aim | Wait | Dial | Feedback | Upright | Reach | Grasp | Push | Mode | Swap | Run | Supervise)
+    | (Footfall | Steady)
+    | SceneAction
+)
 Program = tuple[Action, ...]
 
 

@@ -53,12 +53,25 @@ class Reaching:
     goal: Spot | Floats | None = None
 
 
+@dataclass
+class Footwork:
+    """The driver fills in where the ankle set out from, x + iy, and how far `behind` that was."""
+
+    action: do.Footfall | do.Steady
+    side: int
+    ticket: int
+    began: float
+    start: complex | None = None
+    behind: float = 0.0
+
+
 class Interpreter:
     """
     Attributes:
         side: 0 while the left leg is the stance leg, and 1 while the right is.
         lanes: the machine that runs in each.
         reaching, grasping, pushes: by link. A push has its force and the time at which it ends.
+        footwork: by the kind of action, the latest.
         releases, passed_on: what the driver and the stage have yet to do.
     """
 
@@ -68,6 +81,7 @@ class Interpreter:
         self.drive = Drive(do.Mode(role.physics.mode, role.physics.parts), ones, ones.copy())
         self.lanes: dict[str, Place] = {}
         self.reaching: dict[int, Reaching] = {}
+        self.footwork: dict[type, Footwork] = {}
         self.grasping: dict[int, float] = {}
         self.pushes: dict[int, tuple[Floats, float]] = {}
         self.releases: list[int] = []
@@ -219,6 +233,8 @@ class Interpreter:
             case do.Reach():
                 reaching = Reaching(action, side, running.ticket, self._time)
                 self.reaching[int(action.links[side])] = reaching
+            case do.Footfall() | do.Steady():
+                self.footwork[type(action)] = Footwork(action, side, self.ticket(), self._time)
             case do.Grasp():
                 for link in action.links[side].tolist():
                     self.grasping.pop(link, None)

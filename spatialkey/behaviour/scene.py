@@ -30,6 +30,7 @@ class Role(Immutable):
         angles: (channels,), at the start.
         layout, clip: what a fitted body performs, under its target angles.
         start: runs as the scene begins.
+        scale: how much larger it is than the character that the scene was written for.
     """
 
     name: str
@@ -45,6 +46,7 @@ class Role(Immutable):
     mass: float | None = None
     start: Program = ()
     machines: Mapping[str, Machine] = field(default_factory=dict)
+    scale: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ class Senses:
     Attributes:
         touching, holding: (links,).
         pressed: the inputs that went down in this step.
+        controls: the set of controls that is in force.
     """
 
     def __init__(
@@ -21,7 +22,9 @@ class Senses:
         holding: Bools,
         pressed: Collection[str],
         measure: Callable[[int], Floats],
+        controls: str | None = None,
     ) -> None:
+        self.controls = controls
         self.touching, self.holding, self.pressed = touching, holding, pressed
         self._measure = measure
         self._signals: dict[int, Floats] = {}
@@ -35,6 +38,7 @@ class Senses:
         c = condition
         return bool(
             elapsed >= c.after - _TINY
+            and c.controls in (None, self.controls)
             and (c.key is None or c.key in self.pressed)
             and (c.touching is None or self.touching[c.touching[side]].any())
             and (c.clear is None or not self.touching[c.clear[side]].any())

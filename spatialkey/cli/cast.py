@@ -34,6 +34,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         help="cue a transition of the first actor that has any; may be repeated",
     )
     add("--follow", type=_point, nargs="+", metavar="X,Z", help="a floor path for it, in metres")
+    add("--gait", metavar="NAME", help="the label or the blend space to steer by (default: walk)")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("-o", "--output", metavar="OUT", help=".glb, .bvh, .mp4 or .gif; no window")
     where.add_argument(
@@ -55,16 +56,19 @@ def run(arguments: argparse.Namespace) -> None:
     from spatialkey.formats.cast_file import cast_project
 
     entries = cast_entries(arguments.files)
-    if arguments.trigger or arguments.follow:
+    if arguments.trigger or arguments.follow or arguments.gait:
         entry = next((each for each in entries if each.actor.repertoire), None)
         if entry is None:
             raise SpatialkeyError("--trigger and --follow need a transitions file")
         follow = np.array(arguments.follow) if arguments.follow else entry.follow
         cues = (*entry.cues, *arguments.trigger)
-        entries[entries.index(entry)] = replace(entry, cues=cues, follow=follow)
-    project = cast_project(entries)
+        entries[entries.index(entry)] = replace(
+            entry, cues=cues, follow=follow, gait=arguments.gait or entry.gait
+        )
+    with progress_bars("actors") as progress:
+        project = cast_project(entries, progress)
     if arguments.output is None:
-        first = locate(arguments.files[0], "layouts")
+        first = locate(arguments.files[0], "layouts", "stages")
         alone = len(arguments.files) == 1
         window.show(
             Document.of(project, first) if alone else Document(project, title="cast"),

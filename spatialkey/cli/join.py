@@ -1,6 +1,7 @@
 """Gather clips or takes into a transitions file."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from spatialkey.base.errors import SpatialkeyError, one_line
@@ -30,6 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
     from spatialkey.document.clips import gather
     from spatialkey.formats.transition_file import save_repertoire
     from spatialkey.motion.graph.graph import Graph
+    from spatialkey.motion.transitions.gaits import labels_of
 
     if (output := Path(arguments.output)).suffix.lower() != ".json":
         raise SpatialkeyError(f"{output}: the name must end in .json")
@@ -44,5 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     for reel, start in zip(repertoire.reels, graph.starts, strict=False):
         share = graph.alive[start : start + reel.last + 1].mean()
         print(one_line(f"{reel.name}: frames 0 to {reel.last}, {share:.0%} in the motion graph"))
+    gaits = (f"{reel.name}: {', '.join(labels_of(reel))}" for reel in repertoire.reels)
+    print(one_line(f"labels: {'; '.join(gaits)}"), file=sys.stderr)
     pace = f"travels at {graph.pace:.2f} m/s" if graph.pace else "stays on the spot"
     print(one_line(f"wrote {output}: its graph has {graph.joins:,} joins, and {pace}"))

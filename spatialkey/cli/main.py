@@ -33,6 +33,7 @@ from spatialkey.cli import (
     simulate,
     slices,
     studio,
+    tune,
     voice,
 )
 from spatialkey.cli.doctor import command as doctor
@@ -47,6 +48,7 @@ _COMMANDS = {
     "perform": perform,
     "lipsync": lipsync,
     "play": play,
+    "tune": tune,
     "arrange": arrange,
     "embed": embed,
     "join": join,

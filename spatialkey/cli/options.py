@@ -46,6 +46,12 @@ def add_script(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--input", metavar="EVENTS.csv", help="keys and mouse: time,input,x,y,z")
 
 
+def add_player(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--character", metavar="FILE", help="a humanoid, to play the scene's biped or climber"
+    )
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 

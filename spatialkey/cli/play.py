@@ -20,6 +20,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         metavar="SCENE",
         help="a scene (lamp, cat, biped...), a stage, or a character or layout among props",
     )
+    options.add_player(parser)
     source = parser.add_mutually_exclusive_group()
     options.add_script(source)
     source.add_argument("--path", metavar="PATH.csv", help="a cursor path, for a layout")
@@ -47,7 +48,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from spatialkey.cli.progress import progress_bars
     from spatialkey.document.document import Document
-    from spatialkey.document.opening import lasting, open_playable, usual_take
+    from spatialkey.document.opening import lasting, open_playable, open_scene, usual_take
+    from spatialkey.document.scenes import scene_project
     from spatialkey.export.animation import export_take
     from spatialkey.formats.scene.programs import MOST_FRICTION
     from spatialkey.motion.path import MAX_SECONDS
@@ -60,7 +62,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise SpatialkeyError(
             f"--duration must be above 0 and at most {MAX_SECONDS}, not {duration:g}"
         )
-    project, file = open_playable(arguments.scene, arguments.unit_scale, arguments.up)
+    units = arguments.unit_scale, arguments.up
+    if arguments.character:
+        scene = open_scene(arguments.scene, arguments.character, *units)
+        project, file = scene_project(scene), scene.files[0]
+    else:
+        project, file = open_playable(arguments.scene, *units)
     if friction is not None:
         scenery = replace(project.scenery, friction=friction)
         takes = (replace(t, scenery=replace(t.scenery, friction=friction)) for t in project.takes)

@@ -10,7 +10,7 @@ from spatialkey.base.progress import Progress
 
 
 @contextmanager
-def progress_bars() -> Iterator[Progress]:
+def progress_bars(unit: str = "frames") -> Iterator[Progress]:
     """One bar for each activity. Work that is over at once shows none, and a log gets few lines."""
     bars = {}
 
@@ -21,7 +21,7 @@ def progress_bars() -> Iterator[Progress]:
             bars[activity] = tqdm(
                 desc=activity,
                 total=total,
-                unit=" frames",
+                unit=f" {unit}",
                 delay=delay,
                 mininterval=0.1 if live else 5,
             )

@@ -16,6 +16,7 @@ from spatialkey.formats.character_file import load_character
 from spatialkey.formats.kinds import kind_of
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.path_file import read_path
+from spatialkey.formats.stage.reader import load_stage
 from spatialkey.formats.transition_file import ClipSource
 from spatialkey.motion.transitions.reel import FPS, LONGEST_SECONDS, reel_of
 from spatialkey.motion.transitions.repertoire import KEYS, Repertoire, Transition
@@ -26,11 +27,13 @@ from spatialkey.stage.take import Take
 
 def open_motions(name: str | os.PathLike[str]) -> ClipSource:
     """A layout that has no takes gives the cursor path of the same name, beside it."""
-    path = locate(name, "layouts", "characters")
+    path = locate(name, "layouts", "characters", "stages")
     if kind_of(path) == "character":
         character = load_character(path)
         return ClipSource(character, character)
-    project = load_project(path)
+    project = load_stage(path, _of_one_actor) if kind_of(path) == "stage" else load_project(path)
+    if project.actors[1:] or not project.lead.only_blends:
+        raise SpatialkeyError(f"{path}: a stage gives clips only if it has one actor, with targets")
     takes, beside = project.takes, path.with_suffix(".csv")
     if not takes and not beside.is_file():
         raise SpatialkeyError(f"{path}: this layout has no takes, and there is no {beside.name}")
@@ -43,6 +46,10 @@ def open_motions(name: str | os.PathLike[str]) -> ClipSource:
         warn(f"{path}: takes over the limit of {LONGEST_SECONDS} s cannot be joined")
     character = project.layout.character
     return ClipSource(character, replace(character, clips=clips, path=path))
+
+
+def _of_one_actor(name: str | os.PathLike[str]) -> ClipSource:
+    raise SpatialkeyError("a stage that plays clips cannot give clips")
 
 
 def gather(

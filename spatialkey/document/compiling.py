@@ -19,6 +19,7 @@ from spatialkey.control.ready.layout import with_corrections
 from spatialkey.document.opening import choose_take, open_project
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer, alone
+from spatialkey.motion.layers.detour import DetourLayer
 from spatialkey.motion.layers.pin import PinLayer, pinnable
 from spatialkey.motion.layers.travel import TravelLayer
 from spatialkey.motion.path import CursorPath, Curve
@@ -76,6 +77,7 @@ def _edit_a_take(actor: Actor) -> None:
         moving,
         TravelLayer("b", walk_along(character, np.array([0.3j]))),
         replace(CorrectionLayer.at(character, 0), name="c", pose=space.targets[1].pose),
+        DetourLayer(name="e", start=0, end=1, joint=hand, offsets=np.zeros((2, 6))),
         PinLayer(
             name="d",
             start=0,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from spatialkey.base.bundled import bundled_name, locate
+from spatialkey.base.bundled import is_bundled, locate
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.character import Character, Up
 from spatialkey.character.clip import Clip
@@ -99,7 +99,7 @@ class Document:
     def of(cls, project: Project, file: Path, origin: Origin | None = None) -> "Document":
         """For a project that was read from this file."""
         kind, origin = kind_of(file), origin or Origin(file)
-        own = kind in ("layout", "transitions", "stage") and not bundled_name("layouts", file)
+        own = kind in ("layout", "transitions", "stage") and not is_bundled(file)
         return cls(origin.read(project), file.absolute() if own else None, file.stem, kind, origin)
 
     @property

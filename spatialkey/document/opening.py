@@ -11,10 +11,11 @@ from spatialkey.base.errors import SpatialkeyError, located, unknown
 from spatialkey.base.files.reading import read_text
 from spatialkey.base.step import STEP
 from spatialkey.base.typed_json import Fields, expect, parse_typed
+from spatialkey.behaviour.scene import Scene
 from spatialkey.character.character import Up
 from spatialkey.control.ready.layout import starter_layout
 from spatialkey.document.clips import open_motions
-from spatialkey.document.scenes import sandbox, scene_project
+from spatialkey.document.scenes import played_by, sandbox, scene_project
 from spatialkey.formats.cast_file import CastEntry, cast_project, read_cast
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.kinds import kind_of
@@ -38,7 +39,7 @@ from spatialkey.stage.take import Take
 
 FileName = str | os.PathLike[str]
 # Where a bundled name is looked for. `lamp` is a scene only to `open_playable`.
-BUNDLED_KINDS = ("layouts", "characters", "scenes")
+BUNDLED_KINDS = ("layouts", "characters", "scenes", "stages")
 _MOST_LAYOUTS = 64
 IDLE_SECONDS = 10.0  # How long a scene is played with no input.
 
@@ -85,22 +86,37 @@ def open_playable(
     name: FileName, unit_scale: float | None = None, up: Up | None = None
 ) -> tuple[Project, Path]:
     """The same, and its file; but a character or a layout stands among props, with keys."""
-    path = locate(name, "scenes", "layouts", "characters")
+    path = locate(name, "scenes", "layouts", "characters", "stages")
     if kind_of(path) in ("character", "layout"):
         return scene_project(sandbox(path, unit_scale, up)), path
     return open_project(path, unit_scale, up), path
 
 
+def open_scene(
+    name: FileName,
+    character: FileName | None = None,
+    unit_scale: float | None = None,
+    up: Up | None = None,
+) -> Scene:
+    """The units are those of the `character` that plays it."""
+    if (kind := kind_of(path := locate(name, "scenes", "layouts", "characters"))) != "scene":
+        raise SpatialkeyError(f"{name}: this is a {kind}, and not a scene such as biped or climber")
+    if character is None and (unit_scale is not None or up):
+        raise SpatialkeyError(f"{name}: give unit_scale and up in the file, for each character")
+    scene = load_scene(path)
+    return played_by(scene, load_character(character, unit_scale, up)) if character else scene
+
+
 def open_saved(name: FileName, unit_scale: float | None = None, up: Up | None = None) -> Project:
     """The same, but a bare character is refused."""
-    path = locate(name, "layouts")
+    path = locate(name, "layouts", "stages")
     return (load_project if kind_of(path) == "character" else open_project)(path, unit_scale, up)
 
 
 def cast_entries(names: Iterable[FileName]) -> list[CastEntry]:
     """From casts, transitions files and layouts."""
     opener, entries = cache(open_motions), list[CastEntry]()  # They often share their motions.
-    for path in (locate(name, "layouts") for name in names):
+    for path in (locate(name, "layouts", "stages") for name in names):
         if (kind := kind_of(path)) == "layout":
             entries.append(CastEntry(load_project(path).lead))
         elif kind == "transitions":

@@ -16,12 +16,14 @@ from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.names import unused_name
 from spatialkey.base.toml_text import read_toml_text
 from spatialkey.behaviour.scene import Behaviour, Scene
-from spatialkey.character.character import Up
+from spatialkey.character.character import Character, Up
 from spatialkey.control.ready.sampled import sampled_layout
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.kinds import kind_of
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.scene.inputs import write_inputs
+from spatialkey.formats.scene.nodes import Mistake
+from spatialkey.formats.scene.overlay import overlay_of, overlay_text
 from spatialkey.formats.scene.reader import FORMAT, VERSION, load_scene, parse_scene
 from spatialkey.formats.scene.sandbox import sandbox_text, toml_string
 from spatialkey.motion.inputs import InputLog
@@ -42,7 +44,17 @@ def sandbox(path: Path, unit_scale: float | None = None, up: Up | None = None) -
     return parse_scene(_sandbox_text(path, path.parent, unit_scale, up), path)
 
 
+def played_by(scene: Scene, character: Character) -> Scene:
+    """With this humanoid as its first character."""
+    text = overlay_text(overlay_of(scene, character.file.parent, character))
+    try:
+        return parse_scene(text, character.file)
+    except Mistake as error:  # Its line is in no file.
+        raise SpatialkeyError(str(error).partition("played_by: ")[2] or error) from None
+
+
 def is_sandbox(scene: Scene) -> bool:
+    """Whether it was made for a character, and has no file of its own."""
     return scene.files[0].suffix.lower() != ".toml"
 
 
@@ -98,7 +110,9 @@ def save_scene_as(scene: Scene, path: Path) -> Scene:
     source, character = scene.files[0], scene.roles[0].character
     if path.resolve() in {file.resolve() for file in scene.files}:
         raise SpatialkeyError(f"{path}: the scene is read from this file; choose another name")
-    if is_sandbox(scene):
+    if is_sandbox(scene) and scene.roles[0].rig:
+        text = overlay_text(overlay_of(scene, path.parent))
+    elif is_sandbox(scene):
         text = _sandbox_text(source, path.parent, character.unit_scale, character.up)
     else:
         name = name_from(path.parent.resolve(), source.resolve(), "scenes")

@@ -1,34 +1,23 @@
 """Exporting several takes at once, on every core."""
 
 import multiprocessing
-import os
-import signal
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import product
-from multiprocessing.pool import IMapIterator, Pool
+from multiprocessing.pool import Pool
+from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import TypeVar
-
-from threadpoolctl import threadpool_limits
 
 from spatialkey.base.errors import SpatialkeyError, warn
 from spatialkey.base.files.writing import remove_scratch
 from spatialkey.base.names import file_names
-from spatialkey.base.stopping import leave_endings_to_the_parent, raise_at
+from spatialkey.base.workers import awaited, cores, workers
 from spatialkey.export.animation import check_export, export_take
 from spatialkey.export.options import USUAL, ExportOptions, named_for
 from spatialkey.stage.frames import frames_in
 from spatialkey.stage.take import Take
-
-T = TypeVar("T")
-_GLANCE = 0.2  # Seconds.
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def checked_files(
@@ -55,7 +44,7 @@ def export_takes(
     failures = []
     with _workers(min(cores(), len(jobs)), {file.parent for _, file in jobs}) as pool:
         results = pool.imap_unordered(partial(_export, fps, options), jobs)
-        for file, result, warned in (_awaited(results) for _ in jobs):
+        for file, result, warned in (awaited(results) for _ in jobs):
             for message in warned:
                 warn(message)
             if isinstance(result, SpatialkeyError):
@@ -68,30 +57,17 @@ def export_takes(
         raise failures[0]
 
 
-def _awaited(results: "IMapIterator[T]") -> T:
-    """A wait with no end would be deaf to a request to stop, and on Windows to Ctrl-C too."""
-    while True:
-        with suppress(multiprocessing.TimeoutError):
-            return results.next(_GLANCE)
-
-
 @contextmanager
 def _workers(count: int, folders: set[Path]) -> Iterator[Pool]:
-    others = set(multiprocessing.active_children())
-    pool = multiprocessing.get_context("spawn").Pool(count, _begin)
-    workers = set(multiprocessing.active_children()) - others
+    """Those that are stopped leave no scratch files."""
+    others, ours = set(multiprocessing.active_children()), set[BaseProcess]()
     try:
-        yield pool
+        with workers(count) as pool:
+            ours = set(multiprocessing.active_children()) - others
+            yield pool
     finally:
-        pool.terminate()
-        for folder, worker in product(folders, workers):
+        for folder, worker in product(folders, ours):
             remove_scratch(folder, worker.pid or 0)
-
-
-def _begin() -> None:
-    leave_endings_to_the_parent()
-    raise_at(signal.SIGTERM, SystemExit())
-    threadpool_limits(1)
 
 
 def _export(

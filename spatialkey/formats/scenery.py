@@ -1,18 +1,22 @@
 """Terrain, props, bars and ropes, as a scene file and a stage file have them."""
 
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.names import unique_names
-from spatialkey.formats.scene.nodes import Node, TomlTable
+from spatialkey.base.typed_json import Fields
+from spatialkey.formats.scene.nodes import Node, TomlSource, TomlTable
 from spatialkey.formats.scene.programs import MOST_FRICTION, MOST_GRAVITY
 from spatialkey.physics.scenery.description import (
     MOST_PROPS,
+    USUAL_COLOURS,
     Bars,
     Prop,
+    PropKind,
     Rope,
     Scenery,
     Terrain,
@@ -45,6 +49,14 @@ def read_scenery(scene: TomlTable) -> Scenery:
     )
 
 
+def scenery_in(fields: Fields, path: Path, default: Scenery) -> Scenery:
+    """The `scenery` of an object in a JSON file."""
+    if "scenery" not in fields:
+        return default
+    node = Node.of(fields.raw("scenery"), TomlSource(path, ""), ("scenery",))
+    return read_scenery(node.table(*SCENERY_KEYS))
+
+
 def scenery_json(scenery: Scenery) -> dict[str, object]:
     """What `read_scenery` reads."""
 
@@ -54,8 +66,9 @@ def scenery_json(scenery: Scenery) -> dict[str, object]:
 
     def prop(each: Prop) -> dict[str, object]:
         shape = {"ball": each.size[0]} if each.is_ball else {"box": each.size}
-        hidden = {"hidden": True} if each.hidden else {}
-        return {"name": each.name} | entry(each, **shape, at=each.place, mass=each.mass) | hidden
+        more: dict[str, object] = {"hidden": True} if each.hidden else {}
+        more |= {} if each.kind == "loose" else {"kind": each.kind}
+        return {"name": each.name} | entry(each, **shape, at=each.place, mass=each.mass) | more
 
     things = {
         "terrain": [
@@ -83,7 +96,7 @@ def _terrain(node: Node) -> Terrain:
 
 
 def _props(node: Node) -> list[Prop]:
-    fields = node.table("box", "ball", "at", "mass", "colour", "name", "hidden")
+    fields = node.table("box", "ball", "at", "mass", "colour", "name", "hidden", "kind")
     if (is_ball := "ball" in fields) == ("box" in fields):
         raise node.error("a prop has either box = [x, y, z] or ball = diameter")
     sides = fields["ball" if is_ball else "box"]
@@ -91,7 +104,9 @@ def _props(node: Node) -> list[Prop]:
     mass = fields.number("mass", usual_mass(size, is_ball), 1e-3, 1e4)
     places = [row.point() for row in fields["at"].rows(MOST_PROPS)]
     name, hidden = fields.text("name") or ("ball" if is_ball else "box"), fields.flag("hidden")
-    return [Prop(is_ball, size, at, mass, fields.colour("#e0a050"), name, hidden) for at in places]
+    kind: Any = fields["kind"].choice("kind", get_args(PropKind)) if "kind" in fields else "loose"
+    colour = fields.colour(f"#{bytes(USUAL_COLOURS[kind]).hex()}")
+    return [Prop(is_ball, size, at, mass, colour, name, hidden, kind) for at in places]
 
 
 def _bars(node: Node) -> Bars:

@@ -9,19 +9,20 @@ from spatialkey.base.bundled import locate_named, name_from
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.base.files.reading import read_text
 from spatialkey.base.files.writing import write_atomically
-from spatialkey.base.typed_json import Fields, dump_readably, numbers, parse_typed
+from spatialkey.base.typed_json import Fields, dump_readably, expect, numbers, parse_typed
 from spatialkey.character.character import Character
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout.reader import CharacterLoader
+from spatialkey.motion.transitions.blend_space import BlendSpace
 from spatialkey.motion.transitions.reel import BLEND, Reel, reel_of
-from spatialkey.motion.transitions.repertoire import Repertoire, Transition
+from spatialkey.motion.transitions.repertoire import Aiming, Repertoire, Transition
 
 FORMAT, VERSION = "spatialkey-transitions", 1
-_MAX_CLIPS, _MAX_TRANSITIONS = 500, 2000
-_TOP = ("format", "version", "character", "unit_scale", "up", "clips", "transitions")
-_MOTIONS = ("layouts", "characters")
-_CLIP = ("name", "file", "clip", "loop")
-_TRANSITION = ("name", "from", "range", "to", "frame", "blend", "align", "lock_feet", "key")
+_MAX_CLIPS, _MAX_TRANSITIONS, _MAX_BLENDS, _MAX_BLENDED, _MAX_LABELS = 500, 2000, 32, 32, 16
+_TOP = ("format", "version", "character", "unit_scale", "up", "clips", "transitions", "blends")
+_MOTIONS = ("layouts", "characters", "stages")
+_CLIP = ("name", "file", "clip", "loop", "labels", "style")
+_TRANSITION = ("name", "from", "range", "to", "frame", "blend", "align", "lock_feet", "key", "warp")
 
 
 class ClipSource(NamedTuple):
@@ -62,7 +63,13 @@ def read_repertoire(
     for number, each in enumerate(fields.items("transitions", _MAX_TRANSITIONS, []), 1):
         with located(f"transition {number}"):
             transitions.append(_transition(Fields(each, _TRANSITION), path))
-    return Repertoire(character, tuple(reels), tuple(transitions), extra=fields.extra)
+    plain, blends = Repertoire(character, tuple(reels)), []
+    for number, each in enumerate(fields.items("blends", _MAX_BLENDS, []), 1):
+        with located(f"blend {number}"):
+            own = Fields(each, ("name", "clips"))
+            names = (expect(name, str).strip() for name in own.items("clips", _MAX_BLENDED))
+            blends.append(BlendSpace(own.get("name", str).strip(), tuple(map(plain.reel, names))))
+    return Repertoire(character, tuple(reels), tuple(transitions), fields.extra, tuple(blends))
 
 
 def _reel(
@@ -77,7 +84,14 @@ def _reel(
         owner = owners[key]
     with located(owner.path):
         reel = reel_of(character, owner, _name(fields, "clip"), name)
-    return replace(reel, loop=fields.get("loop", bool, True), extra=fields.extra)
+    one = "labels" in fields and isinstance(fields.raw("labels"), str)
+    given = [fields.raw("labels")] if one else fields.items("labels", _MAX_LABELS, [])
+    with located("labels"):
+        labels = tuple(filter(None, (expect(each, str).strip().casefold() for each in given)))
+    if abs(style := fields.get("style", float, 0.0)) > 1:
+        raise SpatialkeyError(f"a style is from -1 to 1, not {style:g}")
+    loop = fields.get("loop", bool, True)
+    return replace(reel, loop=loop, labels=labels, style=style, extra=fields.extra)
 
 
 def _transition(fields: Fields, path: Path) -> Transition:
@@ -98,7 +112,17 @@ def _transition(fields: Fields, path: Path) -> Transition:
         fields.get("lock_feet", bool, True),
         key.upper() if key else None,
         fields.extra,
+        _warp(fields),
     )
+
+
+def _warp(holder: Fields) -> Aiming | None:
+    if "warp" not in holder:
+        return None
+    with located("warp"):
+        fields = Fields(holder.raw("warp"), Aiming._fields)
+        frame = _whole(fields.get("frame", float))
+        return Aiming(fields.get("joint", str).strip(), frame, _name(fields, "prop"))
 
 
 def _name(fields: Fields, key: str) -> str | None:
@@ -127,16 +151,27 @@ def repertoire_json(repertoire: Repertoire, folder: Path) -> dict[str, object]:
             None if r.file == character.file else name_from(folder, r.file, *_MOTIONS),
             r.clip,
             r.loop,
+            list(r.labels) or None,
+            r.style or None,
         )
         | dict(r.extra)
         for r in repertoire.reels
     ]
     transitions = [
         given(_TRANSITION[:4], t.name, t.source, t.range and list(t.range), t.destination)
-        | given(_TRANSITION[4:], t.frame, t.blend, t.align, t.lock_feet, t.key)
+        | given(
+            _TRANSITION[4:],
+            t.frame,
+            t.blend,
+            t.align,
+            t.lock_feet,
+            t.key,
+            t.warp and given(Aiming._fields, *t.warp),
+        )
         | dict(t.extra)
         for t in repertoire.transitions
     ]
     name = name_from(folder, character.file, "characters")
     head = FORMAT, VERSION, name, character.unit_scale, character.up
-    return given(_TOP, *head, clips, transitions) | dict(repertoire.extra)
+    blends = [{"name": b.name, "clips": [r.name for r in b.reels]} for b in repertoire.blends]
+    return given(_TOP, *head, clips, transitions, blends or None) | dict(repertoire.extra)

@@ -9,13 +9,13 @@ import numpy as np
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, quoted, unknown
 from spatialkey.behaviour.scene import Button
-from spatialkey.motion.inputs import FARTHEST, KEYS, MOUSE, STEER, TRIGGER, Input
+from spatialkey.motion.inputs import FARTHEST, GAIT, KEYS, MOUSE, PACE, STEER, TRIGGER, Input
 from spatialkey.stage.actor import Actor, require_near
 from spatialkey.stage.recording import CursorKey
 from spatialkey.stage.transport import Transport
 from spatialkey.tracking.osc.packets import address_part
 
-VERBS = ("trigger", "steer", "cursor")
+VERBS = ("trigger", "steer", "cursor", "gait", "pace")
 _VERB = re.compile(f"/spatialkey/({'|'.join(VERBS)})(?:/([^/]*))?(?:/([^/]*))?")
 _SCENE_INPUTS = {f"/spatialkey/key/{address_part(key)}": key for key in KEYS} | {
     "/spatialkey/mouse": MOUSE
@@ -35,13 +35,17 @@ def find_actor(
     raise SpatialkeyError(f"{who} {'a live layout' if needs == 'layout' else 'transitions'}")
 
 
-def trigger(transport: Transport, transition: str, name: str | None = None) -> None:
-    """With no name, for every actor that has such a transition."""
+def trigger(
+    transport: Transport, transition: str, name: str | None = None, point: Sequence[float] = ()
+) -> None:
+    """With no name, for every actor that has such a transition. `point` is for its warp."""
     able = [a for a in transport.actors if a.repertoire and transition in a.repertoire.names]
     for actor in (
         able if able and name is None else [find_actor(transport.actors, name, "repertoire")]
     ):
-        transport.send(actor.name, Input(TRIGGER, text=transition))
+        transport.send(
+            actor.name, Input(TRIGGER, (0.0, *map(float, point)) if len(point) else (), transition)
+        )
 
 
 def cursor_key(transport: Transport, name: str | None, space: str | None) -> CursorKey:
@@ -73,18 +77,25 @@ def obey(
         return
     verb, who, space = match.groups()
     name = next((a.name for a in transport.actors if address_part(a.name) == who), who)
-    if verb == "trigger":
-        if len(values) != 1 or not isinstance(values[0], str):
-            raise SpatialkeyError("expected the name of a transition")
-        trigger(transport, values[0], name)
+    if verb in ("trigger", "gait"):
+        text, *numbers = values or [None]
+        counts, what = ((0, 3), "transition") if verb == "trigger" else ((0, 1), "gait")
+        plain = len(numbers) in counts and all(isinstance(n, int | float) for n in numbers)
+        if not (isinstance(text, str) and plain):
+            raise SpatialkeyError(f"expected the name of a {what}")
+        if verb == "trigger":
+            trigger(transport, text, name, numbers)
+        else:
+            actor = find_actor(transport.actors, name, "repertoire")
+            transport.send(actor.name, Input(GAIT, tuple(map(float, numbers)), text))
         return
-    count = 2 if verb == "steer" else 3
+    count = 3 if verb == "cursor" else 2
     if len(values) != count or not all(isinstance(value, int | float) for value in values):
         raise SpatialkeyError(f"expected {count} numbers")
     require_near(values)
-    if verb == "steer":
+    if verb in (STEER, PACE):
         actor = find_actor(transport.actors, name, "repertoire")
-        transport.send(actor.name, Input(STEER, tuple(map(float, values))))
+        transport.send(actor.name, Input(verb, tuple(map(float, values))))
     else:
         names = (each.name for actor in transport.actors for each in actor.spaces)
         space = next((each for each in names if address_part(each) == space), space)

@@ -21,6 +21,10 @@ class Fade:
         self._offset: Pose | None = None
         self._strength = 0.0
 
+    @property
+    def is_over(self) -> bool:
+        return self._strength <= _GONE
+
     def step(self, pose: Pose, weight_change: float | None, rings: Ints, dt: float) -> Pose:
         """
         Args:

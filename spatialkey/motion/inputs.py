@@ -17,6 +17,8 @@ END = "end"
 # For a character that plays clips. `STEER` is x and z in metres a second, and `WALK` the same in
 # shares of its usual pace. `FOLLOW` has x and z for each point of a floor path.
 TRIGGER, STEER, WALK, FOLLOW = "trigger", "steer", "walk", "follow"
+# `GAIT` names what steering uses, and may have a style. `PACE` has metres and degrees a second.
+GAIT, PACE = "gait", "pace"
 KEYS = (*string.ascii_uppercase, *string.digits, "Space", "Left", "Right", "Up", "Down")
 FARTHEST = 1e6  # The largest number that an input may carry.
 _NAMES = {name.casefold(): name for name in (*KEYS, MOUSE, GRAB, PULL, DROP, END)}
@@ -28,8 +30,8 @@ class Input(NamedTuple):
         name: a key, an OSC address, or one of the names above.
         values: 1 as a key goes down, 0 as it comes up, and none for a tap. The mouse has x and y,
             from -1 to 1, to the right and up. A tug has a point on the stage. A trigger may have
-            the seconds by which it is delayed.
-        text: the transition that a trigger names.
+            the seconds by which it is delayed, and then a point for its warp.
+        text: the transition that a trigger names, or the gait.
     """
 
     name: str

@@ -11,7 +11,7 @@ from spatialkey.character.character import Character
 from spatialkey.character.pose import Pose
 from spatialkey.motion.settings import MOST_LAG, PhysicsSettings
 
-_KEPT_STEPS = round(MOST_LAG / STEP) + 2
+KEPT_STEPS = round(MOST_LAG / STEP) + 2
 
 
 def joint_lags(character: Character, settings: PhysicsSettings) -> Floats:
@@ -40,18 +40,18 @@ class Lag:
     """Takes one pose for each step."""
 
     def __init__(self, pose: Pose) -> None:
-        self._past = np.repeat(pose.rotations[None], _KEPT_STEPS, axis=0)
+        self._past = np.repeat(pose.rotations[None], KEPT_STEPS, axis=0)
         self._now = 0
         self.set_seconds(np.zeros(len(pose.rotations)))
 
     def set_seconds(self, seconds: Floats) -> None:
         """For each joint."""
-        self._steps, self._any = seconds / STEP, bool(seconds.any())
+        self._steps, self.lags = seconds / STEP, bool(seconds.any())
 
     def step(self, pose: Pose) -> Pose:
-        self._now = (self._now + 1) % _KEPT_STEPS
+        self._now = (self._now + 1) % KEPT_STEPS
         self._past[self._now] = pose.rotations
-        if not self._any:
+        if not self.lags:
             return pose
         rotations = _lagged(self._past, self._now, self._steps)
         return Pose(rotations, pose.translations, pose.scales, pose.morphs)
@@ -62,7 +62,7 @@ def _lagged(past: Floats, now: int, steps: Floats) -> Floats:
     rotations = past[now].copy()
     for joint, back in enumerate(steps):
         if back:
-            newer = quat(past[(now - int(back)) % _KEPT_STEPS], joint)
-            older = quat(past[(now - int(back) - 1) % _KEPT_STEPS], joint)
+            newer = quat(past[(now - int(back)) % KEPT_STEPS], joint)
+            older = quat(past[(now - int(back) - 1) % KEPT_STEPS], joint)
             put(rotations, joint, slerp(newer, older, back - int(back)))
     return rotations

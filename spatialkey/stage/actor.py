@@ -19,7 +19,7 @@ from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.motion.transitions.repertoire import Repertoire
 from spatialkey.physics.scenery.description import Scenery
 
-MOST_ACTORS = 32
+MOST_ACTORS = 128
 _FARTHEST = 1e4  # Metres.
 
 
@@ -102,13 +102,19 @@ def require_near(values: ArrayLike) -> None:
 
 
 def shares_world(actors: Iterable[Actor], scenery: Scenery) -> bool:
-    """Whether bodies meet. On a bare floor, and with no scene, each is simulated apart."""
-    return not scenery.is_bare or any(actor.behaviour for actor in actors)
+    """Whether bodies meet. On a bare floor, and with no scene, each is simulated apart.
+
+    Fixed props need no world either, so long as no body could feel them.
+    """
+    if scenery.is_bare:
+        return any(actor.behaviour for actor in actors)
+    feels = (not a.only_blends or a.physics.mode != "off" or a.character.floor for a in actors)
+    return not scenery.is_set_dressing or any(feels)
 
 
 def has_history(actors: Sequence[Actor], scenery: Scenery) -> bool:
     """Whether a moment can be reached only by playing up to it."""
-    return not (scenery.is_bare and all(actor.only_blends for actor in actors))
+    return shares_world(actors, scenery) or not all(actor.only_blends for actor in actors)
 
 
 def origin_of(actor: Actor, shared: bool) -> Floats:

@@ -88,6 +88,21 @@ class Blending:
         self.pose = self._carried(lagged, dt)
         return self.pose
 
+    def forgets(self, inputs: Inputs) -> bool:
+        """Whether a step with these inputs gives the same pose, whatever steps came before."""
+        layout = self.layout
+        walks = layout.locomotion and inputs.travel is None and not inputs.edits.walking
+        rings = layout.rings.size or any(each.layout.rings.size for each in inputs.passes)
+        settled = layout is self._blended_layout and self._fade.is_over and not self.stride
+        return bool(settled and inputs.time is not None and not (walks or rings or self._lag.lags))
+
+    def glance(self, inputs: Inputs) -> Pose:
+        """The pose for inputs that it `forgets`. It is no step, and leaves no trace in later ones."""
+        self._inputs, self._time = inputs, inputs.time or 0.0
+        self.unlagged = self._blend(inputs.cursors, inputs.passes)
+        self.pose = self._carried(self.unlagged, 0.0)
+        return self.pose
+
     def _blend(self, cursors: Cursors, passes: Sequence[Pass]) -> Pose:
         self._weights, amounts = self.layout.influences(cursors)
         self._influences: dict[object, Floats] = dict(self._weights.items())
@@ -144,7 +159,12 @@ class Blending:
             armature = Armature.of(character.skeleton, pose)
             shift_feet(armature, legs_that_reach(character), footing_shifts(edits.footing))
             pose = armature.pose(pose.morphs)
-        return stood(character, self._corrected(pose), self._origin, self._heading)
+        pose = self._corrected(pose)
+        for flying in edits.flying:
+            pose = flying.applied(character, pose)
+        for detour in edits.detours:
+            pose = detour.applied(character, pose, self._time)
+        return stood(character, pose, self._origin, self._heading)
 
     def _driven(self, pose: Pose) -> Pose:
         direct = self._inputs.edits.direct

@@ -42,6 +42,7 @@ class ActorFrame(NamedTuple):
         doing: a few words, if there is something to say.
         route: (n, 3), the floor path that it follows, or the way that it is steered.
         controls, held: a scene's set of controls, and the keys that are down.
+        gait: the one that steering uses, and its style, as they were asked for.
     """
 
     actor: Actor
@@ -55,6 +56,7 @@ class ActorFrame(NamedTuple):
     controls: str | None = None
     held: Sequence[str] = ()
     forces: Forces | None = None
+    gait: tuple[str, float | None] = ("", None)
 
 
 class Frame(NamedTuple):

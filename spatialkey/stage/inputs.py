@@ -6,9 +6,12 @@ from typing import NamedTuple
 from spatialkey.base.arrays import Floats
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.inputs import Input
+from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import Pass
+from spatialkey.motion.layers.detour import DetourLayer
 from spatialkey.motion.layers.direct import DirectPass
+from spatialkey.motion.layers.flight import Flying
 from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.motion.layers.travel import Walking
 from spatialkey.motion.locomotion import Stride
@@ -23,6 +26,7 @@ class Edits(NamedTuple):
     Attributes:
         footing: as `CursorPath` has it.
         direct: the morphs and joints that are driven directly, earliest layer first.
+        carries: all of the take's, whether or not they hold now.
     """
 
     walking: Walking | None = None
@@ -30,6 +34,9 @@ class Edits(NamedTuple):
     pins: HeldPins = ()
     footing: Floats | None = None
     direct: Sequence[DirectPass] = ()
+    detours: Sequence[DetourLayer] = ()
+    carries: Sequence[CarryLayer] = ()
+    flying: Sequence[Flying] = ()
 
 
 class Inputs(NamedTuple):

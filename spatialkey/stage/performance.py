@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any
 
@@ -14,13 +14,17 @@ from spatialkey.base.names import require_unique, unused_name
 from spatialkey.base.step import STEP
 from spatialkey.control.space import Extra
 from spatialkey.motion.inputs import InputLog
+from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer, Pass, alone
+from spatialkey.motion.layers.detour import DetourLayer
 from spatialkey.motion.layers.direct import DirectLayer
-from spatialkey.motion.layers.fading import FadingLayer
+from spatialkey.motion.layers.flight import FlightLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.pin import PinLayer
+from spatialkey.motion.layers.ranged import RangedLayer
+from spatialkey.motion.layers.timing import Warp, retimed
 from spatialkey.motion.layers.travel import TravelLayer, walking_at
 from spatialkey.motion.path import CursorPath, Curve
 from spatialkey.motion.settings import PhysicsSettings
@@ -98,8 +102,13 @@ class Performance:
         return sorted(walks, key=attrgetter("start"))
 
     @cached_property
-    def _fading(self) -> list[FadingLayer]:
-        return [layer for layer in self.heard if isinstance(layer, FadingLayer)]
+    def flights(self) -> list[FlightLayer]:
+        """Those that are heard."""
+        return [layer for layer in self._ranged if isinstance(layer, FlightLayer)]
+
+    @cached_property
+    def _ranged(self) -> list[RangedLayer]:
+        return [layer for layer in self.heard if isinstance(layer, RangedLayer)]
 
     @cached_property
     def log(self) -> InputLog:
@@ -145,15 +154,17 @@ class Performance:
 
     def _edits(self, time: float) -> Edits:
         footing = self.path.footing
-        if not (self._fading or self.walks or footing or self.direct_layers):
-            return _UNEDITED
-        now = [(layer, share) for layer in self._fading if (share := layer.share(time))]
+        if not (self._ranged or footing or self.direct_layers):
+            return Edits(walking_at(self.walks, time)) if self.walks else _UNEDITED
+        now = [layer for layer in self._ranged if layer.start < time < layer.end]
         return Edits(
             walking_at(self.walks, time),
-            [(layer, share) for layer, share in now if isinstance(layer, CorrectionLayer)],
-            [(layer, share) for layer, share in now if isinstance(layer, PinLayer)],
+            [(layer, layer.share(time)) for layer in now if isinstance(layer, CorrectionLayer)],
+            [(layer, layer.share(time)) for layer in now if isinstance(layer, PinLayer)],
             footing.at(time) if footing and not self.walks else None,
             [each for layer in self.direct_layers if (each := layer.pass_at(time))],
+            [layer for layer in now if isinstance(layer, DetourLayer)],
+            [layer for layer in self._ranged if isinstance(layer, CarryLayer)],
         )
 
     def _passes(self, time: float) -> list[Pass]:
@@ -179,6 +190,17 @@ class Performance:
         name = unused_name(layer.name, [other.name for other in self.layers])
         layer = replace(layer, name=name, solo=any(other.solo for other in self.layers))
         return replace(self, layers=(*self.layers, layer), until=None)
+
+    def warped(self, warp: Warp) -> "Performance":
+        """All of it keeps time together."""
+        whole = self.in_layers
+        return replace(
+            whole,
+            path=whole.path.carrying(partial(retimed, warp)),
+            layers=tuple(layer.warped(warp) for layer in whole.layers),
+            dials=tuple(replace(each, time=warp.at(each.time)) for each in whole.dials),
+            until=warp.bound(whole.until),
+        )
 
     def flattened(self, span: tuple[float, float] | None = None) -> CursorPath:
         """One path for the cursors that are heard, from the span's start."""

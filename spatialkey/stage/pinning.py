@@ -12,6 +12,7 @@ from spatialkey.character.character import Character, once_for_each
 from spatialkey.character.ik.reaching import turn_between
 from spatialkey.character.kinematics import Armature
 from spatialkey.character.pose import Pose
+from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.pin import PinLayer, hold, pinnable
 from spatialkey.physics.scenery.description import Scenery
 from spatialkey.stage.actor import Actor
@@ -68,10 +69,12 @@ def pinned(
 
 
 def with_prop_renamed(take: Take, old: str, new: str) -> Take:
-    """So that its pins stay on it."""
+    """So that its pins stay on it, and it is still carried."""
     for each in take.performances:
         layers = (
-            replace(layer, prop=new) if isinstance(layer, PinLayer) and layer.prop == old else layer
+            replace(layer, prop=new)
+            if isinstance(layer, PinLayer | CarryLayer) and layer.prop == old
+            else layer
             for layer in each.layers
         )
         take = take.with_performance(replace(each, layers=tuple(layers)))

@@ -11,6 +11,7 @@ from spatialkey.character.pose import Pose, mix
 from spatialkey.motion.springs import has_springs
 from spatialkey.physics.fitted.solo import unavailable
 from spatialkey.stage.actor import has_history
+from spatialkey.stage.flights import with_flights
 from spatialkey.stage.inputs import Inputs
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.stage import Stage
@@ -53,7 +54,10 @@ class Playback:
     def inputs(self) -> dict[str, Inputs]:
         """What the take has for the next step."""
         span = self.time, self._origin + (self.step + 1) * self._dt
-        inputs = {each.actor.name: each.between(*span) for each in self.take.performances}
+        inputs = {
+            each.actor.name: with_flights(each, each.between(*span))
+            for each in self.take.performances
+        }
         if self._simulated:
             return inputs
         return {name: each._replace(physics=None) for name, each in inputs.items()}
@@ -67,7 +71,7 @@ class Playback:
 
     def _first(self, performance: Performance) -> Inputs:
         physics = performance.physics_before(self.time)
-        return performance.at(self.time)._replace(
+        return with_flights(performance, performance.at(self.time))._replace(
             physics=physics if self._simulated else replace(physics, mode="off"),
             stride=stride_at(performance, self.time),
         )

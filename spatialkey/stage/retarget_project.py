@@ -11,8 +11,10 @@ from spatialkey.character.pose import pick
 from spatialkey.control.arrange.arrangements import arrangement_names
 from spatialkey.control.layout import Arrangement, Layout
 from spatialkey.control.retarget_layout import Rescaling, fitting, retargeted
+from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.detour import DetourLayer
 from spatialkey.motion.layers.direct import DirectLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.pin import PinLayer
@@ -83,6 +85,10 @@ def retargeted_project(project: Project, retargeter: Retargeter, keep_places: bo
 
 def _retargeted_edit(old: Layer, retargeter: Retargeter) -> Layer:
     source, target, names = retargeter.source, retargeter.target, retargeter.joint_map
+    if isinstance(old, CarryLayer):
+        return replace(old, joint=names.get(old.joint, ""))
+    if isinstance(old, DetourLayer):
+        return replace(old, joint=names.get(old.joint, ""), offsets=old.offsets * retargeter.scale)
     if isinstance(old, TravelLayer):
         return replace(old, walk=walk_of(target, retargeter.poses(old.walk.in_the_world())))
     standing = pick(retargeter.poses(pick(source.stance, None)), 0)

@@ -12,9 +12,9 @@ from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
 from spatialkey.base.step import STEP
-from spatialkey.motion.graph.cache import graph_of
+from spatialkey.motion.graph.cache import require_steerable
 from spatialkey.motion.graph.sequencer import Sequencer
-from spatialkey.motion.inputs import END, FOLLOW, TRIGGER, Input, InputLog, by_step
+from spatialkey.motion.inputs import END, FOLLOW, GAIT, TRIGGER, Input, InputLog, by_step
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.timing import Warp
 from spatialkey.motion.path import MAX_SECONDS
@@ -65,10 +65,15 @@ def _played_out(project: Project, actor: str, log: InputLog, steps: int) -> Take
         return transport.take
 
 
-def cued(actor: Actor, cues: Iterable[tuple[float, str]], follow: Floats | None) -> Performance:
+def cued(
+    actor: Actor, cues: Iterable[tuple[float, str]], follow: Floats | None, gait: str = ""
+) -> Performance:
     """Transitions at their seconds, and a floor path of (n, 2) points, until all of it is over."""
     assert actor.repertoire
     timed = [] if follow is None else [(0, Input(FOLLOW, tuple(follow.ravel().tolist())))]
+    if gait:
+        require_steerable(actor.repertoire, gait)
+        timed.insert(0, (0, Input(GAIT, text=gait)))
     for time, name in sorted(cues, key=itemgetter(0)):
         if not 0 <= time <= MAX_SECONDS:
             limit = "before the start" if time < 0 else f"past the limit of {MAX_SECONDS} s"
@@ -81,7 +86,7 @@ def cued(actor: Actor, cues: Iterable[tuple[float, str]], follow: Floats | None)
     if follow is not None:
         with located("follow"):
             require_near(follow)
-            graph_of(actor.repertoire).require_travel()
+            require_steerable(actor.repertoire, gait)
     log = by_step(timed)
     layer = InputLayer("floor path" if follow is not None else "cues", log, _settled(actor, log))
     return Performance(actor, layers=(layer,))
@@ -102,7 +107,7 @@ def _settled(actor: Actor, log: InputLog) -> float:
         frame += 1
         if frame == 1 and (pilot := sequencer.pilot):
             longest = min(
-                max(longest, 5 + _PATIENCE * pilot.route.length / pilot.graph.pace), MAX_SECONDS
+                max(longest, 5 + _PATIENCE * pilot.route.length / pilot.pace), MAX_SECONDS
             )
         if sequencer.player.waiting:
             end = max(end, frame / FPS + _SETTLING)

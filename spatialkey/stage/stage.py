@@ -24,7 +24,7 @@ from spatialkey.stage.take import BARE
 # A stage is saved at every multiple of this many steps. PyBullet cannot save its contacts, so a
 # shared world is also rebuilt then, whether or not anyone looks back. That makes any replay exact.
 CHECKPOINT_STEPS = 240
-_NO_INPUTS, _NOTHING_LOOSE = Inputs(), at_rest(BARE)
+_NO_INPUTS = Inputs()
 
 
 def driver_for(actor: Actor, shared: bool, first: Inputs) -> Driver:
@@ -61,6 +61,7 @@ class Stage:
         self.scenery, self.steps, self.time = scenery, 0, 0.0
         shared, self.has_history = shares_world(actors, scenery), has_history(actors, scenery)
         self.drivers: dict[str, Driver] = {}
+        self._at_rest = at_rest(scenery)
         for actor in actors:
             inputs = (first or {}).get(actor.name, _NO_INPUTS)
             actor = replace(actor, physics=inputs.physics) if inputs.physics else actor
@@ -99,6 +100,8 @@ class Stage:
         drivers = list(self.drivers.values())
         if scenery is not self.scenery or len(actors) != len(drivers):
             return False
+        if shares_world(actors, scenery) != bool(self._worlds):
+            return False
         if not all(map(Actor.stands_like, actors, (driver.actor for driver in drivers))):
             return False
         for driver, actor in zip(drivers, actors, strict=True):
@@ -119,7 +122,7 @@ class Stage:
 
     def frame(self, *, detail: bool = False) -> Frame:
         actors = {name: driver.frame(detail) for name, driver in self.drivers.items()}
-        loose = self._worlds[0].around.scenery.read() if self._worlds else _NOTHING_LOOSE
+        loose = self._worlds[0].around.scenery.read() if self._worlds else self._at_rest
         tugs = [
             (t.spot.place(w.world), t.goal) for w in self._worlds for t in w.around.tugs.values()
         ]

@@ -1,15 +1,17 @@
 """Where a take's locomotion has got to at any time, so that playing can start in the middle."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats
 from spatialkey.base.step import STEP
+from spatialkey.character.pose import Pose, mix, pick, stack
 from spatialkey.motion.layers.travel import walking_at
 from spatialkey.motion.locomotion import Stride
 from spatialkey.motion.path import CursorPath
+from spatialkey.motion.settings import MOST_LAG
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.blending import Blending
 from spatialkey.stage.performance import Performance
@@ -59,3 +61,17 @@ def travel_at(performance: Performance, time: float) -> Floats:
     if stride := stride_at(performance, time):
         return np.append(stride.shift, np.degrees(stride.heading))
     return performance.path.travel.at(time) if performance.path.travel else np.zeros(4)
+
+
+def blended(performance: Performance, times: Floats) -> Pose:
+    """Its poses at rising seconds, in its own frame, with no flights and no physics."""
+    actor = replace(performance.actor, heading=0.0)
+    first = max(int((times[0] - MOST_LAG * actor.physics.lags) / STEP), 0)
+    start = performance.at(first * STEP)._replace(stride=stride_at(performance, first * STEP))
+    blending = Blending(actor, np.zeros(3), start)
+    if not (actor.physics.lags or walks(performance)):
+        return stack([blending.step(performance.at(time)) for time in times.tolist()])
+    steps = range(first + 1, int(times[-1] / STEP) + 3)
+    poses = stack([blending.pose, *(blending.step(performance.at(n * STEP)) for n in steps)])
+    along, rows = np.modf((times / STEP - first).clip(0))
+    return mix(pick(poses, rows.astype(int)), pick(poses, rows.astype(int) + 1), along)

@@ -70,6 +70,7 @@ class EditAids:
         ghosts: whether the poses `ghost_frames` before and after the playhead are shown.
         loop_seconds: about how long a loop to find.
         view_before_path: while a floor path is awaited, the view to go back to.
+        wants_goal: whether that is a click, for a goal.
     """
 
     ghosts: bool = False
@@ -77,3 +78,4 @@ class EditAids:
     fps: int = 30
     loop_seconds: float = 2.0
     view_before_path: View | None = None
+    wants_goal: bool = False

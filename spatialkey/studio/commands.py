@@ -5,6 +5,7 @@ from functools import partial
 from typing import get_args
 
 from spatialkey.control.layout import FRONT
+from spatialkey.document.edits.staging import FIXTURES
 from spatialkey.studio.archive import ask_for_version, ask_to_pack
 from spatialkey.studio.audience.commands import audience_commands
 from spatialkey.studio.files import Files
@@ -14,6 +15,7 @@ from spatialkey.studio.modes.layout.match_dialog import ask_whom_to_borrow_from
 from spatialkey.studio.modes.layout.ready_dialog import ask_for_ready_layout
 from spatialkey.studio.modes.layout.space_dialog import ask_for_new_space
 from spatialkey.studio.modes.motion.actions import add_variation
+from spatialkey.studio.modes.perform.casting import ask_for_chorus, ask_for_player, ask_to_tune
 from spatialkey.studio.modes.perform.gestures import toggle_gesture
 from spatialkey.studio.modes.perform.lip_sync import start_lip_sync
 from spatialkey.studio.modes.table import MODE_TABLE
@@ -30,6 +32,12 @@ _ABOUT = {
     "Space...": "Add a space, with joints and morphs of its own",
     "Box": "Add a box",
     "Ball": "Add a ball",
+    "Wall": "Add a fixed box, which walks go round",
+    "Stone": "Add a stepping stone",
+    "Pool": "Add water, in which no step lands",
+    "Chorus...": "Add actors that play this one's take, each a little later",
+    "Play as a character...": "Fit this scene's body to a humanoid of yours",
+    "Tune...": "Search for numbers with which a demo works for this body",
     "Target": "Keep this pose as a new target, at the cursor",
     "Variation": "Drop a target beside the frame at the playhead",
     "Update target": "Give this pose to the selected target",
@@ -152,6 +160,13 @@ def _add(session: Session, files: Files) -> Menu:
     yield Do("Actor that plays clips...", "", files.add_actor_from_clips)
     yield Do("Box", "", partial(session.add_prop, is_ball=False))
     yield Do("Ball", "", partial(session.add_prop, is_ball=True))
+    yield from (Do(name.title(), "", partial(session.add_fixture, name)) for name in FIXTURES)
+    yield Do(
+        "Chorus...",
+        "",
+        partial(ask_for_chorus, session, files),
+        lambda: session.document.actor.only_blends,
+    )
     yield None
     yield Do("Space...", "", partial(ask_for_new_space, session, files.dialogs), _editing(session))
     yield Do("Target", "A", session.add_target, _editing(session, "pose"))
@@ -192,6 +207,8 @@ def _take(session: Session, files: Files) -> Menu:
     yield Do("Lip sync", "", partial(start_lip_sync, session, files), _editing(session))
     gesture = partial(toggle_gesture, session, files)
     yield Do("Record a gesture", "Ctrl+G", gesture, lambda: document.actor.scene)
+    for title, ask in (("Play as a character...", ask_for_player), ("Tune...", ask_to_tune)):
+        yield Do(title, "", partial(ask, session, files), lambda: document.actor.is_planar)
 
 
 def _play(session: Session, files: Files) -> Menu:

@@ -155,7 +155,7 @@ class Files:
             read,
             shortcuts={
                 "Recent": dict(zip(names, recent, strict=True)),
-                "Bundled": bundled("layouts") | scenes,
+                "Bundled": bundled("layouts") | scenes | bundled("stages"),
             },
         )
 

@@ -15,6 +15,7 @@ from spatialkey.character.pose import Pose
 from spatialkey.control.layout import Layout
 from spatialkey.control.view import View, box_corners
 from spatialkey.document.document import Document
+from spatialkey.document.edits.body import BodyEdits
 from spatialkey.document.edits.correcting import Correcting, Pinning
 from spatialkey.document.edits.motions import Motions
 from spatialkey.document.edits.posing import Posing
@@ -78,6 +79,7 @@ class Session:
         self.transitions, self.jobs = TransitionEditor(document), Jobs()
         self.retiming, self.walks = Retiming(document, self.takes), Walks(document, self.takes)
         self.pinning, self.edit_aids = Pinning(document, self.takes), EditAids()
+        self.body_edits = BodyEdits(document, self.takes)
         self._correcting = Correcting(
             document, self.takes, lambda: (self.deck.status.playhead, self.pose)
         )
@@ -407,6 +409,12 @@ class Session:
     def add_prop(self, *, is_ball: bool) -> None:
         self.deck.end_recording()
         self.choose_prop(self.staging.add_prop(is_ball=is_ball).name)
+        self.deck.refresh()
+        self.frame_all()
+
+    def add_fixture(self, name: str) -> None:
+        self.deck.end_recording()
+        self.choose_prop(self.staging.add_fixture(name).name)
         self.deck.refresh()
         self.frame_all()
 

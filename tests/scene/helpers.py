@@ -7,7 +7,7 @@ import numpy as np
 from spatialkey.base.step import STEP
 from spatialkey.formats.scene.inputs import parse_inputs
 from spatialkey.formats.scene.reader import parse_scene
-from tools.stunts.trace import lead, moments, scripted_take
+from spatialkey.tuning.trace import lead, moments, scripted_take
 
 LAMP = """\
 [characters.lamp]

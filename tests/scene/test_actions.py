@@ -6,6 +6,7 @@ import pytest
 from spatialkey.base.step import STEP
 from spatialkey.document.scenes import scene_project
 from spatialkey.motion.inputs import Input
+from spatialkey.tuning.trace import lead
 from tests.playing import armed, played
 from tests.scene.helpers import (
     AXES,
@@ -17,7 +18,6 @@ from tests.scene.helpers import (
     targets,
     watch,
 )
-from tools.stunts.trace import lead
 
 HIGH = "at = [0, 1]"
 

@@ -5,9 +5,9 @@ import pytest
 
 from spatialkey.base.step import STEP
 from spatialkey.document.opening import open_playable
+from spatialkey.tuning.trace import lead
 from tests.conftest import corpus_file
 from tests.scene.helpers import flailing, inputs, key, scene_of, watch
-from tools.stunts.trace import lead
 
 
 def sandbox(name):

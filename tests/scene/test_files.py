@@ -18,9 +18,9 @@ from spatialkey.formats.scene.reader import load_scene
 from spatialkey.motion.inputs import Input
 from spatialkey.stage.frame import figures
 from spatialkey.stage.frames import frames, performed
+from spatialkey.tuning.trace import scripted_take
 from tests.conftest import ROOT, run
 from tests.scene.helpers import AXES, centre_of_mass, flailing, inputs, key, lamp, lamp_text, watch
-from tools.stunts.trace import scripted_take
 
 # The line that is wrong ends in "#!".
 MISTAKES = {

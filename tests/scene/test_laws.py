@@ -8,8 +8,8 @@ import pytest
 from spatialkey.base.step import STEP
 from spatialkey.formats.scene.inputs import read_inputs
 from spatialkey.formats.scene.reader import load_scene
+from spatialkey.tuning.trace import lead
 from tests.scene.helpers import AXES, centre_of_mass, flailing, inputs, key, lamp, scene_of, watch
-from tools.stunts.trace import lead
 
 DANCER = """
 [characters.dancer]

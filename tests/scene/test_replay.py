@@ -13,9 +13,9 @@ from spatialkey.export.animation import export_take
 from spatialkey.formats.scene.inputs import read_inputs
 from spatialkey.motion.inputs import Input
 from spatialkey.stage.scripts import scripted
+from spatialkey.tuning.trace import scripted_take
 from tests.playing import armed, played, replayed
 from tests.scene.helpers import AXES, flailing, inputs, key, lamp, targets
-from tools.stunts.trace import scripted_take
 
 CLUTTER = """
 [[props]]

@@ -10,7 +10,7 @@ from spatialkey.base.bundled import bundled
 from spatialkey.base.step import STEP
 from spatialkey.formats.scene.inputs import read_inputs
 from spatialkey.formats.scene.reader import load_scene
-from tools.stunts.trace import lead, moments, scripted_take, traced
+from spatialkey.tuning.trace import lead, moments, scripted_take, traced
 
 SCENES = [
     name for name in bundled("scenes") if name.startswith(("lamp", "cat", "biped", "climber"))

@@ -22,10 +22,10 @@ from spatialkey.stage.inputs import Inputs
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.stage import Stage
 from spatialkey.stage.take import BARE, Take
+from spatialkey.tuning.trace import moments
 from tests.conftest import ROOT
 from tests.playing import poses_of
 from tests.transition_clips import TOES, dancer, joints, repertoire
-from tools.stunts.trace import moments
 
 WALKING = ROOT / "layouts" / "dancer-walk.csv"
 GREY = (128, 128, 128)

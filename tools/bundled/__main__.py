@@ -1,4 +1,4 @@
-"""Writes the bundled characters and layouts into the checkout."""
+"""Writes the bundled characters, layouts and stages into the checkout."""
 
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from . import (
     glb,
     lamp,
     locomotion_layouts,
+    stages,
 )
 
 
@@ -35,5 +36,9 @@ def write(root: Path) -> list[Path]:
 
 
 if __name__ == "__main__":
-    for written in write(Path(__file__).resolve().parents[2]):
+    for written in write(checkout := Path(__file__).resolve().parents[2]):
         print(written)
+    # These are played from the layouts that were just written.
+    for name, text in stages.files().items():
+        (checkout / "stages" / name).write_text(text, newline="\n")
+        print(checkout / "stages" / name)

@@ -1,4 +1,4 @@
-"""The dancer's walk, jump and dance. In each, style changes along Z."""
+"""The dancer's walk, jump, dance and kick. In each, style changes along Z."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def walking(style: str, phase: int, turn: float) -> Figure:
     )  # fmt: skip
 
 
-def _on_ring(turns: float, radius: float, style: float) -> Vector:
+def on_ring(turns: float, radius: float, style: float) -> Vector:
     """Clockwise from the top."""
     angle = 2 * np.pi * turns
     return (
@@ -83,7 +83,7 @@ def _walk() -> Iterator[tuple[str, str, Vector, Figure]]:
         for ring in ("ahead", "left", "right"):
             radius, turn = RINGS[ring]
             for phase in range(PHASES):
-                place = _on_ring(phase / PHASES, radius, depth)
+                place = on_ring(phase / PHASES, radius, depth)
                 short = f"{ring[0].upper()}{phase + 1}" + "'" * depth
                 name = f"{style} {phase + 1}" if ring == "ahead" else short
                 yield name, style, place, walking(style, phase, turn)
@@ -99,7 +99,7 @@ def _walk_path() -> str:
     ]
     radii = PchipInterpolator([0, 1.5, 2, 4.5, 5, 7, 7.5, 10], rings)(cycles)
     styles = PchipInterpolator([0, 5, 6.5, 10], [0, 0, 1, 1])(cycles)
-    rows = ((t, *_on_ring(*row)) for t, *row in zip(times, cycles, radii, styles, strict=True))
+    rows = ((t, *on_ring(*row)) for t, *row in zip(times, cycles, radii, styles, strict=True))
     return "\n".join(["time,x,y,z", *(",".join(f"{v:.4f}" for v in row) for row in rows)]) + "\n"
 
 
@@ -172,9 +172,9 @@ DANCES = {
 def _dance() -> Iterator[tuple[str, str, Vector, Figure]]:
     for depth, (style, names) in enumerate(DANCES.items()):
         rest = replace(FIGURES["rest"], left_arm=ON_HIP if depth else FIGURES["rest"].right_arm)
-        yield f"{style} rest", style, _on_ring(0, 0, depth), rest
+        yield f"{style} rest", style, on_ring(0, 0, depth), rest
         for beat, name in enumerate(names):
-            yield name, style, _on_ring(beat / len(names), 0.65, depth), FIGURES[name]
+            yield name, style, on_ring(beat / len(names), 0.65, depth), FIGURES[name]
 
 
 DANCE_ROUTE = [
@@ -186,10 +186,36 @@ DANCE_ROUTE = [
 ]
 
 
+def _kick() -> Iterator[tuple[str, str, Vector, Figure]]:
+    """With the right foot."""
+    planted, hanging = Planted(0.1, 0.12, 8), Arm(-74, 0, 0, 16)
+
+    def figure(bow: float, arms: float, right: Planted | Lifted) -> Figure:
+        left_arm, right_arm = Arm(-40, arms, 0, 25), Arm(-55, -arms, 0, 25)
+        trunk = (bow, 0.2 * arms, 0), (bow / 2, -0.4 * arms, 0), (10, 0, 0)
+        return Figure((0.06, 0.89, 0), *trunk, left_arm, right_arm, planted, right)
+
+    figures = {
+        "stand": _even((0, 0.925, 0), 0, hanging, planted, 0),
+        "draw back": figure(8, -25, Lifted(-32, 4, 8, 85, 45)),
+        "strike": figure(0, 20, Lifted(27, 2, 8, 24, 35)),
+        "follow through": figure(-10, 45, Lifted(62, 0, 8, 8, 40)),
+        "come down": figure(0, 10, Lifted(24, 4, 8, 50, 15)),
+    }
+    for number, (name, each) in enumerate(figures.items()):
+        yield name, "kick", on_ring(number / len(figures), 0.55, 0), each
+
+
+KICK_ROUTE = [
+    (0.0, "stand"), (0.3, "stand"), (0.75, "draw back"), (0.9, "strike"),
+    (1.1, "follow through"), (1.45, "come down"), (1.8, "stand"), (2.2, "stand"),
+]  # fmt: skip
+
+
 def files(model: Model) -> dict[str, str]:
     texts = {}
     makers: dict[str, Callable[[], Iterator[tuple[str, str, Vector, Figure]]]]
-    makers = {"walk": _walk, "jump": _jump, "dance": _dance}
+    makers = {"walk": _walk, "jump": _jump, "dance": _dance, "kick": _kick}
     for kind, make in makers.items():
         targets: list[Json] = [
             target(name, place, solve(model, figure)) | {"group": group}
@@ -200,10 +226,10 @@ def files(model: Model) -> dict[str, str]:
             "supported" if kind == "dance" else "off",
             [{"name": "body", "targets": targets}],
         )
-        if kind != "dance":
+        if kind in ("walk", "jump"):
             text = text.replace('"plant_feet": true', '"locomotion": true')
         places = {each["name"]: each["position"] for each in targets}
-        route = JUMP_ROUTE if kind == "jump" else DANCE_ROUTE
+        route = {"jump": JUMP_ROUTE, "kick": KICK_ROUTE}.get(kind, DANCE_ROUTE)
         texts[f"dancer-{kind}.json"] = text
         texts[f"dancer-{kind}.csv"] = (
             _walk_path() if kind == "walk" else path_text({"body": (places, route)})

@@ -5,9 +5,9 @@ import numpy as np
 from spatialkey.base.arrays import Bools, Floats
 from spatialkey.base.step import STEP
 from spatialkey.behaviour.actions import SIGNALS
+from spatialkey.tuning.trace import Trace
 
 from .search import Stunt
-from .trace import Trace
 
 _HEIGHT = SIGNALS.index("height")
 _RUNNING_SPEED, _RUNNING_AIR, _RUN_SECONDS = 3.6, 0.3, 6.0

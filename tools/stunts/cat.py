@@ -5,9 +5,9 @@ import numpy as np
 from spatialkey.base.arrays import Bools, Floats
 from spatialkey.base.step import STEP
 from spatialkey.behaviour.actions import SIGNALS
+from spatialkey.tuning.trace import Trace
 
 from .search import Stunt
-from .trace import Trace
 
 PAWS = ("*_lower_arm", "*_foot")
 _PITCH = SIGNALS.index("pitch")

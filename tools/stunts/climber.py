@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from spatialkey.tuning.trace import Trace
+
 from .search import Stunt
-from .trace import Trace
 
 _HANG_HEIGHT, _SWING, _STANDING_HEIGHT = 1.25, 1.7, 0.46
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from spatialkey.base.arrays import Bools, Floats
 from spatialkey.base.step import STEP
+from spatialkey.tuning.trace import Trace
 
 from .search import Stunt
-from .trace import Trace
 
 
 def _landing(trace: Trace, turn: float) -> float:

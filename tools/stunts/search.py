@@ -22,8 +22,7 @@ from spatialkey.base.files.writing import write_atomically
 from spatialkey.base.step import STEP
 from spatialkey.formats.scene.inputs import parse_inputs
 from spatialkey.formats.scene.reader import load_scene, parse_scene
-
-from .trace import Trace, moments, scripted_take, traced
+from spatialkey.tuning.trace import Trace, moments, scripted_take, traced
 
 # A number that may be tuned, or the key or the bracket that tells what kind of number follows.
 # Comments, strings and the conditions under which a machine may run are passed over.

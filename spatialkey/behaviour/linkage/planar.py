@@ -31,8 +31,7 @@ class PlanarLinkage:
         self._place, self.id = place, -1
         self._role, self._rig, self.masses = role, rig, rig.masses
         self._gains = np.array([(link.stiffness, link.damping) for link in rig.links]).T
-        middle = rig.pivots[0] + rig.levers.sum()
-        inertia = rig.inertias.sum() + rig.masses @ np.abs(rig.centres - middle) ** 2
+        inertia = rig.inertias.sum() + rig.masses @ np.abs(rig.centres - rig.centre) ** 2
         self._gains[:, 0] = (
             inertia * _STRING_FREQUENCY * np.array([_STRING_FREQUENCY, 2 * _STRING_DAMPING_RATIO])
         )
@@ -94,6 +93,11 @@ class PlanarLinkage:
                 *(speed + moving.real, rise + moving.imag, (centre - feet[side]).real),
             ]
         )
+
+    @property
+    def state(self) -> Floats:
+        """As `PlanarArticulation` has it."""
+        return self._body.state
 
     def angles(self) -> Floats:
         return self._body.state[0, BASE:]

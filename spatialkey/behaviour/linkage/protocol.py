@@ -32,7 +32,7 @@ class Linkage(WorldBody, Protocol):
         """Begin a step. A fitted body's angles are added to the `performed` pose."""
 
     def signals(self, side: int) -> Floats:
-        """As `actions.SIGNALS` lists them."""
+        """As `actions.SIGNALS` lists them, without the last."""
 
     def angles(self) -> Floats:
         """(links,): how far each joint is turned from the stance, radians."""

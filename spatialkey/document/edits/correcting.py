@@ -121,6 +121,7 @@ class Pinning:
                 np.maximum(np.abs(anchors[prop.name].within(place)) - prop.size / 2, 0)
             )
             for prop in frame.scenery.props
+            if prop.kind == "loose"
         }
         near = (name for name in sorted(gaps, key=gaps.__getitem__))
         prop = next((name for name in near if gaps[name] < _TOUCHING * character.size), None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,8 +17,7 @@ from spatialkey.document.edits.takes import LayerKey, Takes, with_layers
 from spatialkey.motion.layers.cursor import CursorLayer, Nudge
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
-from spatialkey.motion.layers.timing import FADE, Warp
-from spatialkey.motion.path import Curve
+from spatialkey.motion.layers.timing import FADE, Warp, retimed
 from spatialkey.stage.take import Take
 
 _SHORTEST = 0.1  # Seconds that an edit leaves of a layer.
@@ -172,9 +172,4 @@ def _with_travel(take: Take, key: LayerKey, warp: Warp) -> Take:
     if not (path.travel or path.footing) or layered.layers[0].name != key[1]:
         return take
 
-    def warped(curve: Curve) -> Curve:
-        times = np.union1d(curve.times, np.clip(warp.old, *curve.times[[0, -1]]))
-        moved = Curve(warp.along(times), curve.along(times))
-        return moved.between(0, moved.times[-1]) if moved.times[0] < 0 else moved
-
-    return take.with_performance(replace(layered, path=path.carrying(warped)))
+    return take.with_performance(replace(layered, path=path.carrying(partial(retimed, warp))))

@@ -12,13 +12,27 @@ from spatialkey.behaviour.scene import Scene
 from spatialkey.control.editing import checked_name
 from spatialkey.document.document import Document, choosing
 from spatialkey.document.scenes import with_scene
-from spatialkey.physics.scenery.description import MOST_PROPS, Prop, usual_mass
+from spatialkey.physics.scenery.description import (
+    MOST_PROPS,
+    USUAL_COLOURS,
+    Prop,
+    PropKind,
+    usual_mass,
+)
 from spatialkey.stage.actor import require_near
+from spatialkey.stage.chorus import chorus_of
 from spatialkey.stage.pinning import with_prop_renamed
 from spatialkey.stage.project import Project
 
 _GAP = 0.9  # Character sizes between an actor that is added and the nearest.
 _PROP_SIZE = 0.2  # Character sizes.
+# In character sizes: each one's sides, and how far ahead the first is.
+FIXTURES: dict[str, tuple[PropKind, tuple[float, float, float], float]] = {
+    "wall": ("fixed", (0.8, 0.9, 0.1), 1.0),
+    "stone": ("fixed", (0.22, 0.05, 0.22), 0.85),
+    "pool": ("pool", (3.0, 0.005, 1.2), 1.3),
+}
+_FIXTURE_GAP = 0.3
 _COLOURS = ((224, 160, 80), (88, 176, 216), (232, 73, 107), (140, 200, 110))
 
 
@@ -75,6 +89,38 @@ class Staging:
         old = project.actor(actor)
         new = replace(old, hidden=old.hidden | {what} if hidden else old.hidden - {what})
         self._document.restage("hide" if hidden else "show", project.with_actor(new))
+
+    def add_chorus(self, count: int, delay: float, style: float) -> None:
+        """They play the chosen actor's part of the take."""
+        document, take, project = self._document, self._document.take, self._document.project
+        if (lead := take and take.performance(document.state.actor)) is None or lead.is_blank:
+            raise SpatialkeyError("record something for the chorus to play first")
+        assert take
+        taken = {a.name for each in (project, *project.takes) for a in each.actors}
+        chorus = chorus_of(lead, count, delay, style, taken)
+        actors = (replace(document.actor, name=p.actor.name, place=p.actor.place) for p in chorus)
+        take = replace(take, performances=(*take.performances, *chorus))
+        document.edit(
+            "chorus", project=replace(project.with_take(take), actors=(*project.actors, *actors))
+        )
+
+    def add_fixture(self, name: str) -> Prop:
+        """One of the `FIXTURES`, on the floor before the chosen actor, and past others of its name."""
+        actor, props = self._document.actor, self._document.project.scenery.props
+        at_most(len(props) + 1, MOST_PROPS, "props")
+        kind, shares, ahead = FIXTURES[name]
+        size = (np.array(shares) * actor.character.size).round(2).clip(0.01, 100)
+        ahead += _FIXTURE_GAP * sum(each.name.partition("_")[0] == name for each in props)
+        way = np.pi / 2 if actor.is_planar else np.radians(actor.heading)
+        x, _, z = (
+            actor.place + ahead * actor.character.size * np.array([np.sin(way), 0, np.cos(way)])
+        ).round(2)
+        title = unused_name(name, [each.name for each in props])
+        prop = Prop(
+            False, size, np.array([x, size[1] / 2, z]), 1.0, USUAL_COLOURS[kind], title, kind=kind
+        )
+        self._set_props(f"add {name}", (*props, prop))
+        return prop
 
     def add_prop(self, *, is_ball: bool) -> Prop:
         """On the floor in front of the chosen actor, or on top of what is there."""

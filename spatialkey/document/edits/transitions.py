@@ -1,17 +1,23 @@
 """Edits to an actor's transitions."""
 
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from spatialkey.base.arrays import lengths
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.base.names import unused_name
 from spatialkey.document.clips import open_motions
 from spatialkey.document.document import Document
+from spatialkey.motion.transitions.blend_space import BlendSpace
 from spatialkey.motion.transitions.match import best_join, latest, latest_entry
 from spatialkey.motion.transitions.preview import Preview
 from spatialkey.motion.transitions.reel import Reel, reel_of
-from spatialkey.motion.transitions.repertoire import MAX_BLEND, Repertoire, Transition
+from spatialkey.motion.transitions.repertoire import MAX_BLEND, Aiming, Repertoire, Transition
 
 
 class TransitionEditor:
@@ -21,7 +27,8 @@ class TransitionEditor:
         self._document, self._selected = document, 0
         # Where a transition that has no range is tried from; this is not part of the file.
         self._trial: int | None = None
-        self._preview: tuple[object, Preview] | None = None
+        self._previews: deque[tuple[object, Preview]] = deque(maxlen=4)
+        self.compared: str | None = None  # Another transition, to play beside it.
 
     @property
     def repertoire(self) -> Repertoire:
@@ -43,20 +50,34 @@ class TransitionEditor:
     @property
     def source(self) -> Reel:
         """The clip that it leaves; if it leaves any, the one before its destination."""
-        repertoire, transition = self.repertoire, self.transition
-        if transition.source is not None:
-            return repertoire.reel(transition.source)
-        return repertoire.reels[repertoire.clip_names.index(transition.destination) - 1]
+        return self._source_of(self.transition)
+
+    def _source_of(self, transition: Transition) -> Reel:
+        names = self.repertoire.node_names
+        return self.repertoire.reel(
+            transition.source or names[names.index(transition.destination) - 1]
+        )
 
     @property
     def preview(self) -> Preview:
-        transition, source = self.transition, self.source
+        return self._preview_of(self.transition)
+
+    @property
+    def comparison(self) -> tuple[str, Preview] | None:
+        if self.compared not in self.repertoire.names:
+            return None
+        return self.compared, self._preview_of(self.repertoire.transition(self.compared))
+
+    def _preview_of(self, transition: Transition) -> Preview:
+        source = self._source_of(transition)
         trial = source.last // 2 if self._trial is None else min(self._trial, source.last)
         begin = transition.range[0] if transition.range else trial
         key = transition, source, begin
-        if self._preview is None or self._preview[0] != key:
-            self._preview = key, Preview(self.repertoire, transition, source, begin)
-        return self._preview[1]
+        if not (found := next((each for known, each in self._previews if known == key), None)):
+            self._previews.append(
+                (key, found := Preview(self.repertoire, transition, source, begin))
+            )
+        return found
 
     def select(self, name: str) -> None:
         self._selected, self._trial = self.repertoire.names.index(name), None
@@ -68,7 +89,7 @@ class TransitionEditor:
 
     def add(self) -> None:
         """From the selected one's destination to the next clip, where they are most alike."""
-        repertoire, clips = self.repertoire, self.repertoire.clip_names
+        repertoire, clips = self.repertoire, self.repertoire.node_names
         source = self.selected.destination if self.selected else clips[0]
         destination = clips[(clips.index(source) + 1) % len(clips)]
         name = unused_name(f"{source} to {destination}", repertoire.names)
@@ -93,13 +114,52 @@ class TransitionEditor:
                 repertoire = replace(repertoire, reels=(*repertoire.reels, reel))
         self._commit("add clips", repertoire)
 
+    def set_labels(self, text: str) -> None:
+        """Of the clip that the transition enters. With none, one is guessed."""
+        repertoire, name = self.repertoire, self.transition.destination
+        labels = tuple(filter(None, (each.strip().casefold() for each in text.split(","))))
+        reels = {
+            r.name: replace(r, labels=labels) if r.name == name else r for r in repertoire.reels
+        }
+        blends = (
+            replace(b, reels=tuple(reels[r.name] for r in b.reels)) for b in repertoire.blends
+        )
+        self._commit(
+            "labels", replace(repertoire, reels=tuple(reels.values()), blends=tuple(blends))
+        )
+
+    def add_blend(self, clips: Sequence[str]) -> str:
+        """A blend space, which steering then uses, and a transition into it."""
+        old = self.repertoire
+        name = unused_name("blend", (*old.node_names, *old.names))
+        blends = (BlendSpace(name, tuple(map(old.reel, clips))), *old.blends)
+        transitions = (*old.transitions, Transition(name, None, name, key=old.free_key))
+        self._commit("blend space", replace(old, blends=blends, transitions=transitions))
+        self.select(name)
+        return name
+
+    def set_warp(self, joint: str | None) -> None:
+        """It meets the first loose prop, at the frame where that joint is fastest."""
+        reel, warp = self.repertoire.reel(self.transition.destination), None
+        if joint is not None:
+            places = reel.character.joint_positions(reel.poses)[
+                :, reel.character.joint_index(joint)
+            ]
+            first = (self.transition.frame or 0) + 1
+            speeds = np.append(lengths(np.diff(places, axis=0)), 0)[first:]
+            props = (p.name for p in self._document.project.scenery.props if p.kind == "loose")
+            warp = Aiming(
+                joint, first + int(speeds.argmax() if speeds.size else 0), next(props, None)
+            )
+        self.change("warp", warp=warp)
+
     def set_source(self, name: str | None) -> None:
         if name != self.transition.source:
             self.change("source", source=name, range=None)
 
     def set_destination(self, name: str) -> None:
         if name != self.transition.destination:
-            self.change("destination", destination=name, frame=None)
+            self.change("destination", destination=name, frame=None, warp=None)
 
     def set_matching(self, on: bool) -> None:
         self.change("matching", frame=None if on else self.preview.entry)

@@ -1,21 +1,31 @@
 """Edits that put a walk under a take: along a floor path, or from a clip."""
 
 import cmath
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from spatialkey.base.errors import located, warn
+from spatialkey.base.errors import SpatialkeyError, located, quoted, warn
+from spatialkey.base.progress import Progress
 from spatialkey.character.character import Character
 from spatialkey.document.document import Document
 from spatialkey.document.edits.correcting import require_blended
-from spatialkey.document.edits.takes import Takes
+from spatialkey.document.edits.takes import LayerKey, Takes, with_layers
 from spatialkey.motion.layers.timing import Span, Warp
 from spatialkey.motion.layers.travel import TravelLayer, walking_at
+from spatialkey.motion.planning.floor import Floor
 from spatialkey.motion.transitions.reel import Places, reel_of
+from spatialkey.motion.travel.build import build_of
 from spatialkey.motion.travel.clips import walk_from
-from spatialkey.motion.travel.gait import walk_along
+from spatialkey.motion.travel.footprints import Footprints
+from spatialkey.motion.travel.gait import walk_along, walk_on
 from spatialkey.motion.travel.walk import Walk, halves_of
+from spatialkey.stage.goals import blocks_of, goals_of, place_at, with_goals, without_goals
+from spatialkey.stage.take import Take
 
+_WIDEST = 1.15  # Of a leg's length, from one print to the next.
 _UNDERFOOT = 0.25  # A share of the size. A path is not followed until it is this far away.
 
 
@@ -42,6 +52,64 @@ class Walks:
         seconds = span[1] - start if span and span[1] > start else None
         walk = walk_along(character, places[first:], seconds)
         self._add("walk", walk, start, seconds)
+
+    def planning(self, goal: complex, time: float) -> Callable[[Progress], Take]:
+        """Slow work that gives the take, in which the chosen actor walks to z + ix of the stage.
+
+        Others' walks to goals that are not over by then are planned again with it. So is its own.
+        """
+        document, name = self._document, self._document.state.actor
+        self.setting_out(time)
+        take = document.take or document.project.blank_take(document.project.next_take_name())
+        if take.performance(name) is None:
+            raise SpatialkeyError(f"{quoted(name)} is not in this take")
+        unfinished = {
+            p.actor.name for p in take.performances if p.walks and p.walks[-1].stop > time
+        }
+        again = {who: each for who, each in goals_of(take).items() if who in unfinished}
+        goals = again | {name: (goal, again.get(name, (goal, time))[1])}
+        return partial(with_goals, without_goals(take, again), goals)
+
+    def keep_plan(self, take: Take) -> None:
+        performance = take.performance(self._document.state.actor)
+        self._takes.put("walk to a goal", take)
+        if performance and performance.walks:
+            self._takes.selected = performance.actor.name, performance.walks[-1].name
+
+    def footprints(self, key: LayerKey) -> tuple[Places, Footprints, float] | None:
+        """Where on the stage a walk's prints are; the prints; and the radians that turn them."""
+        layer, performance = self._takes.layer(key), self._takes.require().performance(key[0])
+        if not (isinstance(layer, TravelLayer) and performance and layer in performance.walks):
+            return None
+        if (prints := layer.walk.prints) is None:
+            return None
+        (place, heading), (first, facing) = place_at(performance, layer.start), layer.first_place
+        return (
+            place + (prints.places - first) * cmath.exp(1j * (heading - facing)),
+            prints,
+            heading - facing,
+        )
+
+    def moving_print(self, key: LayerKey, number: int) -> Callable[[complex], None]:
+        """To z + ix of the stage, and onto a stone if one is there. It stops where legs would split."""
+        take, layer, found = self._takes.require(), self._takes.layer(key), self.footprints(key)
+        assert found and isinstance(layer, TravelLayer)
+        (places, prints, turn), character = found, layer.walk.character
+        floor = Floor(blocks_of(take.scenery), build := build_of(character), places)
+
+        def move(place: complex) -> None:
+            height = floor.footing(np.array([place]), prints.headings[[number]] + turn)[0]
+            own = prints.places[number] + (place - places[number]) * cmath.exp(-1j * turn)
+            moved = prints.moved(number, own, height)
+            strides = np.abs(np.diff(moved.places, prepend=0)).max()
+            if np.isnan(height) or strides > max(
+                _WIDEST * build.leg, np.abs(np.diff(prints.places)).max()
+            ):
+                return
+            new = replace(layer, walk=walk_on(character, moved))
+            self._takes.put("move footprint", with_layers(take, key, [new]), continuing=True)
+
+        return move
 
     def from_clip(self, owner: Character, clip: str, time: float, span: Span | None = None) -> None:
         """A cycle goes round for the span, or else to the end of the take."""

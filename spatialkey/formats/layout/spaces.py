@@ -50,6 +50,10 @@ class SpaceReader:
         self.path, self.character, self._stretch = path, character, stretch
         self._budget, self.refit = budget, refit
 
+    def spend_on_walk(self, frames: int) -> None:
+        """One that is made from footprints."""
+        self._budget.spend(frames * len(self.character.skeleton))
+
     def spaces(self, items: list[Any]) -> tuple[Space, ...]:
         at_most(len(items), MAX_SPACES, "spaces")
         return tuple(self._space(item, number) for number, item in enumerate(items, 1))

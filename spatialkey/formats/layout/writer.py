@@ -24,7 +24,7 @@ from spatialkey.formats.layout.space_writer import (
 )
 from spatialkey.formats.sound_file import fingerprint
 from spatialkey.motion.settings import DIAL_RANGES, PhysicsSettings
-from spatialkey.stage.actor import Actor, has_history
+from spatialkey.stage.actor import Actor
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.project import Project
 from spatialkey.stage.take import SoundTrack, Take
@@ -35,7 +35,8 @@ def is_plain_layout(project: Project) -> bool:
     stages = [(project.actors, project.scenery), *((t.actors, t.scenery) for t in project.takes)]
     return all(
         len(actors) == 1
-        and not has_history(actors, scenery)
+        and scenery.is_bare
+        and actors[0].only_blends
         and actors[0].stands_like(Actor(project.lead.name, actors[0].layout))
         and actors[0].character.file == project.lead.character.file
         for actors, scenery in stages

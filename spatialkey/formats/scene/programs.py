@@ -17,12 +17,14 @@ from spatialkey.formats.scene.joints import Joints
 from spatialkey.formats.scene.nodes import Node, TomlTable
 from spatialkey.motion.inputs import MOUSE, InputLog, input_name
 from spatialkey.motion.settings import MODES
+from spatialkey.physics.similarity import Similarity
 
 MOST_GRAVITY, MOST_FRICTION = 100.0, 10.0
 _MOST_ACTIONS, _DEEPEST, _LONGEST = 10_000, 20, 3600.0
 _LONGEST_GESTURES, _MOST_IN_ALL = 600, 1_000_000
-_GRASP = 0.04  # Metres.
-_CONDITIONS = ("after", "key", "touching", "clear", "holding", *do.SIGNALS)
+_GRASP, _LIFT = 0.04, 0.05  # Metres.
+_SWING = 0.5  # Seconds.
+_CONDITIONS = ("after", "key", "touching", "clear", "holding", "controls", *do.SIGNALS)
 _NONE: Ints = np.zeros((2, 0), dtype=int)
 # Each action's verb, and what else it may be told.
 _VERBS = {
@@ -38,6 +40,8 @@ _VERBS = {
     "stance": (),
     "feedback": (),
     "balance": ("lean",),
+    "place": ("speed", "over", "lift", "roll"),
+    "steady": ("speed",),
     "grasp": ("within",),
     "release": (),
     "reach": ("to", "by", "from", "hold", "arc", "over", "joints"),
@@ -62,6 +66,7 @@ class Programs:
 
     Args:
         named_file: finds a file that a node names.
+        like: how much larger the body is than the one that the numbers are for.
     """
 
     def __init__(
@@ -70,7 +75,9 @@ class Programs:
         joints: Joints,
         controls: Collection[str],
         named_file: Callable[[Node], Path],
+        like: Similarity,
     ) -> None:
+        self._like = like
         self.joints, self._controls, self._named_file = joints, controls, named_file
         self._tables = {kind: scene.named(f"{kind}s") for kind in ("pose", "sequence", "machine")}
         self._sequences: dict[str, do.Program] = {}
@@ -134,6 +141,9 @@ class Programs:
         if self._spent > _MOST_IN_ALL:
             raise node.error(f"a character's angles and actions pass the limit of {_MOST_IN_ALL:,}")
 
+    def _seconds(self, fields: TomlTable, key: str) -> float:
+        return fields.number(key, 0, 0, _LONGEST) * self._like.time
+
     def _look_up(self, kind: str, node: Node) -> Node:
         if (name := node.text()) not in self._tables[kind]:
             raise node.error(unknown(kind, name, self._tables[kind]))
@@ -172,12 +182,12 @@ class Programs:
         return do.Machine(states, fields.text("lane"), when, unless)
 
     def _condition(self, fields: TomlTable) -> do.Condition:
-        ranges, key = {}, None
+        ranges, key, grown = {}, None, self._like.signals.tolist()
         for index, signal in enumerate(do.SIGNALS):
             if signal in fields:
                 low, high = fields[signal].span()
                 unit = np.pi / 180 if signal in do.ANGULAR else 1
-                ranges[index] = low * unit, high * unit
+                ranges[index] = low * unit * grown[index], high * unit * grown[index]
         if "key" in fields:
             with fields["key"].blamed():
                 key = input_name(fields["key"].text())
@@ -185,8 +195,11 @@ class Programs:
             self.joints.links(fields[name]) if name in fields else None
             for name in ("touching", "clear", "holding")
         )
-        after = fields.number("after", 0, 0, _LONGEST)
-        return do.Condition(after, key, touching, clear, holding, ranges)
+        after = self._seconds(fields, "after")
+        controls = None
+        if "controls" in fields:
+            controls = fields["controls"].choice("set of controls", self._controls)
+        return do.Condition(after, key, touching, clear, holding, ranges, controls)
 
     def _actions(self, node: Node) -> list[do.Action]:
         keys = [key.strip().lower() for key in node.named()]
@@ -202,7 +215,7 @@ class Programs:
                 actions += self._sequence(name.text(), self._look_up("sequence", name))
         elif verbs:
             actions.append(self._of_scene(verbs[0], fields) or self._of_body(verbs[0], fields))
-        if seconds := fields.number("wait", 0, 0, _LONGEST):
+        if seconds := self._seconds(fields, "wait"):
             actions.append(do.Wait(do.Condition(after=seconds)))
         return actions
 
@@ -245,7 +258,7 @@ class Programs:
             raise node.error(f"its gestures come to more than the limit of {_LONGEST_GESTURES} s")
 
     def _of_body(self, verb: str, fields: TomlTable) -> do.Action:
-        node, joints, over = fields[verb], self.joints, fields.number("over", 0, 0, _LONGEST)
+        node, joints, over = fields[verb], self.joints, self._seconds(fields, "over")
         match verb:
             case "set" | "adjust":
                 return do.Aim(self.pose(node, fields.get("joints")), verb, over)
@@ -264,18 +277,21 @@ class Programs:
                 )
                 return do.Swap(side if side < 2 else None)
             case "grasp":
-                return do.Grasp(joints.links(node), fields.number("within", _GRASP, 0, 1))
+                within = fields.number("within", _GRASP, 0, 1) * self._like.length
+                return do.Grasp(joints.links(node), within)
             case "release":
                 return do.Grasp(joints.links(node), None)
             case "push":
                 links = joints.link(fields["on"]) if "on" in fields else np.zeros(2, dtype=int)
-                return do.Push(links, node.point(), over or 0.1)
+                return do.Push(links, node.point() * self._like.mass, over or 0.1 * self._like.time)
             case "mode":
                 return self.mode(node, fields.get("parts"))
             case "feedback":
                 return self._feedback(node)
             case "balance":
                 return self._balance(node, fields)
+            case "place" | "steady":
+                return self._footwork(verb, fields, over)
         return self._reach(node, fields, over)
 
     def _require_planar(self, node: Node, what: str) -> None:
@@ -290,7 +306,7 @@ class Programs:
             row = [given.number(s, 0) * (1 if s in do.ANGULAR else np.pi / 180) for s in do.SIGNALS]
             channels.append(self.joints.find(pattern, item))
             gains.append(np.tile(row, (channels[-1].shape[1], 1)))
-        return do.Feedback(np.hstack(channels), np.vstack(gains))
+        return do.Feedback(np.hstack(channels), np.vstack(gains) / self._like.signals)
 
     def _balance(self, node: Node, fields: TomlTable) -> do.Upright:
         self._require_planar(node, "balance")
@@ -300,6 +316,21 @@ class Programs:
         partners = pair_up(self.joints.names)[0]
         others = np.array([np.setdiff1d(partners[row], row) for row in hips])
         return do.Upright(hips, others, np.radians(fields.number("lean", 0, -180, 180)))
+
+    def _footwork(self, verb: str, fields: TomlTable, over: float) -> do.Footfall | do.Steady:
+        self._require_planar(node := fields[verb], verb)
+        like, joints = self._like, self.joints
+        speed = fields.number("speed", 0, -20, 20) * like.length / like.time
+        if verb == "steady":
+            if ((ankles := joints.select(node)) == 0).any():
+                raise node.error("name the feet, not the base")
+            return do.Steady(ankles, speed if "speed" in fields else None)
+        if (legs := joints.limb(joints.one(node), node)).shape[1] != 3:
+            raise node.error("this must be the foot of a leg with a hip, a knee and an ankle")
+        lift, roll = fields.number("lift", _LIFT, -1, 1), fields.number("roll", 0, -90, 90)
+        return do.Footfall(
+            legs, speed, over or _SWING * like.time, lift * like.length, np.radians(roll)
+        )
 
     def _reach(self, node: Node, fields: TomlTable, over: float) -> do.Reach:
         joints, links = self.joints, self.joints.link(node)
@@ -312,10 +343,10 @@ class Programs:
             raise node.error("a reach needs either to = [x, y] or by = [x, y]")
         goal, origin = None, None
         if "by" in fields:
-            goal = fields["by"].point()
+            goal = fields["by"].point() * self._like.length
             origin = joints.link(fields["from"]) if "from" in fields else links
         elif fields["to"].value != MOUSE:
-            goal = fields["to"].point()
-        arc = fields["arc"].point() if "arc" in fields else np.zeros(3)
+            goal = fields["to"].point() * self._like.length
+        arc = fields["arc"].point() * self._like.length if "arc" in fields else np.zeros(3)
         channels = joints.channels_of(chain)
         return do.Reach(links, channels, goal, origin, fields.flag("hold"), arc, over)

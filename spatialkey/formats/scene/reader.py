@@ -12,6 +12,7 @@ from spatialkey.base.bundled import locate, locate_named
 from spatialkey.base.errors import located
 from spatialkey.base.limits import at_most
 from spatialkey.base.toml_text import parse_toml, read_toml_text
+from spatialkey.behaviour.holds import holding_on
 from spatialkey.behaviour.scene import Role, Scene
 from spatialkey.formats.scene import roles
 from spatialkey.formats.scene.bindings import read_binding
@@ -20,7 +21,7 @@ from spatialkey.formats.scene.nodes import Node, TomlSource, TomlTable
 from spatialkey.formats.scene.programs import Programs
 from spatialkey.formats.scenery import SCENERY_KEYS, read_scenery
 from spatialkey.motion.settings import PhysicsSettings
-from spatialkey.physics.scenery.description import Scenery
+from spatialkey.physics.similarity import Similarity
 
 FORMAT, VERSION = "spatialkey-scene", 1
 _FIELDS = (
@@ -57,11 +58,11 @@ class _Reader:
 
     def scene(self) -> Scene:
         fields = self._fields
-        scenery, nodes = read_scenery(fields), fields.each("bind", _MOST_BINDINGS)
+        self._scenery, nodes = read_scenery(fields), fields.each("bind", _MOST_BINDINGS)
         controls = tuple(dict.fromkeys(name for node in nodes for name in _controls(node)))
         if not 0 < len(cast := fields["characters"].named()) <= _MOST_CHARACTERS:
             raise fields["characters"].error(f"a scene has 1 to {_MOST_CHARACTERS} characters")
-        pairs = [self._role(name, node, controls, scenery) for name, node in cast.items()]
+        pairs = [self._role(name, node, controls, len(cast) == 1) for name, node in cast.items()]
         players, programs = zip(*pairs, strict=True)
         bindings = tuple(read_binding(node, players, programs) for node in nodes)
         if len(programs) == 1:
@@ -74,7 +75,7 @@ class _Reader:
             files=tuple(dict.fromkeys(self._files)),
             texts=tuple(self._texts),
             roles=players,
-            scenery=scenery,
+            scenery=self._scenery,
             bindings=bindings,
             controls=controls,
             checkpoint_every=fields.number("checkpoint_every", 0, 0, 3600),
@@ -111,7 +112,7 @@ class _Reader:
         with fields["include"].blamed(), located(path):
             text = next(self._included, None) or read_toml_text(path)
         base = self._with_included(TomlSource(path, text))
-        for key in set(base) - {"title", "demos", "bind"}:
+        for key in set(base) - {"title", "bind"}:
             fields[key] = _merged(base[key], fields.get(key), _MERGED.get(key, 0))
         own = fields.each("bind")
         taken = {use for node in own for use in _uses(node)}
@@ -120,15 +121,21 @@ class _Reader:
         return fields
 
     def _role(
-        self, name: str, node: Node, controls: tuple[str, ...], scenery: Scenery
+        self, name: str, node: Node, controls: tuple[str, ...], alone: bool
     ) -> tuple[Role, Programs]:
+        """If it is `alone`, the scenery takes the size of whoever plays it."""
         fields = node.table(*roles.FIELDS)
         character, own = roles.read_character(fields, self._use)
         rig = roles.read_rig(fields["links"], character) if "links" in fields else None
         for key in ("heading", "mass", "clip") if rig else ("pitch",):
             if key in fields:
                 raise fields[key].error(f"this is for a body with{'out' * bool(rig)} links")
-        programs = Programs(self._fields, Joints(character, rig), controls, self._use)
+        like, template = Similarity(), rig
+        if "played_by" in fields:
+            rig, like = roles.read_player(fields, rig, self._use)
+            character = rig.character
+            self._scenery = like.scenery(self._scenery) if alone else self._scenery
+        programs = Programs(self._fields, Joints(character, rig), controls, self._use, like)
         angles = np.zeros(programs.joints.channels)
         if "pose" in fields:
             pose = programs.pose(fields["pose"])
@@ -139,7 +146,8 @@ class _Reader:
         if "at" in fields:
             at = fields["at"]
             place = at.point() if isinstance(at.value, list) else np.array([at.number(), 0, 0])
-        place[1] = max(place[1], scenery.ground(place[0], place[2]))
+        place *= like.length if alone else 1
+        place[1] = max(place[1], self._scenery.ground(place[0], place[2]))
         clip = None
         if "clip" in fields:
             with fields["clip"].blamed():
@@ -159,7 +167,10 @@ class _Reader:
             clip=clip,
             mass=fields["mass"].number(0.01, 1e4) if "mass" in fields else None,
             start=programs.program(fields.get("start")),
+            scale=like.length,
         )
+        if template and rig is not template:
+            role = holding_on(role, template, self._scenery)
         return role, programs
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import cast
+from typing import cast, get_args
 
 import numpy as np
 
@@ -15,12 +15,14 @@ from spatialkey.formats.layout.reader import load_project
 from spatialkey.formats.scene.joints import matching
 from spatialkey.formats.scene.nodes import Node, TomlTable
 from spatialkey.physics.fitted.solo import unavailable
+from spatialkey.physics.planar.humanoid import Measure, fitted_rig
 from spatialkey.physics.planar.rig import Link, PlanarRig
+from spatialkey.physics.similarity import Similarity
 from spatialkey.stage.actor import Actor
 
 FIELDS = (
     *("model", "layout", "unit_scale", "up", "clip", "links", "mass", "at", "pitch", "heading"),
-    *("pose", "mode", "parts", "start"),
+    *("pose", "mode", "parts", "start", "played_by", "scale_by"),
 )
 _LINK = ("mass", "shape", "limits", "stiffness", "damping", "strength")
 _MOST_CIRCLES = 8
@@ -38,16 +40,36 @@ def read_character(
         raise fields["model"].error("a layout names its own character, so leave the model out")
     node, kind = (fields["layout"], "layouts") if given else (fields["model"], "characters")
     path = named_file(node, kind)
-    scale = fields["unit_scale"].number(1e-12, 1e12) if "unit_scale" in fields else None
-    up = cast(Up, fields["up"].choice("up axis", ("y", "z"))) if "up" in fields else None
     with node.blamed():
-        status = path.stat()
-        version = (path, (status.st_mtime_ns, status.st_size), scale, up)
+        version = _version(path, fields)
         actor = _layout(*version, given) if given or fields.flag("layout") else None
         character = actor.character if actor else _character(*version)
         if reason := unavailable(character):
             raise SpatialkeyError(f"no physics: {reason}")
     return character, actor
+
+
+def read_player(
+    fields: TomlTable, rig: PlanarRig | None, named_file: Callable[[Node, str], Path]
+) -> tuple[PlanarRig, Similarity]:
+    """The body of the humanoid that it is `played_by`, and how much larger that is."""
+    node = fields["played_by"]
+    if rig is None:
+        raise node.error("this is for a body with links")
+    by = fields["scale_by"].choice("measure", get_args(Measure)) if "scale_by" in fields else "legs"
+    given = node.table("model", "unit_scale", "up") if isinstance(node.value, dict) else None
+    path = named_file(given["model"] if given else node, "characters")
+    with node.blamed():
+        return fitted_rig(
+            rig, _character(*_version(path, given or TomlTable(node))), cast(Measure, by)
+        )
+
+
+def _version(path: Path, fields: TomlTable) -> tuple[Path, object, float | None, Up | None]:
+    scale = fields["unit_scale"].number(1e-12, 1e12) if "unit_scale" in fields else None
+    up = cast(Up, fields["up"].choice("up axis", ("y", "z"))) if "up" in fields else None
+    status = path.stat()
+    return path, (status.st_mtime_ns, status.st_size), scale, up
 
 
 def read_rig(node: Node, character: Character) -> PlanarRig:

@@ -34,9 +34,8 @@ from spatialkey.formats.layout.takes import (
     read_physics,
     take_of,
 )
-from spatialkey.formats.scene.nodes import Node, TomlSource
 from spatialkey.formats.scene.reader import load_scene, parse_scene
-from spatialkey.formats.scenery import SCENERY_KEYS, read_scenery
+from spatialkey.formats.scenery import scenery_in
 from spatialkey.formats.transition_file import Opener, load_repertoire, read_repertoire
 from spatialkey.motion.transitions.repertoire import Repertoire
 from spatialkey.physics.scenery.description import Scenery
@@ -98,7 +97,7 @@ class _Reader:
                 actors.append(self._actor(Fields(item, _ACTOR_KEYS)))
         # Unless it says otherwise, it has the scenery of its first scene.
         scenes = [actor.scene.scenery for actor in actors if actor.scene]
-        scenery = self._scenery(top, (*scenes, BARE)[0])
+        scenery = scenery_in(top, self._path, (*scenes, BARE)[0])
         for number, item in enumerate(top.items("takes", MAX_TAKES, []), 1):
             with located(f"take {number}"):
                 takes.append(self._take(Fields(item, (*TAKE_KEYS, "actors", "scenery")), scenery))
@@ -113,7 +112,9 @@ class _Reader:
                 actor, until = self._actor(own), own.get("until", float) if "until" in own else None
                 performance = read_performance(own, self._spaces(actor, own), actor)
                 performances.append(replace(performance, until=until))
-        return take_of(fields, tuple(performances), self._scenery(fields, scenery), self._path)
+        return take_of(
+            fields, tuple(performances), scenery_in(fields, self._path, scenery), self._path
+        )
 
     def _actor(self, fields: Fields) -> Actor:
         name = fields.get("name", str).strip()
@@ -164,7 +165,9 @@ class _Reader:
         with located(key):
             if isinstance(given, str):
                 return read(
-                    locate_named(given, self._path, *{"transitions": ()}.get(key, (listed,)))
+                    locate_named(
+                        given, self._path, *{"transitions": ("stages",)}.get(key, (listed,))
+                    )
                 )
             if type(given) is not int or not 0 <= given < len(items):
                 raise SpatialkeyError(
@@ -200,9 +203,3 @@ class _Reader:
         except SpatialkeyError:
             file = self._path.parent / name
         return parse_scene((*texts, "")[0], file, texts[1:])
-
-    def _scenery(self, fields: Fields, default: Scenery) -> Scenery:
-        if "scenery" not in fields:
-            return default
-        node = Node.of(fields.raw("scenery"), TomlSource(self._path, ""), ("scenery",))
-        return read_scenery(node.table(*SCENERY_KEYS))

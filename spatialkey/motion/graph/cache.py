@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import Future
 from functools import lru_cache
 
+from spatialkey.base.errors import SpatialkeyError
 from spatialkey.motion.graph.graph import Graph
 from spatialkey.motion.transitions.reel import Reel
 from spatialkey.motion.transitions.repertoire import Repertoire
@@ -25,11 +26,14 @@ def _building(reels: tuple[Reel, ...]) -> "Future[Graph]":
     return built
 
 
-def graph_of(repertoire: Repertoire) -> Graph:
-    return _building(repertoire.reels).result()
+def graph_of(reels: tuple[Reel, ...]) -> Graph:
+    return _building(reels).result()
 
 
-def graph_is_pending(repertoire: Repertoire) -> bool:
-    """Whether `graph_of` would be slow to answer. Asking starts the work."""
-    slow = sum(reel.last for reel in repertoire.reels) > _QUICK_FRAMES
-    return slow and not _building(repertoire.reels).done()
+def require_steerable(repertoire: Repertoire, gait: str, *, wait: bool = True) -> None:
+    """Unless it may `wait`, a graph that is slow to build is refused until it is ready."""
+    if isinstance(reels := repertoire.steered_by(gait), tuple):
+        slow = sum(reel.last for reel in reels) > _QUICK_FRAMES
+        if slow and not wait and not _building(reels).done():
+            raise SpatialkeyError("the motion graph is still being built")
+        graph_of(reels).require_travel()

@@ -14,14 +14,16 @@ from spatialkey.base.arrays import Bools, Floats, Ints, lengths
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.immutable import Immutable
 from spatialkey.base.progress import Progress, ignore_progress
+from spatialkey.motion.transitions.gaits import TRAVELLING
 from spatialkey.motion.transitions.match import latest
 from spatialkey.motion.transitions.reel import BLEND, FPS, Reel
 
 # Frames this alike may be joined; so may the best few between any two clips, to connect them.
 _ALIKE, _BEST_SHARE = 0.11, 0.04
 _FOR_EACH_CLIP, _MOST_JOINS = 3, 12
-_BLOCK = 512
-_WALKING = 0.08  # Character sizes a second.
+# Clips are cut into pieces of at most so many frames. Each is compared with a few like it, and with
+# a few that lie evenly through the list, so the work grows in proportion to the frames.
+_PIECE, _LIKE_PIECES, _HUBS = 600, 6, 2
 
 
 def _aloft(reel: Reel) -> Floats:
@@ -45,6 +47,7 @@ class Graph(Immutable):
 
     def __init__(self, reels: Sequence[Reel], progress: Progress = ignore_progress) -> None:
         self.reels = tuple(reels)
+        self._rows = {reel: row for row, reel in enumerate(reels)}
         self.starts = np.cumsum([0, *(reel.last + 1 for reel in reels)])
         self._likeness = np.vstack([reel.likeness for reel in reels]).astype(np.float32)
         frames = [(reel, frame) for reel in reels for frame in range(reel.last + 1)]
@@ -57,7 +60,7 @@ class Graph(Immutable):
         self.alive = self._connected()
         self.costs[~self.alive[self.after[self.options]]] = np.inf
         speeds = np.abs(self.shifts[self.alive]) * FPS / BLEND
-        moving = speeds[speeds > _WALKING * reels[0].character.size]
+        moving = speeds[speeds > TRAVELLING * reels[0].character.size]
         self.pace = float(np.quantile(moving, 0.7)) if len(moving) > 0.05 * len(speeds) else 0.0
 
     @property
@@ -65,15 +68,19 @@ class Graph(Immutable):
         return int(np.isfinite(self.costs[self.alive, 1:]).sum())
 
     def node(self, reel: Reel, frame: float) -> int:
-        return int(self.starts[self.reels.index(reel)]) + int(reel.wrapped(round(frame)))
+        return int(self.starts[self._rows[reel]]) + int(reel.wrapped(round(frame)))
 
     def frame(self, node: int) -> tuple[Reel, int]:
         row = int(np.searchsorted(self.starts, node, side="right")) - 1
         return self.reels[row], node - int(self.starts[row])
 
-    def way_in(self, node: int) -> int:
-        """The most alike frame that leads into the graph, for a frame that has no options."""
-        gaps = lengths(self._likeness - self._likeness[node])
+    def has(self, reel: Reel) -> bool:
+        return reel in self._rows
+
+    def way_in(self, reel: Reel, frame: float) -> int:
+        """The most alike frame that leads into the graph, from any clip's."""
+        likeness = reel.likeness[int(reel.wrapped(round(frame)))].astype(np.float32)
+        gaps = lengths(self._likeness - likeness)
         return int(np.where(self._playable & self.alive[self.after], gaps, np.inf).argmin())
 
     def require_travel(self) -> None:
@@ -86,42 +93,57 @@ class Graph(Immutable):
 
     def _joins(self, progress: Progress) -> tuple[Ints, Floats]:
         count = len(self.after)
-        found = [self._nearest(reel, progress) for reel in self.reels]
-        options, costs = np.hstack([f[0] for f in found]), np.hstack([f[1] for f in found])
-        costs[~self._playable] = np.inf
-        for rows in np.split(costs, self.starts[1:-1]):
-            for pair in np.hsplit(rows, len(self.reels)):
-                if (finite := pair[np.isfinite(pair)]).size:
-                    # The frames around a good one count too, so that no stride steps over it.
-                    around = scipy.ndimage.minimum_filter1d(pair, BLEND + 1, axis=0)
-                    pair[around > max(_ALIKE, float(np.quantile(finite, _BEST_SHARE)))] = np.inf
-        ranks = np.arange(costs.shape[1]) % _FOR_EACH_CLIP  # Each clip's best come first.
-        best = np.argsort(costs + _ALIKE * ranks, axis=1, kind="stable")[:, :_MOST_JOINS]
-        return (
-            np.column_stack([np.arange(count), np.take_along_axis(options, best, 1)]),
-            np.column_stack(
-                [np.where(self._playable, 0, np.inf), np.take_along_axis(costs, best, 1)]
-            ),
-        )
+        pieces = [
+            (reel, piece)
+            for reel, start in zip(self.reels, self.starts, strict=False)
+            for piece in np.array_split(start + np.arange(reel.last + 1), 1 + reel.last // _PIECE)
+        ]
+        options, costs = np.zeros((count, _MOST_JOINS), int), np.full((count, _MOST_JOINS), np.inf)
+        for (_, rows), partners in zip(pieces, self._partners([p for _, p in pieces]), strict=True):
+            found = [self._nearest(rows, *pieces[each]) for each in partners]
+            ways, prices = np.hstack([f[0] for f in found]), np.hstack([f[1] for f in found])
+            ranks = np.arange(ways.shape[1]) % _FOR_EACH_CLIP  # Each clip's best come first.
+            best = np.argsort(prices + _ALIKE * ranks, axis=1, kind="stable")[:, :_MOST_JOINS]
+            options[rows, : best.shape[1]] = np.take_along_axis(ways, best, 1)
+            costs[rows, : best.shape[1]] = np.take_along_axis(prices, best, 1)
+            progress("building the motion graph", int(rows[-1]) + 1, count)
+        onward = np.where(self._playable, 0, np.inf)
+        return np.column_stack([np.arange(count), options]), np.column_stack([onward, costs])
 
-    def _nearest(self, reel: Reel, progress: Progress) -> tuple[Ints, Floats]:
-        """For every frame, the few most alike in one clip, each from another moment of it."""
-        nodes = self.node(reel, 0) + np.arange(latest(reel) + 1)
-        theirs, count = self._likeness[nodes], len(self.after)
-        options, costs = np.zeros((count, _FOR_EACH_CLIP), int), np.zeros((count, _FOR_EACH_CLIP))
-        squares, beside = lengths(theirs) ** 2, np.arange(-BLEND, BLEND + 1)
-        for rows in np.array_split(np.arange(count), 1 + count // _BLOCK):
-            ours, each = self._likeness[rows], np.arange(len(rows))
-            gaps = lengths(ours)[:, None] ** 2 + squares - 2 * ours @ theirs.T
-            own = (rows >= nodes[0]) & (rows <= nodes[0] + reel.last)
-            gaps[own] += np.where(np.abs(rows[own, None] - nodes) <= BLEND, np.inf, 0)
-            for column in range(_FOR_EACH_CLIP):
-                best = gaps.argmin(axis=1)
-                options[rows, column] = nodes[best]
-                costs[rows, column] = np.sqrt(np.maximum(gaps[each, best], 0))
-                gaps[each[:, None], np.clip(best[:, None] + beside, 0, len(nodes) - 1)] = np.inf
-            done = int(nodes[0] + (reel.last + 1) * (rows[-1] + 1) // count)
-            progress("building the motion graph", done, count)
+    def _partners(self, pieces: list[Ints]) -> list[list[int]]:
+        """For each piece, those that its frames may join. If one may join another, that may join it."""
+        summaries = [np.append(self._likeness[p].mean(0), self._likeness[p].std(0)) for p in pieces]
+        nearest = list(range(1, min(_LIKE_PIECES, len(pieces)) + 1))
+        alike = scipy.spatial.KDTree(summaries).query(summaries, nearest)[1]
+        hubs = np.linspace(0, len(pieces), _HUBS, endpoint=False).astype(int).tolist()
+        partners = [{own, *row, *hubs} for own, row in enumerate(alike.tolist())]
+        for own, row in enumerate([set(each) for each in partners]):
+            for other in row:
+                partners[other].add(own)
+        return [sorted(each) for each in partners]
+
+    def _nearest(self, rows: Ints, reel: Reel, nodes: Ints) -> tuple[Ints, Floats]:
+        """For each of some frames, the few most alike in a piece, each from another moment of it."""
+        options, costs = (
+            np.zeros((len(rows), _FOR_EACH_CLIP), int),
+            np.full((len(rows), _FOR_EACH_CLIP), np.inf),
+        )
+        if not (nodes := nodes[self._playable[nodes]]).size:
+            return options, costs
+        ours, theirs, each = self._likeness[rows], self._likeness[nodes], np.arange(len(rows))
+        gaps = lengths(ours)[:, None] ** 2 + lengths(theirs) ** 2 - 2 * ours @ theirs.T
+        if self.frame(int(rows[0]))[0] is reel:
+            gaps[np.abs(rows[:, None] - nodes) <= BLEND] = np.inf
+        beside = np.arange(-BLEND, BLEND + 1)
+        for column in range(_FOR_EACH_CLIP):
+            best = gaps.argmin(axis=1)
+            options[:, column], costs[:, column] = nodes[best], np.sqrt(gaps[each, best].clip(0))
+            gaps[each[:, None], np.clip(best[:, None] + beside, 0, len(nodes) - 1)] = np.inf
+        costs[~self._playable[rows]] = np.inf
+        if (finite := costs[np.isfinite(costs)]).size:
+            # The frames around a good one count too, so that no stride steps over it.
+            around = scipy.ndimage.minimum_filter1d(costs, BLEND + 1, axis=0)
+            costs[around > max(_ALIKE, float(np.quantile(finite, _BEST_SHARE)))] = np.inf
         return options, costs
 
     def _connected(self) -> Bools:

@@ -1,5 +1,6 @@
 """Steering along a motion graph: a beam search picks the joins, and a gentle turn does the rest."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,7 +18,7 @@ _DEPTH, _BEAM = 7, 160
 _MOST_VEER = np.radians(90)  # A second, at the usual pace.
 _VEER_SECONDS = 0.3
 # In character sizes.
-_AIM_AHEAD, _ARRIVED = 0.35, 0.15
+AIM_AHEAD, _ARRIVED = 0.35, 0.15
 # What a stride costs: for each size off the route or behind on it, for facing away, for a join.
 _ASTRAY, _LATE, _ASKEW, _JOIN, _UNLIKE = 4.0, 0.6, 0.45, 0.1, 2.0
 _ALOFT = 0.3  # So that it does not hop where it could walk.
@@ -52,17 +53,17 @@ class Route:
         return np.asarray(tries[np.arange(len(tries)), best])
 
 
-class Pilot:
+class Pilot(ABC):
     """
     Attributes:
         done: metres of the route that lie behind.
+        pace: its usual speed, in metres a second.
     """
 
-    def __init__(self, graph: Graph, player: Player, route: Route) -> None:
-        self.graph, self.player, self.route, self.done = graph, player, route, 0.0
+    def __init__(self, player: Player, pace: float) -> None:
+        self.player, self.pace, self.done = player, pace, 0.0
+        self.route = Route(np.array([player.place]), 0.0)
         self._size = player.repertoire.character.size
-        self._due = self._veer = self._stalled = 0.0
-        self._was_at = player.place
 
     @property
     def arrived(self) -> bool:
@@ -70,6 +71,16 @@ class Pilot:
 
     def redirect(self, route: Route) -> None:
         self.route, self.done = route, 0.0
+
+    @abstractmethod
+    def step(self, dt: float) -> None: ...
+
+
+class GraphPilot(Pilot):
+    def __init__(self, player: Player, graph: Graph) -> None:
+        super().__init__(player, graph.pace)
+        self.graph, self._was_at = graph, player.place
+        self._due = self._veer = self._stalled = 0.0
 
     def step(self, dt: float) -> None:
         player = self.player
@@ -87,7 +98,7 @@ class Pilot:
 
     def _turn(self, places: Places, headings: Floats, shifts: Places, done: Floats) -> Floats:
         """The turn to add over a stride, towards the route ahead. Standing still adds none."""
-        aims = self.route.at(done + _AIM_AHEAD * self._size) - places
+        aims = self.route.at(done + AIM_AHEAD * self._size) - places
         errors = np.angle(aims * np.conj(shifts * np.exp(1j * headings)))
         moving = np.minimum(np.abs(shifts) / (self.graph.pace * _STRIDE), 1)
         most = _MOST_VEER * _STRIDE * moving * np.minimum(np.abs(aims) / (0.2 * self._size), 1)
@@ -99,8 +110,10 @@ class Pilot:
         slow = abs(player.place - self._was_at) < 0.3 * min(self.route.speed, graph.pace) * _STRIDE
         self._stalled = self._stalled + 1 if slow and not self.arrived else 0.8 * self._stalled
         self._was_at = player.place
-        node = graph.node(player.now.reel, player.now.frame)
-        chosen = self._search(node) if np.isfinite(graph.costs[node]).any() else graph.way_in(node)
+        now = player.now.reel, player.now.frame
+        node = graph.node(*now) if graph.has(now[0]) else -1
+        inside = node >= 0 and np.isfinite(graph.costs[node]).any()
+        chosen = self._search(node) if inside else graph.way_in(*now)
         if chosen != node:
             reel, frame = graph.frame(chosen)
             player.enter(Transition("", None, reel.name), frame)
@@ -120,7 +133,7 @@ class Pilot:
             headings = headings[rows] + (graph.turns[left] + graph.turns[entered]) / 2 + veers
             done = route.nearest(places, done[rows], 0.6 * size)
             due = min(self.done + route.speed * _STRIDE * (depth + 1), route.length)
-            onward = route.at(done + _AIM_AHEAD * size) - route.at(done)
+            onward = route.at(done + AIM_AHEAD * size) - route.at(done)
             totals = (
                 totals[rows]
                 + _ASTRAY * route.strictness * patience * np.abs(places - route.at(done)) / size

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.character.pose import Pose
-from spatialkey.motion.graph.cache import graph_of
-from spatialkey.motion.graph.graph import Graph
-from spatialkey.motion.graph.pilot import Pilot, Route
-from spatialkey.motion.inputs import FOLLOW, STEER, TRIGGER, WALK, Input
+from spatialkey.motion.graph.blend_pilot import BlendPilot
+from spatialkey.motion.graph.cache import graph_of, require_steerable
+from spatialkey.motion.graph.pilot import GraphPilot, Pilot, Route
+from spatialkey.motion.inputs import FOLLOW, GAIT, PACE, STEER, TRIGGER, WALK, Input
 from spatialkey.motion.transitions.match import loop_of
 from spatialkey.motion.transitions.player import Player
-from spatialkey.motion.transitions.reel import FPS, Places
+from spatialkey.motion.transitions.reel import FPS
 from spatialkey.motion.transitions.repertoire import Repertoire
 
 _LOOSELY = 0.1  # Steering asks for a direction, and not for a line.
@@ -25,12 +26,15 @@ class Sequencer:
     Attributes:
         pilot: what chooses the joins while it is steered or follows a path.
         velocity: on the floor, while it is steered.
+        gait, style: as they were last asked for.
     """
 
     def __init__(self, repertoire: Repertoire, place: complex, heading: float) -> None:
         self.player = Player(repertoire, place, heading)
         self.pilot: Pilot | None = None
         self.velocity: complex | None = None
+        self.gait = ""
+        self.style: float | None = None
         for reel in repertoire.reels:  # So that nothing is worked out in mid-performance.
             loop_of(reel)
 
@@ -53,24 +57,52 @@ class Sequencer:
         return self.player.pose
 
     def _obey(self, event: Input) -> None:
-        if event.name == TRIGGER:
-            self.player.trigger(event.text)
+        name, values = event.name, event.values
+        if name == TRIGGER:
+            self.player.trigger(event.text, np.array(values[1:]) if len(values) == 4 else None)
             self.pilot = self.velocity = None
-        elif event.name in (STEER, WALK, FOLLOW):
-            (graph := graph_of(self.player.repertoire)).require_travel()
-            x, z = np.reshape(event.values, (-1, 2)).T
-            if event.name == FOLLOW:
-                self._take_route(graph, z + 1j * x, graph.pace)
-                self.velocity = None
-            else:
-                self._take_route(graph, np.zeros(0, complex), 0)
-                self.velocity = complex(z[0], x[0]) * (graph.pace if event.name == WALK else 1)
+        elif name == GAIT:
+            self._change_gait(event.text, values[0] if values else None)
+        elif name == PACE:
+            if isinstance(pilot := self._take_over(), BlendPilot):
+                pilot.dials, self.velocity = (values[0], np.radians(values[1])), None
+        elif name in (STEER, WALK, FOLLOW):
+            pilot, (x, z) = self._take_over(), np.reshape(values, (-1, 2)).T
+            points = z + 1j * x if name == FOLLOW else np.zeros(0, complex)
+            pilot.redirect(
+                Route(np.append(self.player.place, points), pilot.pace * (name == FOLLOW))
+            )
+            self.velocity = (
+                None
+                if name == FOLLOW
+                else complex(z[0], x[0]) * (pilot.pace if name == WALK else 1)
+            )
+            if isinstance(pilot, BlendPilot):
+                pilot.dials = None
 
-    def _take_route(self, graph: Graph, points: Places, speed: float) -> None:
-        route = Route(np.append(self.player.place, points), speed)
+    def _change_gait(self, gait: str, style: float | None) -> None:
+        """On the way, it goes on along the same route."""
+        require_steerable(self.player.repertoire, gait)
+        old, changed = self.pilot, gait != self.gait
+        self.gait, self.style = gait, self.style if style is None else style
+        if old and changed:
+            self.pilot = None
+            (new := self._take_over()).redirect(replace(old.route, speed=new.pace))
+            new.done = old.done
+            self.velocity = self.velocity and self.velocity * new.pace / old.pace
+        if isinstance(self.pilot, BlendPilot) and self.style is not None:
+            self.pilot.style = self.style
+
+    def _take_over(self) -> Pilot:
+        if self.pilot is None:
+            require_steerable(self.player.repertoire, self.gait)
+            if isinstance(node := self.player.repertoire.steered_by(self.gait), tuple):
+                self.pilot = GraphPilot(self.player, graph_of(node))
+            else:
+                self.pilot = pilot = BlendPilot(self.player, node)
+                pilot.style = pilot.style if self.style is None else self.style
         self.player.waiting = None
-        self.pilot = self.pilot or Pilot(graph, self.player, route)
-        self.pilot.redirect(route)
+        return self.pilot
 
     def _play(self, dt: float) -> None:
         if dt < _TINY:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from spatialkey.base.arrays import Floats
 from spatialkey.base.compiled import compiled
 from spatialkey.base.vectors import UNTURNED, Quat, Vec, slerp
-from spatialkey.character.character import Character
+from spatialkey.character.character import Character, once_for_each
 from spatialkey.character.ik.reaching import (
     Reachers,
     arms_that_reach,
@@ -33,6 +33,7 @@ class PinLayer(FadingLayer):
     prop: str | None = None
 
 
+@once_for_each
 def pinnable(character: Character) -> dict[str, tuple[Reachers, int]]:
     """Each wrist's and ankle's limb, by its name."""
     return {

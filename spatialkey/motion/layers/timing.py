@@ -57,6 +57,12 @@ def warped(timing: Curve, warp: Warp) -> Curve:
     return Curve(warp.along(times), timing.along(times))
 
 
+def retimed(warp: Warp, curve: Curve) -> Curve:
+    """A curve of values, which begins no earlier than the take."""
+    moved = warped(curve, warp)
+    return moved.between(0, moved.times[-1]) if moved.times[0] < 0 else moved
+
+
 def cut(timing: Curve, start: float, end: float) -> Curve:
     """The part between two of the take's seconds. The recording holds still outside it."""
     start, end = np.clip([start, end], *timing.times[[0, -1]])

@@ -23,6 +23,7 @@ class TravelLayer:
 
     Attributes:
         swing: how much of the walk's own swing of the arms and chest is added to the performance.
+        goal: z + ix on the stage, if the walk was planned to get there.
     """
 
     name: str
@@ -32,6 +33,7 @@ class TravelLayer:
     muted: bool = False
     solo: bool = False
     extra: Extra = field(default_factory=dict)
+    goal: complex | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.swing <= 1:
@@ -41,7 +43,12 @@ class TravelLayer:
     def clock(self) -> Curve:
         return self.timing or as_recorded(0.0, self.walk.duration)
 
-    @property
+    @cached_property
+    def first_place(self) -> tuple[complex, float]:
+        """As its walk's `place_at` has it."""
+        return self.walk.place_at(self.clock.values[0, 0])
+
+    @cached_property
     def start(self) -> float:
         return float(self.clock.times[0])
 
@@ -85,9 +92,7 @@ def walking_at(layers: Sequence[TravelLayer], time: float) -> Walking | None:
             break
         place, heading = (now.place, now.heading) if now else (0j, 0.0)
         played = float(layer.clock.at(time)[0])
-        (first, facing), (here, faces) = map(
-            layer.walk.place_at, (layer.clock.values[0, 0], played)
-        )
+        (first, facing), (here, faces) = layer.first_place, layer.walk.place_at(played)
         place += (here - first) * cmath.exp(1j * (heading - facing))
         now = Walking(layer, played, place, heading + faces - facing)
     return now

@@ -15,6 +15,7 @@ from spatialkey.motion.transitions.feet import FootLock
 from spatialkey.motion.transitions.match import latest_entry, loop_of, matched
 from spatialkey.motion.transitions.reel import BLEND, FPS, Places, Reel, on_floor, placed
 from spatialkey.motion.transitions.repertoire import Repertoire, Transition
+from spatialkey.motion.transitions.warping import Warping
 
 _TINY = 1e-6
 # A foot is free, or held fully, if this share of the blend has it down.
@@ -60,6 +61,7 @@ class Player:
         place, heading: where the character is on the floor, and its radians from +Z.
         playing: the clips in the blend, the newest last.
         waiting: the transition that was triggered, until its range comes.
+        warping: the last transition's, until it has met its point.
         pose: the result of the last step, in the world.
     """
 
@@ -74,6 +76,8 @@ class Player:
         self._lock = FootLock(repertoire.character)
         self.playing: list[Playing] = []
         self.waiting: Transition | None = None
+        self.warping: Warping | None = None
+        self._point: Floats | None = None
         name, frame = start or (repertoire.clip_names[0], 0)
         self.enter(Transition("", None, name), frame)
         self.now.age = BLEND
@@ -87,18 +91,28 @@ class Player:
     def now(self) -> Playing:
         return self.playing[-1]
 
-    def trigger(self, name: str) -> None:
+    def trigger(self, name: str, point: Floats | None = None) -> None:
         """It waits for its range if its source is playing, and otherwise begins at once."""
-        self.waiting = self.repertoire.transition(name)
+        self.waiting, self._point = self.repertoire.transition(name), point
 
-    def enter(self, transition: Transition, frame: float | None = None) -> None:
-        """Begin a blend now."""
-        reel = self.repertoire.reel(transition.destination)
+    def enter(
+        self, transition: Transition, frame: float | None = None, reel: Reel | None = None
+    ) -> None:
+        """Begin a blend now; into the `reel`, if the destination is a blend space."""
+        reel, warp = reel or self.repertoire.reel(transition.destination), transition.warp
         frame = transition.frame if frame is None else frame
         if frame is None:
             until = latest_entry(reel, transition.blend)
+            until = min(until, warp.frame // 3) if warp else until
             frame = matched(self.now.reel, self.now.frame, reel, until)
+        self.warping = None
+        if warp and self._point is not None:
+            self.warping, self._point = Warping(warp, self._point, warp.frame - frame), None
         self.playing.append(Playing(reel, frame, transition, self._feet(reel.pose(frame))))
+
+    def remix(self, reel: Reel) -> None:
+        """Go on in another mix of the blend space that is playing."""
+        self.now.reel, self.now.feet = reel, self._feet(reel.pose(self.now.frame))
 
     def move_to(self, place: complex) -> None:
         """Go on from another place on the floor, with no foot left behind."""
@@ -117,7 +131,7 @@ class Player:
 
     def _begin_what_is_due(self, looping: bool) -> None:
         reel, frame, waiting = self.now.reel, self.now.frame, self.waiting
-        loop = loop_of(reel) if looping else None
+        loop = loop_of(reel) if looping and not self.warping else None
         if waiting:
             ranged = waiting.range if waiting.source == reel.name else None
             first, last = ranged or (0, reel.last)
@@ -170,6 +184,10 @@ class Player:
             captured, faced = each.reel.root(each.frame)
             self.place += (self._shift + captured * np.exp(1j * self._turn) - self.place) * pull
             self.heading += float(np.angle(np.exp(1j * (faced + self._turn - self.heading)))) * pull
+        if warping := self.warping:
+            self.place, self.heading = warping.steered(
+                self.now.reel, self.place, self.heading, frames
+            )
         whole = max(row for row, each in enumerate(self.playing) if each.weight == 1)
         del self.playing[:whole]
         if whole:
@@ -182,4 +200,8 @@ class Player:
             heights = loose + (heights - loose) * locking
         held = np.clip((down - _LOOSE) / (_FIRM - _LOOSE), 0, 1) * (locking == 1)
         moves *= facing / down
-        return self._lock.step(pose, held, moves, heights, frames / FPS)
+        pose = self._lock.step(pose, held, moves, heights, frames / FPS)
+        if not warping:
+            return pose
+        self.warping = None if warping.is_over else warping
+        return warping.applied(self.repertoire.character, pose)

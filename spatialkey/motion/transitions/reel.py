@@ -68,6 +68,8 @@ class Reel(Immutable):
         contacts: (frames, legs), 1 while a foot is down.
         file, clip: where it came from.
         loop: whether it goes round again at its end, or holds its last frame.
+        labels: the gaits that it is of. With none, one is guessed.
+        style: its place along a blend space's third axis.
     """
 
     name: str
@@ -80,6 +82,8 @@ class Reel(Immutable):
     clip: str | None = None
     loop: bool = True
     extra: Mapping[str, Any] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()
+    style: float = 0.0
 
     @property
     def last(self) -> int:

@@ -2,17 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
 from spatialkey.base.immutable import Immutable
 from spatialkey.base.names import require_unique
 from spatialkey.character.character import Character
+from spatialkey.motion.transitions.blend_space import BlendSpace
+from spatialkey.motion.transitions.gaits import ANY, IDLE, labels_of, of_gait
 from spatialkey.motion.transitions.reel import BLEND, Reel
 
 MAX_BLEND = 300
 # The window keeps the other letters for itself.
 KEYS = "1234567890BCGIJKLMOPQRTUVXYZ"
+
+
+class Aiming(NamedTuple):
+    """At `frame` of the destination, `joint` meets the trigger's point, or else the `prop`."""
+
+    joint: str
+    frame: int
+    prop: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,7 @@ class Transition:
     lock_feet: bool = True
     key: str | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
+    warp: Aiming | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +60,12 @@ class Repertoire(Immutable):
     reels: tuple[Reel, ...]
     transitions: tuple[Transition, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
+    blends: tuple[BlendSpace, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.reels:
             raise SpatialkeyError("there are no clips")
-        require_unique("clips", self.clip_names)
+        require_unique("clips", self.node_names)
         require_unique("transitions", self.names)
         keys = [each.key for each in self.transitions if each.key]
         if twice := [key for key in keys if keys.count(key) > 1]:
@@ -70,13 +83,35 @@ class Repertoire(Immutable):
         return tuple(reel.name for reel in self.reels)
 
     @property
+    def node_names(self) -> tuple[str, ...]:
+        """Of its clips, and then its blend spaces."""
+        return (*self.clip_names, *(blend.name for blend in self.blends))
+
+    @cached_property
+    def gaits(self) -> tuple[str, ...]:
+        """What steering can be asked for: each blend space, each label, and any clip at all."""
+        labels = (label for reel in self.reels for label in labels_of(reel) if label != IDLE)
+        return tuple(dict.fromkeys([*(blend.name for blend in self.blends), *labels, ANY]))
+
+    def steered_by(self, gait: str) -> BlendSpace | tuple[Reel, ...]:
+        """With no gait named, its first blend space, or else its walks."""
+        if gait and gait not in self.gaits:
+            raise unknown("gait", gait, self.gaits)
+        return next((b for b in self.blends if gait in ("", b.name)), None) or of_gait(
+            self.reels, gait
+        )
+
+    @property
     def free_key(self) -> str | None:
         return next((k for k in KEYS if all(k != each.key for each in self.transitions)), None)
 
     def reel(self, name: str) -> Reel:
-        if name not in self.clip_names:
-            raise unknown("clip", name, self.clip_names)
-        return self.reels[self.clip_names.index(name)]
+        if name not in self.node_names:
+            raise unknown("clip", name, self.node_names)
+        row = self.node_names.index(name)
+        return (
+            self.reels[row] if row < len(self.reels) else self.blends[row - len(self.reels)].usual
+        )
 
     def transition(self, name: str) -> Transition:
         if name not in self.names:
@@ -108,6 +143,11 @@ class Repertoire(Immutable):
                 _check_frame(source, frame)
         if transition.frame is not None:
             _check_frame(destination, transition.frame)
+        if warp := transition.warp:
+            self.character.joint_index(warp.joint)
+            _check_frame(destination, warp.frame)
+            if warp.frame <= (transition.frame or 0):
+                raise SpatialkeyError("the frame of a warp must come after the one that is entered")
 
 
 def _check_frame(reel: Reel, frame: int) -> None:

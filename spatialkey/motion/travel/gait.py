@@ -1,31 +1,32 @@
-"""The bundled walk, made for any two legs: footprints along a path, and a body over them."""
+"""The bundled walk, made for any two legs: a body carried over footprints."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Bools, Floats, interpolated, lengths
+from spatialkey.base.arrays import Bools, Floats, Ints, interpolated
+from spatialkey.base.compiled import compiled
 from spatialkey.base.errors import SpatialkeyError
-from spatialkey.base.vectors import Quat, Vec
+from spatialkey.base.vectors import quat, vec
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
-from spatialkey.character.ik.reaching import legs_that_reach, stand_on
+from spatialkey.character.ik.reaching import Reachers, legs_that_reach, stand_on
 from spatialkey.character.kinematics import Armature, shift, turn, update
-from spatialkey.character.pose import Pose, stack
-from spatialkey.character.standing import standing
-from spatialkey.control.ready.acting import IDLE, acted, can_act
+from spatialkey.character.pose import Pose
 from spatialkey.motion.transitions.reel import Places, in_space
+from spatialkey.motion.travel.build import ROLLS, Build, Foot, build_of
 from spatialkey.motion.travel.footfalls import heels_and_balls, hip_rises
+from spatialkey.motion.travel.footprints import Footprints
 from spatialkey.motion.travel.route import SteppedRoute
-from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, Walk, halves_of
+from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, Walk
 
 # Shares of a leg's length.
-_STEP, _LIFT, _SWAY, _STRAIGHTEST, _SHORTEST_PATH = 0.68, 0.055, 0.022, 0.997, 0.15
-_NARROWER = 0.7  # Of the feet's distance apart when standing.
-_STEP_SECONDS = 0.53  # For a leg of 0.8 m. A shorter one swings faster, as a pendulum does.
+_LIFT, _SWAY, _STRAIGHTEST, _SHORTEST_PATH, _UNMOVED = 0.055, 0.022, 0.997, 0.15, 0.004
 _IN_THE_AIR = 0.8  # Of a step's time.
+BEHIND = 0.52  # Steps by which the body trails the foot that is landing.
 _PUSH_OFF, _HEEL_FIRST = np.radians([38, -16])
 _HIP_TURN, _HIP_DROP, _LEAN, _CHEST_TURN, _ARM_SWING, _ELBOW = np.radians([6, 3, 2, 11, 30, 16])
 _ACROSS, _UPRIGHT, _AHEAD = np.eye(3)
@@ -48,118 +49,135 @@ class _Footwork(NamedTuple):
 
 def walk_along(character: Character, places: Places, seconds: float | None = None) -> Walk:
     """Through places z + ix; at its own pace, or in so many seconds."""
-    halves_of(character)
-    legs = legs_that_reach(character)
-    if len(legs.joints) != 2:
-        raise SpatialkeyError("the bundled walk is for two legs; give this character a clip")
-    still = acted(character, IDLE) if can_act(character) else standing(character)
-    points = character.joint_positions(still)[legs.joints]
-    leg = float(lengths(np.diff(points, axis=1)).sum(axis=1).min())
-    length = np.abs(np.diff(places, prepend=0)).sum()
-    if length < _SHORTEST_PATH * leg:
+    build = build_of(character)
+    length, step, period = np.abs(np.diff(places, prepend=0)).sum(), build.step, build.frames / RATE
+    if length < _SHORTEST_PATH * build.leg:
         raise SpatialkeyError("that path is too short to walk")
-    period, step = _STEP_SECONDS * np.sqrt(leg / 0.8), _STEP * leg
     if (seconds or length / step * period) > LONGEST_WALK:
         raise SpatialkeyError(f"a walk can last {LONGEST_WALK // 60} minutes at most")
     if seconds:  # Half of a change of pace is in the steps' length, and half in their rate.
         step *= np.clip(np.sqrt((length / step + 2) * period / seconds), 0.4, 1.15)
     route = SteppedRoute(places, step)
     # A step takes a whole number of frames, so that two of them make an exact loop.
-    frames = max(round((seconds / (route.steps + 2) if seconds else period) * RATE), 6)
-    clock = np.arange((route.steps + 2) * frames + 1) / frames - 0.5
-    return _walked(character, still, route, clock, leg)
+    frames = max(round(seconds / (route.steps + 2) * RATE), 6) if seconds else build.frames
+    centres, headings = route.at(np.arange(1.0, route.steps + 1))
+    lead = 1.0 if headings[0] >= 0 else -1.0  # The inner foot starts a turn.
+    return walk_on(character, prints_under(build, centres, headings, lead, frames))
 
 
-def _walked(
-    character: Character, still: Pose, route: SteppedRoute, clock: Floats, leg: float
-) -> Walk:
-    """At `clock` n, the nth step lands. One more than the route has brings the feet together."""
-    legs, count = legs_that_reach(character), route.steps
+def prints_under(
+    build: Build, centres: Places, headings: Floats, lead: float, frames: int
+) -> Footprints:
+    """On the floor, for a body that is at each of these places after one more step."""
+    centres, headings = np.append(centres, centres[-1]), np.append(headings, headings[-1])
+    level = Footprints(centres, headings, 0 * headings, 0 * headings, lead, frames)
+    return replace(level, places=centres + _beside(build, level))
+
+
+def _beside(build: Build, prints: Footprints) -> Places:
+    """From the body's place to each print."""
+    soles, narrowing = build.by_side(prints.sides)
+    walking = np.arange(len(prints)) < len(prints) - 2
+    return (soles + walking * narrowing) * np.exp(1j * prints.headings)
+
+
+def _clock(prints: Footprints) -> Floats:
+    """For each frame. At n, the nth step lands."""
+    return np.arange((len(prints) + 1) * prints.frames + 1) / prints.frames - 0.5
+
+
+def track_of(build: Build, prints: Footprints) -> tuple[Places, Floats]:
+    """The body's place and heading at each frame."""
+    clock, count = _clock(prints), len(prints) - 1
     between = np.arange(1, count + 1)
     gone = scipy.interpolate.PchipInterpolator(
-        [clock[0], 0, *between, count + 1, clock[-1]], [0, 0, *between - 0.52, count, count]
+        [clock[0], 0, *between, count + 1, clock[-1]], [0, 0, *between - BEHIND, count, count]
     )(clock)
-    places, headings = route.at(gone)
-    frames = len(clock) / (count + 2)
-    headings = scipy.ndimage.gaussian_filter1d(headings, frames / 8, mode="nearest")
-    speeds = np.abs(np.gradient(places, clock)) / (_STEP * leg)
+    centres = np.append(0, (prints.places - _beside(build, prints))[:-1])
+    steps = np.diff(centres)
+    before, after = np.append(steps[0], steps), np.append(steps, steps[-1])
+    # So that it does not overshoot where it stops.
+    sizes = np.abs([before, after])
+    ways = (before + after) * sizes.min(axis=0) / np.maximum(sizes.sum(axis=0), 1e-12)
+    places = scipy.interpolate.CubicHermiteSpline(np.arange(count + 1), centres, ways)(gone)
+    headings = np.interp(gone, np.arange(count + 1), np.append(0, prints.headings[:-1]))
+    return places, scipy.ndimage.gaussian_filter1d(headings, prints.frames / 8, mode="nearest")
+
+
+def walk_on(character: Character, prints: Footprints) -> Walk:
+    build, legs = build_of(character), legs_that_reach(character)
+    clock, (places, headings), frames = _clock(prints), track_of(build, prints), prints.frames
+    if len(clock) > (LONGEST_WALK + 10) * RATE:
+        raise SpatialkeyError(f"a walk can last {LONGEST_WALK // 60} minutes at most")
+    speeds = np.abs(np.gradient(places, clock)) / build.step
     vigour = scipy.ndimage.gaussian_filter1d(speeds.clip(0, 1.2), frames / 4, mode="nearest")
 
-    points = character.joint_positions(still)
-    sides = np.sign(points[legs.ends, 0] - points[legs.ends, 0].mean())
-    lead = 1.0 if route.at(np.ones(1))[1][0] >= 0 else -1.0  # The inner foot starts a turn.
-    feet = [
-        _footwork(character, still, row, route, clock, leg, first=1 + (side != lead))
-        for row, side in enumerate(sides)
-    ]
+    feet = [_footwork(character, build, foot, prints, clock) for foot in build.feet]
     back = quaternions.from_rotvec(np.outer(-headings, _UPRIGHT))[:, None]
     ankles = quaternions.rotate(
         back, np.stack([foot.ankles for foot in feet], axis=1) - in_space(places)[:, None]
     )
     turns = quaternions.multiply(back, np.stack([foot.turns for foot in feet], axis=1))
+    down = np.column_stack([foot.down for foot in feet])
 
     # `stride` is 1 when the left foot lands ahead, and `stance` when the body is over it.
-    stride = -lead * np.cos(np.pi * clock) * vigour
-    stance = (
-        -lead
-        * np.sin(np.pi * clock)
-        * np.interp(clock, [-0.5, 0.2, count + 0.8, count + 1.5], [0, 1, 1, 0])
-    )
-    hips = np.outer(stance, _SWAY * leg * _ACROSS)
-    reach = ankles - points[legs.joints[:, 0]] - hips[:, None]
-    hips[:, 1] = hip_rises(reach, _STRAIGHTEST * leg, frames / 10)
+    stepping = scipy.ndimage.gaussian_filter1d(1.0 - down.all(axis=1), frames / 3, mode="nearest")
+    stride = -prints.lead * np.cos(np.pi * clock) * vigour
+    stance = -prints.lead * np.sin(np.pi * clock) * np.minimum(stepping / 0.6, 1)
+    stance *= np.interp(clock, [-0.5, 0.2, len(prints) - 0.2, len(prints) + 0.5], [0, 1, 1, 0])
+    hips = np.outer(stance, _SWAY * build.leg * _ACROSS)
+    ground = np.interp(clock, np.arange(len(prints) + 1) + 0.4, np.append(0, prints.heights))
+    hips[:, 1] = scipy.ndimage.gaussian_filter1d(ground, frames / 6, mode="nearest")
+    reach = ankles - character.joint_positions(build.still)[legs.joints[:, 0]] - hips[:, None]
+    hips[:, 1] += hip_rises(reach, _STRAIGHTEST * build.leg, frames / 10)
 
-    poses = _posed(character, still, hips, stride, stance, vigour, ankles, turns, feet)
+    poses = _posed(character, build, hips, stride, stance, vigour, ankles, turns, feet)
     travel = np.column_stack([places.imag, places.real, np.degrees(headings)])
-    return Walk.of(character, poses, travel, np.column_stack([foot.down for foot in feet]))
+    return replace(Walk.of(character, poses, travel, down), prints=prints)
 
 
 def _footwork(
-    character: Character,
-    still: Pose,
-    row: int,
-    route: SteppedRoute,
-    clock: Floats,
-    leg: float,
-    first: int,
+    character: Character, build: Build, foot: Foot, prints: Footprints, clock: Floats
 ) -> _Footwork:
     """It rolls from heel to toe on each of its prints, and swings from one to the next."""
-    ankle, ball, skin = _foot(character, still, row)
-    landings = np.arange(first, route.steps + 2, 2)
-    marks = np.minimum(np.append(0, landings), route.steps)
-    prints, ways = route.at(marks)
-    inward = ankle[0] - character.joint_positions(still)[legs_that_reach(character).ends, 0].mean()
-    narrowed = (marks > 0) & (marks < route.steps)
-    prints = prints - narrowed * (1 - _NARROWER) * inward * 1j * np.exp(1j * ways)
-    sizes = (np.abs(np.diff(prints)) / (2 * _STEP * leg)).clip(0.15, 1.1)
+    own = np.flatnonzero(prints.sides == foot.side)
+    landings, ways, levels = (
+        own + 1,
+        *(np.append(0, e[own]) for e in (prints.headings, prints.heights)),
+    )
+    marks = np.append(0, prints.places[own] - foot.sole * np.exp(1j * ways[1:]))
+    moves = np.abs(np.diff(marks)) + np.abs(np.diff(ways)) * foot.half.real
+    stays = moves < _UNMOVED * build.leg
+    sizes = np.where(stays, 0, (np.abs(np.diff(marks)) / (2 * build.step)).clip(0.15, 1.1))
 
     swing = np.clip(np.searchsorted(landings, clock), 0, len(landings) - 1)
     along = np.clip((clock - landings[swing]) / _IN_THE_AIR + 1, 0, 1)
     # It leaves the floor before it moves on, and stops before it lands.
     eased = _eased((along - 0.05) / 0.87)
-    places = prints[swing] + eased * np.diff(prints)[swing]
+    places = marks[swing] + eased * np.diff(marks)[swing]
     headings = ways[swing] + eased * np.diff(ways)[swing]
-    lifts = (
-        _LIFT
-        * (leg + character.size / 2)
-        / 2
-        * np.sqrt(sizes[swing])
-        * np.sin(np.pi * along**0.9).clip(0) ** 1.2
-    )
+    arch = np.sqrt(sizes[swing]) * np.sin(np.pi * along**0.9).clip(0) ** 1.2
+    lifts = _LIFT * (build.leg + character.size / 2) / 2 * arch
+    tops = np.max([levels[:-1], levels[1:], prints.overs[own]], axis=0)[swing]
+    lifts += levels[swing] + (tops - levels[swing]) * _eased(along / 0.35)
+    lifts += (levels[swing + 1] - tops) * _eased((along - 0.68) / 0.32)
 
     keys = np.add.outer(landings, [-_IN_THE_AIR - 0.7, -_IN_THE_AIR + 0.1, -0.08, 0.25]).ravel()
     angles = np.outer(sizes, [0, _PUSH_OFF, _HEEL_FIRST, 0]).ravel()
     pitches = scipy.interpolate.PchipInterpolator(keys, angles)(clock.clip(keys[0], keys[-1]))
     tilts = quaternions.from_rotvec(np.outer(pitches, _ACROSS))
-    moves, bends = _rolled(skin, pitches), 0 * pitches
-    if _has_toes(character, row):  # They stay flat as the heel rises, and follow it in the air.
-        moves = np.where(pitches[:, None] > 0, ball - quaternions.rotate(tilts, ball), moves)
+    rolls, bends = interpolated(pitches, ROLLS[1:], foot.rolled), 0 * pitches
+    if foot.toes:  # They stay flat as the heel rises, and follow it in the air.
+        about_the_ball = foot.ball - quaternions.rotate(tilts, foot.ball)
+        rolls = np.where(pitches[:, None] > 0, about_the_ball, rolls)
         bends = np.maximum(pitches, 0) * (1 - _eased((along - 0.1) / 0.5))
-        lifts += np.sin(np.maximum(pitches, 0) - bends) * (skin[:, 2].max() - ball[2])
+        lifts += np.sin(np.maximum(pitches, 0) - bends) * foot.toes
     facing = quaternions.from_rotvec(np.outer(headings, _UPRIGHT))
-    rolled = quaternions.rotate(facing, moves + quaternions.rotate(tilts, ankle))
-    turns, down = quaternions.multiply(facing, tilts), (along == 0) | (along == 1)
-    return _Footwork(rolled + in_space(places, lifts), turns, bends, down)
+    rolled = quaternions.rotate(facing, rolls + quaternions.rotate(tilts, foot.ankle))
+    down = (along == 0) | (along == 1) | stays[swing]
+    return _Footwork(
+        rolled + in_space(places, lifts), quaternions.multiply(facing, tilts), bends, down
+    )
 
 
 def _eased(along: Floats) -> Floats:
@@ -167,31 +185,9 @@ def _eased(along: Floats) -> Floats:
     return along * along * (3 - 2 * along)
 
 
-def _foot(character: Character, still: Pose, row: int) -> tuple[Floats, Floats, Floats]:
-    """A standing foot's ankle and ball, and the (n, 3) points of its skin."""
-    skeleton, (ankle, ball) = character.skeleton, heels_and_balls(character)[:, row]
-    points, owners = skeleton.positions(still), character.mesh.strongest_joints(len(skeleton))[0]
-    skin = character.vertices(still)[skeleton.subtree[ankle][owners]]
-    return points[ankle], points[ball], np.vstack([skin, points[ankle]])
-
-
-def _rolled(skin: Floats, pitches: Floats) -> Floats:
-    """(n, 3): how far a shape is carried as it pitches, rolling on the floor with no slip."""
-    angles = np.linspace(-1, 1, 201)
-    turns = quaternions.to_matrix(quaternions.from_rotvec(np.outer(angles, _ACROSS)))
-    touching = skin[(turns[:-1, 1] @ skin.T + turns[1:, 1] @ skin.T).argmin(axis=1)]
-    moves = np.cumsum((-np.diff(turns, axis=0) @ touching[..., None])[..., 0], axis=0)
-    return interpolated(pitches, angles[1:], moves - moves[99])
-
-
-def _has_toes(character: Character, row: int) -> bool:
-    ankle, ball = heels_and_balls(character)[:, row]
-    return bool(ball != ankle and anatomy_of(character).carried[ball] > 0)
-
-
 def _posed(
     character: Character,
-    still: Pose,
+    build: Build,
     hips: Floats,
     stride: Floats,
     stance: Floats,
@@ -213,20 +209,41 @@ def _posed(
             for joint, angle in zip(limb.joints, (_ARM_SWING, _ELBOW), strict=False):
                 rotvecs[joint] = np.outer(limb.side * angle * stride, _ACROSS)
     for row, foot in enumerate(feet):
-        if _has_toes(character, row):
+        if build.feet[row].toes:
             rotvecs[heels_and_balls(character)[1, row]] = np.outer(-foot.bends, _ACROSS)
-    by_joint = {int(joint): quaternions.from_rotvec(each) for joint, each in rotvecs.items()}
+    bends = quaternions.from_rotvec(np.stack(list(rotvecs.values()), axis=1))
     hung = ~skeleton.subtree[legs.pelvis, legs.ends]
-    tilts = quaternions.multiply(turns, quaternions.inverse(by_joint[legs.pelvis])[:, None])
+    tilts = quaternions.multiply(turns, quaternions.inverse(bends[:, :1]))
     tilts[:, hung] = turns[:, hung]
 
-    poses = []
-    for frame, move in enumerate(hips):
-        armature = Armature.of(skeleton, still)
-        shift(armature, legs.pelvis, Vec(*move))
-        for joint, rotations in by_joint.items():
-            turn(armature, joint, Quat(*rotations[frame]))
+    still, joints = build.still, np.array(list(rotvecs), np.int64)
+    arrays = (np.array(each, order="C") for each in (hips, bends, ankles, tilts))
+    rotations, translations = _pose_all(Armature.of(skeleton, still), legs, joints, *arrays)
+    scales, morphs = (
+        np.broadcast_to(e, (len(hips), *e.shape)) for e in (still.scales, still.morphs)
+    )
+    return Pose(rotations, translations, scales, morphs)
+
+
+@compiled
+def _pose_all(
+    armature: Armature,
+    legs: Reachers,
+    joints: Ints,
+    hips: Floats,
+    bends: Floats,
+    ankles: Floats,
+    tilts: Floats,
+) -> tuple[Floats, Floats]:
+    still = armature.rotations.copy(), armature.translations.copy(), armature.world.copy()
+    rotations = np.empty((len(hips), len(armature.parents), 4))
+    translations = np.empty((len(hips), len(armature.parents), 3))
+    for frame in range(len(hips)):
+        armature.rotations[:], armature.translations[:], armature.world[:] = still
+        shift(armature, legs.pelvis, vec(hips, frame))
+        for row, joint in enumerate(joints):
+            turn(armature, joint, quat(bends[frame], row))
         update(armature)
-        stand_on(armature, legs, ankles[frame].copy(), tilts[frame].copy())
-        poses.append(armature.pose(still.morphs))
-    return stack(poses)
+        stand_on(armature, legs, ankles[frame], tilts[frame])
+        rotations[frame], translations[frame] = armature.rotations, armature.translations
+    return rotations, translations

@@ -32,11 +32,12 @@ from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character, once_for_each
 from spatialkey.character.ik.reaching import Reachers, legs_that_reach, stand_on, turn_between
 from spatialkey.character.kinematics import Armature, place, turn, update
-from spatialkey.character.pose import Pose, pick
+from spatialkey.character.pose import CHANNELS, Pose, pick
 from spatialkey.control.space import Extra
 from spatialkey.motion.path import Curve
 from spatialkey.motion.transitions.reel import placed
 from spatialkey.motion.travel.footfalls import heels_and_balls, runs_of
+from spatialkey.motion.travel.footprints import Footprints
 
 RATE = 30
 LONGEST_WALK = 600  # Seconds.
@@ -97,6 +98,7 @@ class Walk(Immutable):
         travel: (frames, 3): x, z and degrees of heading, which carry them.
         down: (frames, legs), whether each foot is on the floor.
         extras: what each stored pose has that is not used.
+        prints: those that it was made from, if it is the bundled walk.
     """
 
     character: Character
@@ -104,12 +106,14 @@ class Walk(Immutable):
     travel: Floats
     down: Bools
     extras: Sequence[Extra] = field(default=())
+    prints: Footprints | None = None
 
     @classmethod
     def of(cls, character: Character, poses: Pose, travel: Floats, down: Bools) -> "Walk":
         """With all that it has no use for at rest."""
         (lower, upper, _), rest = halves_of(character), character.rest
-        kept = pick(pick(rest, None), np.zeros(len(travel), int))
+        channels = (getattr(rest, name) for name in CHANNELS)
+        kept = Pose(*(np.broadcast_to(each, (len(travel), *each.shape)) for each in channels))
         rotations, translations = kept.rotations.copy(), kept.translations.copy()
         for joints in (lower, upper):
             rotations[:, joints] = poses.rotations[:, joints]

@@ -54,8 +54,16 @@ class PlanarRig:
             the centre of mass.
     """
 
-    def __init__(self, character: Character, links: Mapping[int, Link]) -> None:
+    def __init__(
+        self,
+        character: Character,
+        links: Mapping[int, Link],
+        stance: Pose | None = None,
+        names: Mapping[int, str] | None = None,
+    ) -> None:
+        """`stance` and `names` are in place of the character's own."""
         skeleton, self.character = character.skeleton, character
+        self.stance = stance or character.stance
         if not 0 < len(links) <= MAX_LINKS:
             raise SpatialkeyError(f"a body has 1 to {MAX_LINKS} links, not {len(links)}")
         chosen = np.isin(np.arange(len(skeleton)), list(links))
@@ -63,13 +71,13 @@ class PlanarRig:
         if loose := sorted(set(links) - set(self.joints.tolist())):
             first, other = (quoted(skeleton.names[joint]) for joint in (min(links), loose[0]))
             raise SpatialkeyError(f"{other} does not hang from {first}; add the joint above both")
-        self.names = tuple(skeleton.names[joint] for joint in self.joints)
+        self.names = tuple((names or skeleton.names)[joint] for joint in self.joints)
         self.links = tuple(links[joint] for joint in self.joints)
         carriers = selection.carriers(skeleton, self.joints)
         self.parents = np.append(-1, carriers[skeleton.parents[self.joints[1:]]])
         self.above = skeleton.subtree[np.ix_(self.joints, self.joints)].T.astype(float)
 
-        world = skeleton.world(character.stance)[self.joints]
+        world = skeleton.world(self.stance)[self.joints]
         self._base = world[0, :3, 3]
         side = world[:, 2, 3] + 1j * (world[:, 1, 3] - character.floor)
         self.pivots: Points = side.astype(complex)
@@ -90,6 +98,11 @@ class PlanarRig:
 
     def __len__(self) -> int:
         return len(self.joints)
+
+    @property
+    def centre(self) -> complex:
+        """Of mass, in the stance."""
+        return complex(self.pivots[0] + self.levers.sum())
 
     def turns(self, angles: Floats) -> Points:
         """(links,): each link's rotation from its stance, as a unit number."""
@@ -120,7 +133,7 @@ class PlanarRig:
 
     def pose(self, place: Floats, angles: Floats) -> Pose:
         """The character's pose, with the base's pivot at (3,) `place`."""
-        stance, bent = self.character.stance, self.joints[1:]
+        stance, bent = self.stance, self.joints[1:]
         rotations = stance.rotations.copy()
         bends = quaternions.from_rotvec(self._hinges[1:] * angles[1:, None])
         rotations[bent] = quaternions.multiply(rotations[bent], bends)
@@ -130,7 +143,7 @@ class PlanarRig:
 
     def angles(self, pose: Pose) -> Floats:
         """(links,): how far the pose turns each joint about its hinge."""
-        stance = quaternions.inverse(self.character.stance.rotations[self.joints])
+        stance = quaternions.inverse(self.stance.rotations[self.joints])
         bends = quaternions.positive(quaternions.multiply(stance, pose.rotations[self.joints]))
         return 2 * np.arctan2(np.sum(bends[:, :3] * self._hinges, axis=1), bends[:, 3])
 

@@ -50,6 +50,17 @@ class SceneryBodies:
         ]
         return SceneryState(np.reshape(props, (-1, 13)), tuple(map(self._read_rope, self._ropes)))
 
+    def put(self, number: int, state: Floats) -> None:
+        """A prop goes to a (13,) state, as `SceneryState` has it."""
+        place, turn, velocity, spin = (part.tolist() for part in np.split(state, [3, 7, 10]))
+        self._world.call("resetBasePositionAndOrientation", self.props[number], place, turn)
+        self._world.call("resetBaseVelocity", self.props[number], velocity, spin)
+
+    def pass_through(self, number: int, body: int, links: range) -> None:
+        """A prop no longer meets these links."""
+        for link in links:
+            self._world.call("setCollisionFilterPair", body, self.props[number], link, -1, 0)
+
     def nearest_hold(self, place: Floats) -> Spot | None:
         """The nearest point of any bar, rope or prop."""
         found = [
@@ -83,7 +94,9 @@ class SceneryBodies:
         kind = bullet.GEOM_SPHERE if prop.is_ball else bullet.GEOM_BOX
         shape = call("createCollisionShape", kind, radius=half[0], halfExtents=half)
         place, turn, velocity, spin = (part.tolist() for part in np.split(state, [3, 7, 10]))
-        body: int = call("createMultiBody", prop.mass, shape, -1, place, turn)
+        body: int = call(
+            "createMultiBody", prop.mass * (prop.kind == "loose"), shape, -1, place, turn
+        )
         rolling = _ROLLING * prop.is_ball
         call("changeDynamics", body, -1, linearDamping=0, rollingFriction=rolling)
         call("resetBaseVelocity", body, velocity, spin)

@@ -1,6 +1,7 @@
 """What stands on a stage's floor: terrain, props, bars and ropes."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +12,9 @@ _ROPE_SEGMENT = 0.2  # Metres.
 _MOST_SEGMENTS = 40
 _DENSITY = 120.0  # Of a prop that is given no mass, kg / m^3.
 
+PropKind = Literal["loose", "fixed", "pool"]
 Colour = tuple[int, int, int]  # sRGB.
+USUAL_COLOURS = {"loose": (224, 160, 80), "fixed": (143, 155, 184), "pool": (47, 127, 193)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,10 @@ class Terrain:
 
 @dataclass(frozen=True, eq=False)
 class Prop:
-    """A loose box or ball. `size` is (3,), its sides or its diameter, and `place` its centre."""
+    """A box or a ball. `size` is (3,), its sides or its diameter, and `place` its centre.
+
+    A pool is fixed, and no planned step lands in it.
+    """
 
     is_ball: bool
     size: Floats
@@ -40,6 +46,7 @@ class Prop:
     colour: Colour
     name: str = "prop"
     hidden: bool = False
+    kind: PropKind = "loose"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +90,12 @@ class Scenery:
     @property
     def is_bare(self) -> bool:
         return not (self.terrain or self.props or self.bars or self.ropes)
+
+    @property
+    def is_set_dressing(self) -> bool:
+        """Whether it is fixed props alone, which matter only to a simulated body."""
+        loose = any(prop.kind == "loose" for prop in self.props)
+        return not (self.terrain or loose or self.bars or self.ropes)
 
     def ground(self, x: float, z: float = 0.0) -> float:
         """The height of the terrain, or of the floor, at a place."""

@@ -10,9 +10,9 @@ from spatialkey.base.arrays import Floats, lengths, unit
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.step import STEP
 from spatialkey.character.pose import Pose, mix
-from spatialkey.motion.graph.cache import graph_is_pending, graph_of
+from spatialkey.motion.graph.cache import require_steerable
 from spatialkey.motion.graph.sequencer import Sequencer
-from spatialkey.motion.inputs import FOLLOW, STEER, TRIGGER, WALK, Input
+from spatialkey.motion.inputs import FOLLOW, GAIT, PACE, STEER, TRIGGER, WALK, Input
 from spatialkey.motion.transitions.reel import FPS, in_space, on_floor, placed
 from spatialkey.physics.fitted.shared import SharedBody
 from spatialkey.stage.actor import Actor, origin_of, require_near
@@ -60,7 +60,7 @@ class GraphDriver(PoseDriver):
         place = complex(on_floor(actor.place))
         sequencer = Sequencer(actor.repertoire, place, float(np.radians(actor.heading)))
         pose = stood(actor.character, sequencer.player.pose, self._lift, 0.0)
-        self._now = _Memory(sequencer, pose, pose)
+        self._now, self._asked_for = _Memory(sequencer, pose, pose), ""
         super().__init__(actor, shared, pose)
 
     @property
@@ -73,17 +73,35 @@ class GraphDriver(PoseDriver):
     def check(self, event: Input) -> None:
         if event.name == TRIGGER:
             self._repertoire.transition(event.text)
-        elif event.name in (STEER, WALK, FOLLOW):
             require_near(event.values)
-            if graph_is_pending(self._repertoire):
-                raise SpatialkeyError("the motion graph is still being built")
-            graph_of(self._repertoire).require_travel()
+        elif event.name in (STEER, WALK, FOLLOW, GAIT, PACE):
+            require_near(event.values)
+            gait = event.text if event.name == GAIT else self._asked_for
+            require_steerable(self._repertoire, gait, wait=False)
+            if event.name == PACE and isinstance(self._repertoire.steered_by(gait), tuple):
+                raise SpatialkeyError("a speed and a turn are for a blend space")
+            self._asked_for = gait
 
     def releases(self) -> list[Input]:
         return [Input(STEER, (0.0, 0.0))] if self._now.sequencer.velocity else []
 
     def receive(self, events: Sequence[Input]) -> None:
-        self._now.events += events
+        self._now.events += map(self._aimed, events)
+
+    def _aimed(self, event: Input) -> Input:
+        """A trigger's point as the clips have the stage. With none, its prop's nearest side."""
+        if event.name != TRIGGER or event.text not in self._repertoire.names:
+            return event
+        warp, point = self._repertoire.transition(event.text).warp, np.array(event.values[1:])
+        props = self.around.scenery.description.props if self.around else ()
+        for number, prop in enumerate(props if warp and not point.size else ()):
+            if self.around and warp and prop.name == warp.prop:
+                centre = self.around.scenery.read().props[number, :3]
+                towards = in_space(self._now.sequencer.player.place) - centre * [1, 0, 1]
+                point = centre + unit(towards) * prop.size / 2
+        if point.size != 3:
+            return event
+        return event._replace(values=((*event.values, 0.0)[0], *(point - self._lift).tolist()))
 
     def next_pose(self, inputs: Inputs, dt: float) -> Pose:
         now = self._now
@@ -120,8 +138,12 @@ class GraphDriver(PoseDriver):
                 body.configure(replace(self.actor.physics, mode="ragdoll", parts=()))
 
     def frame(self, detail: bool) -> ActorFrame:
-        route = self._route() if detail else None
-        return super().frame(detail)._replace(doing=self._doing(), route=route)
+        route, sequencer = self._route() if detail else None, self._now.sequencer
+        return (
+            super()
+            .frame(detail)
+            ._replace(doing=self._doing(), route=route, gait=(sequencer.gait, sequencer.style))
+        )
 
     def _impulse(self, body: SharedBody) -> float:
         """In this step. A prop counts by what it loses, so walking into one is no blow."""

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from spatialkey.base.arrays import Bools
+from spatialkey.base.arrays import Bools, Floats
 from spatialkey.base.step import STEP
 from spatialkey.behaviour import actions as do
 from spatialkey.behaviour.actions import TransportCommand
 from spatialkey.behaviour.bindings import Bindings
+from spatialkey.behaviour.footwork import step_feet
 from spatialkey.behaviour.interpreter import Interpreter
 from spatialkey.behaviour.limbs import Grips, Limbs
 from spatialkey.behaviour.linkage.fitted import FittedLinkage
@@ -23,6 +24,7 @@ from spatialkey.character.pose import Pose
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.inputs import Input, is_down
 from spatialkey.physics.fitted.fitting import GRAVITY
+from spatialkey.physics.scenery.profile import profile_of
 from spatialkey.physics.spots import shove
 from spatialkey.physics.world import Contact
 from spatialkey.stage.actor import Actor
@@ -31,6 +33,8 @@ from spatialkey.stage.drivers.driver import Driver, Surroundings
 from spatialkey.stage.finish import Finish
 from spatialkey.stage.frame import PAD, ActorFrame, Forces
 from spatialkey.stage.inputs import Inputs
+
+_X = do.SIGNALS.index("x")
 
 
 @dataclass
@@ -88,6 +92,11 @@ class MachineDriver(Driver):
     def bindings(self) -> Bindings:
         return self._company[0].now.bindings
 
+    def signals(self, side: int) -> Floats:
+        """As `actions.SIGNALS` lists them."""
+        own = self.body.signals(side)
+        return np.append(own, self._ground.to_edge(own[_X]))
+
     def pose(self) -> Pose:
         if self.actor.is_planar:
             return self.body.pose()
@@ -113,6 +122,7 @@ class MachineDriver(Driver):
 
     def enter(self, around: Surroundings) -> None:
         self.around, drivers = around, around.drivers.values()
+        self._ground = profile_of(around.scenery.description, float(self.actor.place[2]))
         self.limbs = Limbs(self.body, around.world, around.scenery, self._grips)
         self._company = [
             d for d in drivers if isinstance(d, MachineDriver) and d.actor.scene is self.actor.scene
@@ -140,7 +150,9 @@ class MachineDriver(Driver):
             roles = {each._number: each.now.interpreter for each in self._company}
             bindings.receive(step, self._arrived, roles)
             self._arrived = []
-        senses = Senses(now.touching, self.limbs.holding, bindings.pressed, self.body.signals)
+        senses = Senses(
+            now.touching, self.limbs.holding, bindings.pressed, self.signals, bindings.controls
+        )
         side = interpreter.side
         interpreter.think(time, senses)
         if interpreter.side != side:
@@ -148,6 +160,8 @@ class MachineDriver(Driver):
         while interpreter.passed_on:
             self._do(interpreter.passed_on.pop(0))
         self.limbs.step(interpreter, time, bindings.mouse)
+        if interpreter.footwork and isinstance(self.body, PlanarLinkage):
+            step_feet(interpreter, self.body.state, self._ground, self.around.gravity, time)
         interpreter.pushes = {k: p for k, p in interpreter.pushes.items() if p[1] > time + STEP / 2}
         self.body.aim(interpreter.angles(senses), interpreter.drive, self._performed(inputs, time))
 

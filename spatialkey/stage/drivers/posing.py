@@ -9,7 +9,8 @@ from spatialkey.physics.fitted.shared import SharedBody
 from spatialkey.physics.scenery.description import at_rest
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.bodies import OwnBody, body_for
-from spatialkey.stage.drivers.driver import Driver
+from spatialkey.stage.carrying import Carrying
+from spatialkey.stage.drivers.driver import Driver, Surroundings
 from spatialkey.stage.finish import Finish
 from spatialkey.stage.inputs import HeldPins, Inputs
 from spatialkey.stage.pinning import anchors_of, pinned
@@ -23,7 +24,7 @@ class PoseDriver(Driver):
 
     def __init__(self, actor: Actor, shared: bool, first: Pose, pins: HeldPins = ()) -> None:
         super().__init__(actor, shared)
-        self._pins = pins
+        self._pins, self._hands = pins, Carrying()
         self.target, self.body = first, body_for(actor, first, shared)
         self.world_body = self.body if isinstance(self.body, SharedBody) else None
         self._finish, self._shown = Finish(actor), None
@@ -45,9 +46,18 @@ class PoseDriver(Driver):
         """As `Finish` takes it."""
         return None
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether what is shown follows from the target alone."""
+        return self.around is None and self.body.pose() is self.target and not self._finish.swings
+
     def step(self, inputs: Inputs, dt: float) -> None:
-        self.target, layout = self.next_pose(inputs, dt), self.actor.layout
-        self._pins = inputs.edits.pins
+        self.follow(self.next_pose(inputs, dt), inputs)
+        if self.around and (inputs.edits.carries or self._hands.holding):
+            self._hands.prepare(inputs, self.around.scenery, self.world_body)
+
+    def follow(self, target: Pose, inputs: Inputs) -> None:
+        self.target, self._pins, layout = target, inputs.edits.pins, self.actor.layout
         self.body.aim(self.target, layout.limits if layout else None)
         if self.world_body is None:
             self._end_step()
@@ -55,6 +65,8 @@ class PoseDriver(Driver):
     def feel(self) -> None:
         if self.world_body is not None:
             self._end_step()
+        if self.around and self._hands.holding:
+            self._hands.carry(self.actor.character, self.pose(), self.around.scenery)
 
     def pose(self) -> Pose:
         if self._shown is None:
@@ -70,6 +82,10 @@ class PoseDriver(Driver):
         anchors = anchors_of(self.actor, self.origin, scenery, props)
         return pinned(self.actor.character, pose, self._pins, anchors)
 
+    def enter(self, around: Surroundings) -> None:
+        super().enter(around)
+        self._hands.passed.clear()
+
     def configure(self, actor: Actor) -> None:
         if actor.physics != self.actor.physics:
             self.body.configure(actor.physics)
@@ -77,12 +93,17 @@ class PoseDriver(Driver):
         self._finish.configure(actor)
 
     def save(self) -> object:
-        return self.actor, self.target, self.pose(), deepcopy((self.memory, self._finish))
+        return (
+            self.actor,
+            self.target,
+            self.pose(),
+            deepcopy((self.memory, self._finish, self._hands)),
+        )
 
     def restore(self, state: Any) -> None:
         """A body with a world of its own cannot be saved, so it starts still on its target."""
         self.actor, self.target, self._shown, memories = state
-        memory, self._finish = deepcopy(memories)
+        memory, self._finish, self._hands = deepcopy(memories)
         self.recall(memory)
         if isinstance(self.body, OwnBody):
             self.close()

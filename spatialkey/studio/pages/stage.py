@@ -1,15 +1,17 @@
 """The panel's page for the selected prop, or else the chosen actor."""
 
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from spatialkey.physics.scenery.description import Prop
+from spatialkey.physics.scenery.description import Prop, PropKind
 from spatialkey.studio.files import Files
 from spatialkey.studio.session import Session
 from spatialkey.studio.widgets.form import MUTED, Form
 from spatialkey.studio.widgets.lettering import shortened
+
+_KINDS = "A loose prop can be moved. A walk may step on a low fixed one, and never in a pool."
 
 
 def stage_page(form: Form, session: Session, files: Files) -> Any:
@@ -75,6 +77,16 @@ def _prop(form: Form, session: Session, name: str) -> Any:
             ),
             form.numbers(
                 "Size", lambda: prop().size[: 1 if prop().is_ball else 3].tolist(), resize
+            ),
+            (
+                "Kind",
+                form.choice(
+                    "Kind",
+                    lambda: get_args(PropKind),
+                    lambda: prop().kind,
+                    lambda k: change(kind=k),
+                    _KINDS,
+                ),
             ),
             form.numbers("Kilograms", lambda: [prop().mass], lambda n: change(mass=n[0])),
         ),

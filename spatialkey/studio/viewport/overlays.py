@@ -84,7 +84,7 @@ def name_tag(view: View, character: Character, pose: Pose, text: str, colour: Fl
 
 
 def preview_poses(session: Session) -> tuple[Pose, list[Ghost]]:
-    """The transition that is edited, and each of its two clips alone."""
+    """The transition that is edited, and each of its two clips alone; or another beside it."""
     preview, character = session.transitions.preview, session.document.character
     now, right = preview.at(session.preview.frame), complex(on_floor(session.camera.view.axes[0]))
 
@@ -92,6 +92,15 @@ def preview_poses(session: Session) -> tuple[Pose, list[Ghost]]:
         shift = right * character.size * (side * _APART if session.preview.apart else _BEHIND * 1j)
         return Ghost(reel.name, pose and placed(character, pose, shift, 0.0), colour)
 
+    if compared := session.transitions.comparison:
+        other = compared[1].at(session.preview.frame)
+        shift = (
+            preview.at(0).place
+            - compared[1].at(0).place
+            + right * character.size * 2 * _APART * session.preview.apart
+        )
+        beside = Ghost(compared[0], placed(character, other.result, shift, 0.0), DESTINATION)
+        return now.result, [beside, Ghost("", None, SOURCE)]
     return now.result, [
         ghost(now.source, preview.source, -1, SOURCE),
         ghost(now.destination, preview.destination, 1, DESTINATION),

@@ -6,25 +6,27 @@ from typing import Any
 import numpy as np
 
 from spatialkey.base.arrays import frozen
-from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown
-from spatialkey.base.typed_json import Fields, expect, numbers
-from spatialkey.character.ik.reaching import legs_that_reach
-from spatialkey.character.pose import CHANNELS, stack
+from spatialkey.base.errors import SpatialkeyError, located, quoted, unknown, warn
+from spatialkey.base.typed_json import Fields, numbers
 from spatialkey.control.layout import CORRECTIONS, Layout
 from spatialkey.formats.layout.inputs import read_log
 from spatialkey.formats.layout.layers.direct import DIRECT_KEYS, read_direct
+from spatialkey.formats.layout.layers.walks import read_walk
 from spatialkey.formats.layout.rig.aside import Aside
 from spatialkey.formats.layout.spaces import SpaceReader, read_curve, read_rotation, read_switches
+from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer, Nudge
+from spatialkey.motion.layers.detour import DetourLayer
 from spatialkey.motion.layers.direct import DirectLayer
+from spatialkey.motion.layers.flight import FlightLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.motion.layers.timing import FADE
 from spatialkey.motion.layers.travel import USUAL_SWING, TravelLayer
 from spatialkey.motion.path import MAX_SECONDS, Curve
-from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, Walk, halves_of
+from spatialkey.physics.fitted.solo import unavailable
 from spatialkey.stage.actor import Actor, require_near
 from spatialkey.stage.performance import MOST_LAYERS
 
@@ -37,7 +39,10 @@ _KINDS = {
     "inputs": ("inputs", "stop", *_SPAN),
     "correction": ("correction", "held", "fade", *_SPAN),
     "pin": ("rotation", "pin", "prop", "fade", *_SPAN),
-    "walk": ("walk", "swing", "timing"),
+    "walk": ("walk", "swing", "timing", "goal"),
+    "flight": ("flight", "turns", *_SPAN),
+    "detour": ("detour", "joint", *_SPAN),
+    "carry": ("carry", "joint", *_SPAN),
     "direct": (*DIRECT_KEYS, *_SPAN, "smoothing", "timing"),
     "cursor": ("cursor", "space", "source", *_SPAN, *_EDITS, *CORRECTIONS),
 }
@@ -60,7 +65,8 @@ def read_layers(holder: Fields, reader: SpaceReader, actor: Actor) -> tuple[Laye
                 continue
             actor.require_layout()
             read = {"correction": _read_correction, "pin": _read_pin, "walk": _read_travel}
-            read["direct"] = _read_direct
+            read |= {"direct": _read_direct, "flight": _read_flight}
+            read |= {"detour": _read_detour, "carry": _read_carry}
             layers.append(read.get(kind, _read_cursor)(fields, common, reader, layers))
     return tuple(layers)
 
@@ -69,15 +75,54 @@ def _kind(item: object, actor: Actor) -> str:
     marks = Fields(item, [keys[0] for keys in _KINDS.values()])
     if "inputs" in marks and not actor.only_blends:
         return "inputs"
-    others = ("cursor", "correction", "pin", "walk", "direct")
+    others = ("cursor", "correction", "pin", "walk", "direct", "flight", "detour", "carry")
     return next((kind for kind in others if _KINDS[kind][0] in marks), "cursor")
 
 
-def _fading(fields: Fields, common: Mapping[str, Any]) -> dict[str, Any]:
+def _ranged(fields: Fields, common: Mapping[str, Any]) -> dict[str, Any]:
     span = {key: fields.get(key, float) for key in _SPAN}
     if max(map(abs, span.values())) > 2 * MAX_SECONDS:
         raise SpatialkeyError(f"times must be within {MAX_SECONDS} seconds")
-    return {**common, **span, "fade": fields.get("fade", float, FADE)}
+    return {**common, **span}
+
+
+def _fading(fields: Fields, common: Mapping[str, Any]) -> dict[str, Any]:
+    return _ranged(fields, common) | {"fade": fields.get("fade", float, FADE)}
+
+
+def _read_flight(
+    fields: Fields, common: Mapping[str, Any], reader: SpaceReader, earlier: Sequence[Layer]
+) -> Layer:
+    if why := unavailable(reader.character):
+        warn(f"{reader.path}: a flight is muted, because {why}")
+    given = _ranged(fields, {**common, "muted": True} if why else common)
+    turns: Any = fields.get("turns", float, 0.0)
+    spin: Any = fields.get("flight", str).strip().lower()
+    return FlightLayer(spin=spin, turns=int(turns) if turns == int(turns) else turns, **given)
+
+
+def _on_a_joint(fields: Fields, common: Mapping[str, Any], reader: SpaceReader) -> dict[str, Any]:
+    """`joint` is a list of one name, or is empty while the character has lost that."""
+    aside = Aside(fields, reader.refit)
+    for name in (names := aside.names("joint", "joint")):
+        reader.character.joint_index(name)
+    return _ranged(fields, {**common, "extra": aside.extra}) | {"joint": (*names, "")[0]}
+
+
+def _read_detour(
+    fields: Fields, common: Mapping[str, Any], reader: SpaceReader, earlier: Sequence[Layer]
+) -> Layer:
+    with located("detour"):
+        if len(rows := fields.items("detour", _MOST_NUDGES)) < 2:
+            raise SpatialkeyError("it needs two rows at least")
+        require_near(offsets := np.array([numbers(row, 6) for row in rows]))
+    return DetourLayer(offsets=offsets, **_on_a_joint(fields, common, reader))
+
+
+def _read_carry(
+    fields: Fields, common: Mapping[str, Any], reader: SpaceReader, earlier: Sequence[Layer]
+) -> Layer:
+    return CarryLayer(prop=fields.get("carry", str), **_on_a_joint(fields, common, reader))
 
 
 def _read_correction(
@@ -126,26 +171,13 @@ def _read_travel(
         if (walk := walks.get(name)) is None:
             raise unknown("earlier walk", name, walks)
     else:
-        walk = _read_walk(fields.items("walk", (LONGEST_WALK + 10) * RATE), reader)
-    swing = fields.get("swing", float, USUAL_SWING)
-    return TravelLayer(walk=walk, timing=_read_timing(fields), swing=swing, **common)
-
-
-def _read_walk(frames: Sequence[object], reader: SpaceReader) -> Walk:
-    halves_of(reader.character)
-    legs, rows = len(legs_that_reach(reader.character).joints), []
-    if len(frames) < 2:
-        raise SpatialkeyError("a walk has two frames at least")
-    for number, frame in enumerate(frames, 1):
-        with located(f"walk: frame {number}"):
-            fields = Fields(frame, ("travel", "down", *CHANNELS))
-            require_near((travel := numbers(fields.raw("travel"), 3))[:2])
-            down = [expect(each, bool) for each in fields.get("down", list)]
-            if len(down) != legs:
-                raise SpatialkeyError(f'"down" needs true or false for each of {legs} legs')
-            rows.append((*reader.pose(fields), travel, down))
-    poses, extras, travels, downs = zip(*rows, strict=True)
-    return Walk(reader.character, stack(poses), np.array(travels), np.array(downs), extras)
+        walk = read_walk(fields, reader)
+    swing, goal = fields.get("swing", float, USUAL_SWING), None
+    if "goal" in fields:
+        with located("goal"):
+            require_near(place := numbers(fields.raw("goal"), 2))
+        goal = complex(place[1], place[0])
+    return TravelLayer(walk=walk, timing=_read_timing(fields), swing=swing, goal=goal, **common)
 
 
 def _read_inputs(fields: Fields, common: Mapping[str, Any]) -> InputLayer:

@@ -1,14 +1,13 @@
 """Writing the layers of a take."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from spatialkey.base.errors import located
 from spatialkey.base.limits import at_most
-from spatialkey.character.pose import unstack
 from spatialkey.control.layout import CORRECTIONS
 from spatialkey.formats.layout.inputs import log_rows
 from spatialkey.formats.layout.layers.direct import MOST_VALUES, direct_json
+from spatialkey.formats.layout.layers.walks import walk_json
 from spatialkey.formats.layout.space_writer import (
     Json,
     curve_rows,
@@ -17,14 +16,16 @@ from spatialkey.formats.layout.space_writer import (
     spaces_json,
     switched_on,
 )
+from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer
+from spatialkey.motion.layers.detour import DetourLayer
 from spatialkey.motion.layers.direct import DirectLayer
+from spatialkey.motion.layers.flight import FlightLayer
 from spatialkey.motion.layers.inputs import InputLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.motion.layers.travel import TravelLayer
-from spatialkey.motion.travel.walk import Walk
 
 
 def layers_json(layers: Sequence[Layer]) -> list[Json]:
@@ -48,13 +49,14 @@ def layers_json(layers: Sequence[Layer]) -> list[Json]:
 def _content(layer: Layer, sources: dict[object, str]) -> Json:
     if isinstance(layer, TravelLayer):
         source = sources.setdefault(layer.walk, layer.name)
-        walk = _walk(layer.walk) if source == layer.name else source
+        walk = walk_json(layer.walk) if source == layer.name else source
         return {
             "swing": layer.swing,
             "timing": layer.timing and curve_rows(layer.timing),
+            "goal": None if layer.goal is None else [layer.goal.imag, layer.goal.real],
             "walk": walk,
         }
-    span = {"start": layer.start, "end": layer.end}
+    span: Json = {"start": layer.start, "end": layer.end}
     if isinstance(layer, InputLayer):
         return span | {"stop": layer.stop, "inputs": log_rows(layer.log)}
     if isinstance(layer, DirectLayer):
@@ -63,19 +65,20 @@ def _content(layer: Layer, sources: dict[object, str]) -> Json:
     if isinstance(layer, CorrectionLayer):
         pose = pose_json(layer.character, layer.pose)
         return span | {"fade": layer.fade, "held": list(layer.held) or None, "correction": pose}
+    if isinstance(layer, FlightLayer):
+        return span | {"flight": layer.spin, "turns": layer.turns}
+    if isinstance(layer, DetourLayer | CarryLayer):
+        span["joint"] = [layer.joint] if layer.joint else None
+        return span | (
+            {"carry": layer.prop}
+            if isinstance(layer, CarryLayer)
+            else {"detour": layer.offsets.tolist()}
+        )
     if isinstance(layer, PinLayer):
         pin = {"joint": layer.joint, "point": layer.point.tolist()} if layer.joint else None
         rotation = layer.rotation.tolist()
         return span | {"fade": layer.fade, "pin": pin, "rotation": rotation, "prop": layer.prop}
     return span | _cursor(layer, sources.setdefault((layer.layout, layer.curve), layer.name))
-
-
-def _walk(walk: Walk) -> list[Json]:
-    frames = zip_longest(walk.travel.tolist(), walk.down.tolist(), unstack(walk.poses), walk.extras)
-    return [
-        json_object(extra or {}, travel=travel, down=down, **pose_json(walk.character, pose))
-        for travel, down, pose, extra in frames
-    ]
 
 
 def _cursor(layer: CursorLayer, source: str) -> Json:

@@ -9,6 +9,7 @@ from spatialkey.motion.layers.pin import pinnable
 from spatialkey.motion.layers.timing import Span
 from spatialkey.stage.loops.finding import LONGEST_SEARCH, best_loop
 from spatialkey.studio.files import Files
+from spatialkey.studio.modes.edit.body import carry_prop, go_round, make_flight
 from spatialkey.studio.modes.edit.walking import ask_for_clip, await_floor_path
 from spatialkey.studio.session import Session
 from spatialkey.studio.widgets.command import Action
@@ -65,12 +66,26 @@ def layer_commands(session: Session, files: Files) -> Iterator[Do | None]:
     yield None
     draw = "Draw on the floor where to walk. A marked range sets how long it takes."
     yield edit("Walk a floor path", "W", partial(await_floor_path, session), blended, draw)
+    goal = "Click where to go. The steps are planned round props and other actors."
+    yield edit(
+        "Walk to a goal",
+        "G",
+        partial(await_floor_path, session, goal=True),
+        lambda: blended() and session.mode not in ("layout", "motion"),
+        goal,
+    )
     clip = "Put a clip's legs and travel under the performance"
     yield edit("Walk a clip...", "", partial(ask_for_clip, session, files), blended, clip)
     pin = "Hold the hand or foot that was last clicked, over the marked range"
     yield edit(
         "Pin hand or foot", "Shift+P", lambda: pin_limb(session, session.joint), blended, pin
     )
+    carry = "The hand that was last clicked carries the nearest prop, over the marked range"
+    yield edit("Carry a prop", "", partial(carry_prop, session), blended, carry)
+    around = "Take hands and feet round the props that they pass through"
+    yield edit("Go round props", "", partial(go_round, session), blended, around)
+    fly = "Make the jump at the playhead a true flight, with a height and turns"
+    yield edit("Make a flight", "J", partial(make_flight, session), blended, fly)
     yield None
     close = "Close the marked range, or else the whole take, in pose and velocity"
     yield edit(

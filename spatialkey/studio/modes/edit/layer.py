@@ -1,9 +1,10 @@
 """The panel's section for the selected layer."""
 
-from typing import Any
+from typing import Any, get_args
 
 from spatialkey.motion.layers.cursor import MOST_ANTICIPATION, MOST_SMOOTHING
 from spatialkey.motion.layers.fading import LONGEST_FADE, SHORTEST_FADE
+from spatialkey.motion.layers.flight import FlightLayer, Spin
 from spatialkey.motion.layers.pin import PinLayer
 from spatialkey.studio.session import Session
 from spatialkey.studio.widgets.form import Form
@@ -48,7 +49,7 @@ def layer_section(form: Form, session: Session) -> Any:
 
     prop = form.choice(
         "Pinned to",
-        lambda: [_NO_PROP, *(prop.name for prop in session.frame.scenery.props)],
+        lambda: [_NO_PROP, *(p.name for p in session.frame.scenery.props if p.kind == "loose")],
         lambda: getattr(takes.selected_layer, "prop", None),
         attach,
     )
@@ -59,7 +60,36 @@ def layer_section(form: Form, session: Session) -> Any:
         "Layer",
         form.grid(("Name", name)),
         *(dial(title, *rest) for title, rest in _DIALS.items()),
+        _flight(form, session),
         form.shown_if(
             lambda: isinstance(takes.selected_layer, PinLayer), form.grid(("Pinned to", prop))
         ),
     )
+
+
+def _flight(form: Form, session: Session) -> Any:
+    takes, edits = session.takes, session.body_edits
+
+    def flight() -> FlightLayer | None:
+        return layer if isinstance(layer := takes.selected_layer, FlightLayer) else None
+
+    def change(**changes: Any) -> None:
+        takes.change_layer(takes.require_layer(), **changes)
+
+    height = form.numbers(
+        "Height",
+        lambda: [round(edits.height(takes.require_layer()), 2) if flight() else 0],
+        lambda new: edits.set_height(takes.require_layer(), new[0]),
+    )
+    turns = form.numbers(
+        "Turns",
+        lambda: [getattr(flight(), "turns", 0)],
+        lambda new: change(turns=int(new[0]) if new[0] == int(new[0]) else new[0]),
+    )
+    spin = form.choice(
+        "Spin",
+        lambda: get_args(Spin),
+        lambda: getattr(flight(), "spin", None),
+        lambda new: change(spin=new),
+    )
+    return form.shown_if(flight, form.grid(height, turns, ("Spin", spin)))

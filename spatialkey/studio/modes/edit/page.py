@@ -32,13 +32,19 @@ def edit_page(form: Form, session: Session, files: Files) -> Any:
     )
     sections = [form.shown_if(lambda: session.takes.layer_key, layer), loop]
     if blended:
+        body = form.left(
+            form.command("Make a flight", "Flight"),
+            form.command("Go round props", "Go round"),
+            form.command("Carry a prop", "Carry"),
+        )
         adding = form.left(
             form.command("Walk a floor path", "Floor path"),
+            form.command("Walk to a goal", "Goal"),
             form.command("Walk a clip...", "Clip..."),
             form.command("Pin hand or foot", "Pin"),
         )
         _, apart = form.setting("Ghost frames", aids, "ghost_frames", _GHOST_FRAMES)
-        sections.insert(1, form.section("Walk and pin", adding))
+        sections.insert(1, form.section("Walk, pin and fly", adding, body))
         sections.append(form.section("Step by frames", form.row(form.command("Ghosts"), apart)))
         sections += filter(None, [morph_section(form, session)])
     return form.column(*sections)

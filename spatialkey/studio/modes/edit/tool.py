@@ -11,13 +11,20 @@ from spatialkey.motion.transitions.reel import in_space
 from spatialkey.render import colours
 from spatialkey.render.strokes import Strokes
 from spatialkey.studio.modes.edit.commands import pin_limb
-from spatialkey.studio.modes.edit.walking import DRAW_A_PATH, route_of, walk_sketch
+from spatialkey.studio.modes.edit.footprints import draw_footprints, footprint_drag
+from spatialkey.studio.modes.edit.walking import (
+    CLICK_A_GOAL,
+    DRAW_A_PATH,
+    route_of,
+    walk_sketch,
+    walk_to,
+)
 from spatialkey.studio.modes.pose.tool import PoseTool
 from spatialkey.studio.session import Session
 from spatialkey.studio.viewport.captions import Caption
 from spatialkey.studio.viewport.floor_sketch import FloorSketch
 from spatialkey.studio.viewport.overlays import AFTER, BEFORE
-from spatialkey.studio.viewport.tool import SLOP, Tool
+from spatialkey.studio.viewport.tool import SLOP, Tool, on_the_floor
 from spatialkey.studio.widgets.pointer import Pointer
 
 _PATH_SECONDS, _PATH_RATE = 1.0, 120  # To either side of the playhead.
@@ -46,14 +53,21 @@ class EditTool(PoseTool):
     @property
     def hint(self) -> str:
         if self.session.edit_aids.view_before_path:
-            return DRAW_A_PATH
+            return CLICK_A_GOAL if self.session.edit_aids.wants_goal else DRAW_A_PATH
         return "Drag the path to reshape it, or the body to correct it.   Double-click pins."
 
     def press(self, pointer: Pointer) -> None:
         session = self.session
         session.deck.stop()
-        if session.edit_aids.view_before_path:
+        if session.edit_aids.view_before_path and session.edit_aids.wants_goal:
+            floor = session.origin[1] + session.document.character.floor
+            if (point := on_the_floor(session.camera.view, pointer.pixel, floor)) is not None:
+                walk_to(session, point)
+        elif session.edit_aids.view_before_path:
             self.on_drag, self.every_move = self._sketch.begin(pointer), True
+        elif not pointer.ctrl and (drag := footprint_drag(session, pointer)):
+            self.on_drag, session.pose_aids.dragging = drag, True
+            self._past_the_slop(pointer)
         elif pointer.ctrl or not (self._press_pin(pointer) or self._press_path(pointer)):
             session.shaping.begin(session.pose)
             self.shape(pointer, (self._press_look, self._press_ring, self._press_face))
@@ -151,7 +165,12 @@ class EditTool(PoseTool):
             self._draw_path(strokes, *path)
         captions = super().annotate(strokes)
         strokes.view = view = session.picture_view
-        if isinstance(layer, TravelLayer) and (route := route_of(session, layer)) is not None:
+        printless = not draw_footprints(strokes, session)
+        if (
+            isinstance(layer, TravelLayer)
+            and printless
+            and (route := route_of(session, layer)) is not None
+        ):
             strokes.line(route, colours.TRAIL, 3)
         if (place := self._pin_place()) is not None:
             strokes.ring(place, 10, colours.BACKDROP, 6, layer=4)

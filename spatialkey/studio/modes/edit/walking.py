@@ -14,28 +14,56 @@ from spatialkey.document.edits.correcting import anchors_in
 from spatialkey.formats import character_file
 from spatialkey.motion.layers.travel import TravelLayer, walking_at
 from spatialkey.motion.transitions.reel import in_space, on_floor
+from spatialkey.stage.take import Take
 from spatialkey.studio.files import Files
 from spatialkey.studio.session import Session
 
 _FROM_ABOVE, _ROOM = np.radians(42), 2.2  # Of the view for drawing; in character sizes about it.
 DRAW_A_PATH = "Drag on the floor to draw where to walk.   W again cancels."
+CLICK_A_GOAL = "Click on the floor where to go.   G again cancels."
+_PRINTS = "Space plays it. Drag a footprint to move it."
 _WALKED = "Space plays it. Drag its bar to slide it, or an end to change its pace."
 
 
-def await_floor_path(session: Session) -> None:
+def await_floor_path(session: Session, *, goal: bool = False) -> None:
     """The view rises to show the floor, and the next drag is the path. Asked again, it stops."""
     deck, camera, aids = session.deck, session.camera, session.edit_aids
     if aids.view_before_path:
         camera.goal, aids.view_before_path = aids.view_before_path, None
         return
     marked = deck.options.range
-    deck.seek(session.walks.setting_out(marked[0] if marked else deck.status.playhead))
+    start, aids.wants_goal = (
+        session.walks.setting_out(marked[0] if marked else deck.status.playhead),
+        goal,
+    )
+    if not goal:
+        deck.seek(start)
     character, aids.view_before_path = session.document.character, camera.settled
     around = in_space(
         np.exp(0.25j * np.pi * np.arange(8)) * _ROOM * character.size, character.floor
     )
-    camera.goal = replace(camera.settled, pitch=_FROM_ABOVE).framing(session.origin + around, 1.0)
-    session.say(DRAW_A_PATH)
+    props = range(len(session.frame.scenery.props) * goal)
+    corners = [session.frame.prop_corners(n) * [1, 0, 1] for n in props]
+    seen = [session.origin + around, *(each[:, None] + around / 3 for each in corners)]
+    seen = [each.reshape(-1, 3) for each in seen]
+    camera.goal = replace(camera.settled, pitch=_FROM_ABOVE).framing(np.vstack(seen), 1.0)
+    session.say(CLICK_A_GOAL if goal else DRAW_A_PATH)
+
+
+def walk_to(session: Session, point: Floats) -> None:
+    """A (3,) point of the stage. The view stays, to show the footprints."""
+
+    def done(take: Take) -> None:
+        if session.document.project is not project:
+            raise SpatialkeyError(
+                "the stage changed while the walk was planned; choose the goal again"
+            )
+        session.walks.keep_plan(take)
+        session.say(f"Planned the walk. {_PRINTS}")
+
+    project, session.edit_aids.view_before_path = session.document.project, None
+    work = session.walks.planning(complex(on_floor(point)), session.deck.status.playhead)
+    session.jobs.start("planning walks", work, done)
 
 
 def walk_sketch(session: Session, points: Floats) -> None:

@@ -8,7 +8,8 @@ from open3d.visualization import gui
 from spatialkey.base.names import unused_name
 from spatialkey.behaviour.scene import Binding
 from spatialkey.formats.scene.inputs import read_inputs
-from spatialkey.motion.inputs import MOUSE, TRIGGER, Input
+from spatialkey.motion.inputs import GAIT, MOUSE, TRIGGER, Input
+from spatialkey.motion.transitions.gaits import ANY, WALK
 from spatialkey.motion.transitions.repertoire import Transition
 from spatialkey.stage.scripts import scripted
 from spatialkey.studio.session import Session
@@ -55,7 +56,13 @@ def scene_section(form: Form, session: Session) -> Any:
         lambda: _CHOOSE,
         lambda name: None if name == _CHOOSE else play_demo(session, name),
     )
-    return form.section("Keys", proxy, *([form.grid(("Demo", demos))] if scene.demos else []))
+    own = form.left(
+        form.command("Play as a character...", "My character..."), form.command("Tune...")
+    )
+    rest = [form.grid(("Demo", demos))] * bool(scene.demos) + [
+        own
+    ] * session.document.actor.is_planar
+    return form.section("Keys", proxy, *rest)
 
 
 def trigger_section(form: Form, session: Session) -> Any:
@@ -74,7 +81,41 @@ def trigger_section(form: Form, session: Session) -> Any:
         lambda: [f"{each.key or ' '}    {shortened(each.name, 32)}" for each in transitions()],
         listed.set_items,
     )
-    return form.section("Transitions", listed)
+    return form.section("Transitions", listed, _gait(form, session))
+
+
+def _gait(form: Form, session: Session) -> Any:
+    def asked() -> tuple[str, float | None]:
+        return session.shown.gait if session.shown else ("", None)
+
+    def gait() -> str:
+        known = session.transitions.repertoire.gaits
+        usual = (
+            known[0] if session.transitions.repertoire.blends else WALK if WALK in known else ANY
+        )
+        return asked()[0] if asked()[0] in known else usual
+
+    def styles() -> list[float]:
+        spaces = session.transitions.repertoire.blends
+        return [reel.style for space in spaces if space.name == gait() for reel in space.reels] or [
+            0.0
+        ]
+
+    choice = form.choice(
+        "Gait",
+        lambda: session.transitions.repertoire.gaits,
+        gait,
+        lambda name: session.deck.send(Input(GAIT, text=name)),
+        "The clips, or the blend space, that steering uses",
+    )
+    style = form.slider(
+        "Style",
+        lambda: (min(styles()), max(*styles(), min(styles()) + 1e-3)),
+        lambda: styles()[0] if (given := asked()[1]) is None else given,
+        lambda value: session.deck.send(Input(GAIT, (value,), gait())),
+    )
+    styled = form.shown_if(lambda: len(set(styles())) > 1, form.grid(("Style", style)))
+    return form.column(form.grid(("Gait", choice)), styled)
 
 
 def play_demo(session: Session, name: str) -> None:

@@ -1,6 +1,6 @@
 """What a scene's first character did, step by step."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -19,6 +19,7 @@ from spatialkey.stage.playback import Playback
 from spatialkey.stage.scripts import scripted
 from spatialkey.stage.stage import Stage
 from spatialkey.stage.take import Take
+from spatialkey.tuning.noise import fumbled, unsettled
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Trace:
         pitch, spin: of the base, in degrees. The pitch counts whole turns.
         touching, holding: (steps, links).
         angles: (steps, links), degrees.
+        machines: those that ran, in the order in which they first did.
     """
 
     links: tuple[str, ...]
@@ -39,9 +41,11 @@ class Trace:
     speed: Floats
     rise: Floats
     ahead: Floats
+    edge: Floats
     touching: Bools
     holding: Bools
     angles: Floats
+    machines: tuple[str, ...] = ()
 
     @property
     def seconds(self) -> float:
@@ -73,7 +77,7 @@ def scripted_take(scene: Scene, log: InputLog, steps: int) -> Take:
     return scripted(scene_project(scene), "inputs", log, steps)
 
 
-def moments(take: Take) -> Iterator[Stage]:
+def moments(take: Take) -> Generator[Stage, None, None]:
     """The stage as it starts, and after each step."""
     with closing(Playback(take)) as playback:
         yield playback.stage
@@ -88,10 +92,11 @@ def lead(stage: Stage) -> MachineDriver:
 
 def traced(stages: Iterable[Stage], lost: Callable[[Floats, Bools], bool] | None = None) -> Trace:
     """It stops early if `lost` says so, given the signals and the links that touch."""
-    rows = []
+    rows, machines = [], dict[str, None]()
     for driver in map(lead, stages):
-        signals, touching = driver.body.signals(driver.now.interpreter.side), driver.now.touching
+        signals, touching = driver.signals(driver.now.interpreter.side), driver.now.touching
         rows.append((signals, touching, driver.limbs.holding, driver.body.angles()))
+        machines |= dict.fromkeys(each.machine for each in driver.now.interpreter.lanes.values())
         if lost and lost(signals, touching):
             break
     table, touching, holding, angles = map(np.array, zip(*rows, strict=True))
@@ -100,4 +105,26 @@ def traced(stages: Iterable[Stage], lost: Callable[[Floats, Bools], bool] | None
     columns["spin"] = np.degrees(columns["spin"])
     rig = driver.actor.behaviour and driver.actor.behaviour.role.rig
     links = rig.names if rig else ()
-    return Trace(links, **columns, touching=touching, holding=holding, angles=np.degrees(angles))
+    return Trace(
+        links,
+        **columns,
+        touching=touching,
+        holding=holding,
+        angles=np.degrees(angles),
+        machines=tuple(machines),
+    )
+
+
+def attempt(
+    scene: Scene,
+    log: InputLog,
+    steps: int,
+    seed: int,
+    lost: Callable[[Floats, Bools], bool] | None = None,
+) -> Trace:
+    """One try, with a person's noise; or with none, if the seed is 0."""
+    if seed:
+        dice = np.random.default_rng(seed)
+        scene, log = unsettled(scene, dice), fumbled(log, steps, dice)
+    with closing(moments(scripted_take(scene, log, steps))) as stages:
+        return traced(stages, lost)

@@ -1,0 +1,168 @@
+"""A planar body's feet: where to put one down, and how hard an ankle presses.
+
+Both come from an inverted pendulum as tall as the body (Coros, Beaudoin and van de Panne, 2010),
+so they need no numbers for a particular build. They set only joints' targets.
+"""
+
+import cmath
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+from spatialkey.base.step import STEP
+from spatialkey.behaviour import actions as do
+from spatialkey.behaviour.interpreter import Footwork, Interpreter
+from spatialkey.physics.planar.articulation import BASE
+from spatialkey.physics.planar.rig import PlanarRig, Points
+from spatialkey.physics.scenery.profile import Profile
+
+# Of the pendulum's fall time: a foot lands short by the wanted speed times this.
+_SHORT = 0.25
+_LONGEST_STEP, _STRAIGHTEST, _WIDEST_GAP = 0.62, 0.995, 0.6  # Shares of a leg's length.
+_HEEL_FIRST = 0.4  # Of the roll with which the foot left.
+_SOLE = 0.8  # The share of the foot over which an ankle may move the weight.
+_HEEL_RISE, _CENTRING, _PACING = 0.9, 1.0, 1.0
+
+
+class _Body(NamedTuple):
+    """
+    Attributes:
+        pitches, spins, pivots: (links,), in the world.
+        fall: seconds in which the pendulum's lean grows by a factor of e.
+    """
+
+    rig: PlanarRig
+    pitches: Floats
+    spins: Floats
+    pivots: Points
+    centre: complex
+    speed: float
+    fall: float
+    gravity: float
+
+
+def step_feet(
+    interpreter: Interpreter, state: Floats, ground: Profile, gravity: float, time: float
+) -> None:
+    """`state` is as `PlanarArticulation` has it. An action ends once a later one has its joints."""
+    rig, targets = interpreter.role.rig, interpreter.targets
+    assert rig
+    body = _body(rig, state, max(gravity, 0.1))
+    for kind, work in list(interpreter.footwork.items()):
+        action = work.action
+        joints = (action.legs if isinstance(action, do.Footfall) else action.ankles)[work.side]
+        if not targets.heeds(joints, work.ticket):
+            del interpreter.footwork[kind]
+            continue
+        drive, gains = interpreter.drive, np.array([rig.links[j].stiffness for j in joints])
+        gains = np.maximum(gains * drive.stiffness[joints], 1e-9)
+        lags = np.array([rig.links[j].damping for j in joints]) * drive.damping[joints] / gains
+        if isinstance(action, do.Footfall):
+            angles = _swing(
+                body, action, work, ground, time + STEP + min(lags[0], 0.1) - work.began
+            )
+            angles[0] -= lags[0] * body.spins[rig.parents[joints[0]]]
+        else:
+            angles = np.array(
+                [
+                    _press(body, action, j, ground, gain * len(joints), lag)
+                    for j, gain, lag in zip(joints.tolist(), gains, lags, strict=True)
+                ]
+            )
+        targets.move(joints, angles, work.ticket)
+
+
+def _body(rig: PlanarRig, state: Floats, gravity: float) -> _Body:
+    pitches, spins = rig.above @ state[0, BASE:], rig.above @ state[1, BASE:]
+    pitches -= math.tau * round(pitches[0] / math.tau)
+    turns, base = np.exp(1j * pitches), complex(*state[0, :BASE])
+    centre = base + complex(rig.levers @ turns)
+    speed = float(state[1, 0] - (rig.levers * turns).imag @ spins)
+    fall = math.sqrt(rig.centre.imag / gravity)
+    return _Body(rig, pitches, spins, base + rig.places(turns), centre, speed, fall, gravity)
+
+
+def _sole(rig: PlanarRig, ankle: int) -> tuple[float, float]:
+    """How far its heel and its toe are ahead of the ankle."""
+    xs = rig.links[ankle].shape[:, 0] - rig.pivots[ankle].real
+    return float(xs.min()), float(xs.max())
+
+
+def _swing(body: _Body, action: do.Footfall, work: Footwork, ground: Profile, age: float) -> Floats:
+    rig, (hip, knee, ankle) = body.rig, action.legs[work.side].tolist()
+    thigh, shin = (complex(rig.pivots[b] - rig.pivots[a]) for a, b in ((hip, knee), (knee, ankle)))
+    leg, (heel, toe), stands = abs(thigh) + abs(shin), _sole(rig, ankle), rig.pivots[ankle].imag
+    if work.start is None:
+        work.start = complex(body.pivots[ankle])
+        work.behind = body.centre.real - work.start.real
+    start, along = work.start, age / max(action.over, STEP)
+
+    reach = body.speed * math.hypot(body.fall, body.speed / (2 * body.gravity))
+    reach -= _SHORT * body.fall * action.speed
+    reach = min(max(reach, -_LONGEST_STEP * leg), _LONGEST_STEP * leg)
+    left = max(1 - along, 0) * action.over
+    x = body.centre.real + body.speed * left + reach - (heel + toe) / 4
+    x = ground.foothold(x, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg)
+
+    # A toe that is not behind the body would push it back.
+    trailing, leading = (min(max(each / (0.25 * leg), 0), 1) for each in (work.behind - toe, reach))
+    pitches = np.array([-0.7 * trailing, -trailing, _HEEL_FIRST * leading])
+    pitch = action.roll * float(np.interp(along, [0, 0.25, 0.8], pitches))
+    x = start.real + (x - start.real) * _eased((along - 0.05) / 0.8)
+    landing = ground.highest(x + heel, x + toe) + stands
+    clear = ground.highest(x + heel, x + toe + 0.5 * leg * (along < 0.7)) + stands
+    over = (
+        max(clear, start.imag - stands * (along > 0.6))
+        + action.lift
+        + toe * max(-math.sin(pitch), 0)
+    )
+    sinking = landing - 0.3 * leg * max(along - 0.95, 0)
+    y = start.imag + (over - start.imag) * _eased(along / 0.3)
+    y += (sinking - y) * _eased((along - 0.55) / 0.45)
+
+    span = complex(x, y) - complex(body.pivots[hip])
+    length = min(max(abs(span), abs(abs(thigh) - abs(shin)) + 1e-6), _STRAIGHTEST * leg)
+    cosine = (abs(thigh) ** 2 + length**2 - abs(shin) ** 2) / (2 * abs(thigh) * length)
+    new_thigh = abs(thigh) * cmath.exp(
+        1j * (cmath.phase(span) + math.acos(min(max(cosine, -1), 1)))
+    )
+    upper = cmath.phase(new_thigh / thigh)
+    lower = cmath.phase((span / abs(span) * length - new_thigh) / shin)
+    return np.array(
+        [upper - body.pitches[rig.parents[hip]], lower - upper, pitch - body.pitches[knee]]
+    )
+
+
+def _press(
+    body: _Body, action: do.Steady, ankle: int, ground: Profile, stiffness: float, lag: float
+) -> float:
+    """The ankle's target: the foot flat, and then as much more as gives the torque."""
+    rig, place = body.rig, complex(body.pivots[ankle])
+    (heel, toe), shin = _sole(rig, ankle), rig.parents[ankle]
+    middle, lead = (heel + toe) / 2, body.centre.real - place.real
+    flat = math.atan2(
+        ground.height(place.real + toe) - ground.height(place.real + heel), toe - heel
+    )
+    flat = flat if abs(flat) < 0.35 else 0.0
+    if action.speed is None:
+        caught = lead + body.speed * body.fall
+        weight = caught + _CENTRING * (caught - 0.7 * middle)
+    else:
+        weight = (
+            _PACING * (body.speed - action.speed) * body.fall
+            + min(max(lead, 0), toe)
+            + 0.3 * middle
+        )
+        flat -= (
+            _HEEL_RISE * max(lead - 0.8 * toe, 0) / rig.centre.imag * math.pi * (action.speed > 0)
+        )
+    weight = middle + min(max(weight - middle, _SOLE * (heel - middle)), _SOLE * (toe - middle))
+    torque = -rig.masses.sum() * body.gravity * weight
+    return float(flat - body.pitches[shin] - lag * body.spins[shin] + torque / stiffness)
+
+
+def _eased(along: float) -> float:
+    along = min(max(along, 0), 1)
+    return along * along * (3 - 2 * along)

@@ -1,0 +1,82 @@
+"""Bending a clip so that one of its joints meets a point at one of its frames."""
+
+import cmath
+from dataclasses import dataclass
+
+import numpy as np
+
+from spatialkey.base.arrays import Floats
+from spatialkey.base.vectors import UNTURNED, Vec
+from spatialkey.character.character import Character
+from spatialkey.character.ik.reaching import reach_to
+from spatialkey.character.kinematics import Armature
+from spatialkey.character.pose import Pose
+from spatialkey.motion.layers.pin import pinnable
+from spatialkey.motion.transitions.reel import Reel, on_floor
+from spatialkey.motion.transitions.repertoire import Aiming
+
+_LIMB_FRAMES = 8  # To either side, in which the limb makes up what the body has not.
+_EARLY = 3  # Frames before the meeting by which the body is in its place.
+_MOST_TURN = np.radians(100)
+
+
+@dataclass
+class Warping:
+    """
+    Attributes:
+        left: frames until the meeting; negative after it.
+        miss: (3,), what the limb makes up.
+    """
+
+    aiming: Aiming
+    point: Floats
+    left: float
+    miss: Floats | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.left <= -_LIMB_FRAMES
+
+    def steered(
+        self, reel: Reel, place: complex, heading: float, frames: float
+    ) -> tuple[complex, float]:
+        """The body's place and heading, given a share of the turn and the shift that are left."""
+        self.left -= frames
+        character, joint = reel.character, reel.character.joint_index(self.aiming.joint)
+        if self.left < -1e-6 and self.miss is not None:
+            return place, heading
+        shift, turn = reel.travel(self.aiming.frame - max(self.left, 0), max(self.left, 0))
+        local = character.joint_positions(reel.pose(self.aiming.frame))[joint]
+        ahead = shift + complex(on_floor(local)) * cmath.exp(1j * turn)
+        share = min(frames / max(self.left + frames - _EARLY, 1e-9), 1) * (
+            self.left + frames > _EARLY
+        )
+        wanted = complex(on_floor(self.point)) - place
+        if min(abs(wanted), abs(ahead)) > 0.1 * character.size:
+            off = cmath.phase(wanted / ahead * cmath.exp(-1j * heading))
+            heading += share * min(max(off, -_MOST_TURN), _MOST_TURN)
+            gap = (abs(wanted) - abs(ahead)) * wanted / abs(wanted)
+        else:
+            gap = wanted - ahead * cmath.exp(1j * heading)
+        place += share * gap
+        met = place + ahead * cmath.exp(1j * heading)
+        self.miss = self.point - [met.imag, local[1], met.real]
+        return place, heading
+
+    def applied(self, character: Character, pose: Pose) -> Pose:
+        """A joint that is in no hand or foot is left to the body."""
+        joint, near = character.joint_index(self.aiming.joint), 1 - abs(self.left) / _LIMB_FRAMES
+        below = character.skeleton.subtree[:, joint]
+        limb = next(
+            (each for each in pinnable(character).values() if below[each[0].ends[each[1]]]), None
+        )
+        if near <= 0 or limb is None or self.miss is None:
+            return pose
+        armature = Armature.of(character.skeleton, pose)
+        if abs(self.left) < 0.5:
+            self.miss = self.point - armature.world[joint, :3, 3]
+        goal = armature.world[limb[0].ends[limb[1]], :3, 3] + self.miss * near * near * (
+            3 - 2 * near
+        )
+        reach_to(armature, *limb, Vec(*goal.tolist()), UNTURNED)
+        return armature.pose(pose.morphs)

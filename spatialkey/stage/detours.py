@@ -1,0 +1,187 @@
+"""Finding where an actor's limbs pass through props, and layers that take them round."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from spatialkey.base import quaternions
+from spatialkey.base.arrays import Bools, Floats, lengths, unit
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.base.progress import Progress, ignore_progress
+from spatialkey.base.step import STEP
+from spatialkey.character.anatomy import anatomy_of
+from spatialkey.character.character import Character
+from spatialkey.character.ik.reaching import Reachers, legs_that_reach
+from spatialkey.character.pose import stack
+from spatialkey.motion.layers.carry import CarryLayer
+from spatialkey.motion.layers.detour import DetourLayer
+from spatialkey.motion.layers.pin import PinLayer, pinnable
+from spatialkey.motion.layers.timing import Span
+from spatialkey.motion.planning.limb import LimbPath, Solid, way_round
+from spatialkey.motion.travel.footfalls import runs_of
+from spatialkey.physics.scenery.description import at_rest
+from spatialkey.stage.actor import origin_of
+from spatialkey.stage.performance import Performance
+from spatialkey.stage.playback import Playback, poses_at
+from spatialkey.stage.take import Take
+
+RATE, LONGEST_RANGE = 30, 120  # Frames a second, and seconds.
+_LEAD = 18  # Frames to either side of a clash in which the limb may go round.
+_GRAZE, _PLANTED, _LOW = 0.003, 0.03, 0.18  # Shares of the size. A leg may step on what is low.
+_AWAY = np.array([0, 0, 5000.0])
+
+
+class Detours(NamedTuple):
+    """`blocked` has each limb that finds no way round, and the seconds for which it does not."""
+
+    layers: list[DetourLayer]
+    blocked: list[tuple[str, Span]]
+
+
+def detours_for(
+    take: Take, actor: str, span: Span, progress: Progress = ignore_progress
+) -> Detours:
+    """Props move as they would if the actor were not there. One that it carries is not avoided."""
+    performance = take.performance(actor)
+    assert performance
+    if span[1] - span[0] > LONGEST_RANGE:
+        raise SpatialkeyError(f"mark a range of {LONGEST_RANGE} seconds at most")
+    times = np.arange(round(span[0] * RATE), round(span[1] * RATE) + 1) / RATE
+    character, props = performance.actor.character, _props(take, performance, times)
+    own = replace(performance.actor, place=np.zeros(3), heading=0.0)
+    alone = Take(
+        "alone", (replace(performance, actor=own).with_physics(mode="off", springs=False),)
+    )
+    poses = stack(
+        [
+            each[actor]
+            for each in poses_at(
+                replace(alone, trim=(times[0], times[-1] + 1)), times.tolist(), 1 / RATE
+            )
+        ]
+    )
+    world, found = character.skeleton.world(poses), Detours([], [])
+    for number, (joint, (limbs, row)) in enumerate(pinnable(character).items(), 1):
+        is_leg = limbs is legs_that_reach(character)
+        path = _path_of(character, world, limbs, row, is_leg)
+        solids = [solid for solid, low in props if not (low and is_leg)]
+        pins = [k for k in performance.heard if isinstance(k, PinLayer) and k.joint == joint]
+        pinned = np.array([any(pin.share(time) for pin in pins) for time in times], bool)
+        path = path._replace(free=path.free & ~pinned)
+        for run in _clashing(path, solids, character.size):
+            part, near = _within(path, solids, run)
+            changes = way_round(part, [*near, *_bounds(character, world[run], part, is_leg)])
+            frames = np.arange(len(changes))
+            if np.abs(changes).max() > 1e-3:
+                moves = (
+                    np.stack(part.changed(frames, changes)[::-1], axis=1) - part.joints[:, :0:-1]
+                )
+                start, end = times[run][[0, -1]].tolist()
+                offsets = moves.reshape(-1, 6).round(5)
+                found.layers.append(
+                    DetourLayer(
+                        name=f"detour {joint}", start=start, end=end, joint=joint, offsets=offsets
+                    )
+                )
+            stuck = part.depths(frames, changes, near).max(axis=1) > _GRAZE * character.size
+            for each in runs_of(stuck):
+                found.blocked.append((joint, (times[run][each][0], times[run][each][-1])))
+        progress("planning detours", number, len(pinnable(character)))
+    return found
+
+
+def _props(take: Take, performance: Performance, times: Floats) -> list[tuple[Solid, bool]]:
+    """In the actor's own frame; each with whether it is low and fixed."""
+    actor, scenery = performance.actor, take.scenery
+    states = np.tile(at_rest(scenery).props, (len(times), 1, 1))
+    if not scenery.is_set_dressing:
+        absent = Performance(replace(actor, place=actor.place + _AWAY)).with_physics(mode="off")
+        with closing(Playback(take.with_performance(absent))) as playback:
+            for row, time in zip(states, times, strict=True):
+                while playback.step < round(time / STEP):
+                    playback.advance()
+                row[:] = playback.stage.frame().loose.props
+    back = quaternions.from_rotvec([0, -np.radians(actor.heading), 0])
+    centres = quaternions.rotate(back, states[..., :3] - origin_of(actor, True))
+    axes = quaternions.to_matrix(quaternions.multiply(back, states[..., 3:7]))
+    carried = {each.prop for each in performance.heard if isinstance(each, CarryLayer)}
+    return [
+        (
+            Solid(
+                centres[:, n],
+                axes[:, n],
+                p.size / 2 * (not p.is_ball),
+                p.size[0] / 2 * p.is_ball,
+                0 * times,
+            ),
+            p.kind != "loose" and p.place[1] + p.size[1] / 2 < _LOW * actor.character.size,
+        )
+        for n, p in enumerate(scenery.props)
+        if p.name not in carried and not p.hidden
+    ]
+
+
+def _path_of(
+    character: Character, world: Floats, limbs: Reachers, row: int, is_leg: bool
+) -> LimbPath:
+    """Its thickness is that of its skin as it stands."""
+    skeleton, (upper, lower, end) = character.skeleton, limbs.joints[row]
+    standing, skin = skeleton.world(character.stance), character.vertices(character.stance)
+    owners = character.mesh.strongest_joints(len(skeleton))[0]
+    arm, forearm, hand = skeleton.subtree[[upper, lower, end]][:, owners] & (owners >= 0)
+    root, elbow, wrist = standing[[upper, lower, end], :3, 3]
+    length = lengths(elbow - root) + lengths(wrist - elbow)
+    fingers = skin[hand] - wrist if hand.any() else (wrist - elbow)[None] / 4
+    way = unit(fingers.mean(axis=0))
+    tip = way * min(np.quantile(fingers @ way, 0.98), length / 2)
+
+    def radius(points: Floats, start: Floats, end: Floats) -> float:
+        gaps = lengths(np.cross(points - start, unit(end - start))) if len(points) else [0.0]
+        return float(np.clip(np.quantile(gaps, 0.9), 0.05 * length, 0.2 * length))
+
+    radii = (
+        radius(skin[arm & ~forearm], root, elbow),
+        radius(skin[forearm & ~hand], elbow, wrist),
+        radius(skin[hand], wrist, wrist + tip),
+    )
+    local = np.outer([0.4, 0.8], np.linalg.pinv(standing[end, :3, :3]) @ tip)
+    joints = world[..., :3, 3][:, [upper, lower, end]]
+    planted = joints[:, 2, 1] < wrist[1] + _PLANTED * character.size
+    return LimbPath(joints, local @ world[:, end, :3, :3].mT, np.array(radii), ~(planted & is_leg))
+
+
+def _clashing(path: LimbPath, solids: list[Solid], size: float) -> Iterator[slice]:
+    frames = np.arange(len(path.free))
+    if solids and len(frames) > 2:
+        deep: Bools = (
+            path.depths(frames, np.zeros((len(frames), 4)), solids).max(axis=1) > _GRAZE * size
+        )
+        yield from runs_of(scipy.ndimage.maximum_filter1d(deep, 2 * _LEAD + 1))
+
+
+def _within(path: LimbPath, solids: list[Solid], run: slice) -> tuple[LimbPath, list[Solid]]:
+    """Over some frames, with the solids that it could then reach."""
+    part = LimbPath(path.joints[run], path.hand[run], path.radii, path.free[run])
+    near = [
+        s._replace(centres=s.centres[run], axes=s.axes[run], allowed=s.allowed[run]) for s in solids
+    ]
+    frames = np.arange(len(part.free))
+    depths = part.depths(frames, np.zeros((len(frames), 4)), near).max(axis=0)
+    return part, [solid for solid, depth in zip(near, depths, strict=True) if depth > -path.length]
+
+
+def _bounds(character: Character, world: Floats, path: LimbPath, is_leg: bool) -> list[Solid]:
+    """The floor, and for an arm the trunk and the head. It goes no deeper in them than it was."""
+    anatomy, count, size = anatomy_of(character), len(world), character.size
+    level, none = np.tile(np.eye(3), (count, 1, 1)), np.zeros(count)
+    under = path.joints[:, 0] * [1, 0, 1] + [0, character.floor - size, 0]
+    solids = [Solid(under, level, np.array([9, 1, 9]) * size, 0, none)]
+    for joint in () if is_leg else (anatomy.pelvis or 0, *anatomy.spine):
+        centres = world[:, joint, :3, :3] @ anatomy.middles[joint] + world[:, joint, :3, 3]
+        solids.append(Solid(centres, level, np.zeros(3), 0.065 * size, none))
+    depths = path.depths(np.arange(count), np.zeros((count, 4)), solids) + 0.03 * path.length
+    return [s._replace(allowed=d.clip(0)) for s, d in zip(solids, depths.T, strict=True)]

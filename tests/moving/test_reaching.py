@@ -1,0 +1,108 @@
+"""Detours and carrying, measured on the skin."""
+
+from contextlib import closing
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+import pytest
+
+from spatialkey.base.errors import SpatialkeyError
+from spatialkey.document.opening import open_project
+from spatialkey.document.saving import save_project
+from spatialkey.motion.layers.detour import DetourLayer
+from spatialkey.stage.detours import detours_for
+from spatialkey.stage.performance import Performance
+from spatialkey.stage.picking_up import carry_layers
+from spatialkey.stage.playback import Playback
+from tests.moving.helpers import depth_in, stage
+
+
+@pytest.fixture(scope="module")
+def plain():
+    take = stage("reach").takes[0]
+    return replace(take, performances=(replace(take.lead, layers=()),))
+
+
+def among(take, *props):
+    return replace(take, scenery=replace(take.scenery, props=props))
+
+
+def with_layers(take, layers):
+    return take.with_performance(reduce(Performance.with_layer, layers, take.lead))
+
+
+def played(take, seconds):
+    """At 30 frames a second: the skin, the joints, and the props' states."""
+    rows, character = [], take.lead.actor.character
+    with closing(Playback(take)) as playback:
+        for _ in range(round(seconds * 30)):
+            frame = playback.stage.frame()
+            pose = frame.actors["dancer"].pose
+            rows.append((character.vertices(pose), character.joint_positions(pose), frame.loose.props))
+            for _ in range(4):
+                playback.advance()
+    return map(np.array, zip(*rows, strict=True))
+
+
+def test_an_arm_goes_round_a_post_and_is_otherwise_as_it_was(plain):
+    take = among(plain, post := plain.scenery.props[0])
+    found = detours_for(take, "dancer", (0, 3.5))
+    (skin, before, _), (clear, after, _) = played(take, 3.5), played(with_layers(take, found.layers), 3.5)
+    assert depth_in(post, skin) > 0.02
+    assert not found.blocked
+    assert depth_in(post, clear) < 0.002
+    character = take.lead.actor.character
+    arm = character.skeleton.subtree[character.joint_index("left_upper_arm")]
+    moved = np.linalg.norm(after - before, axis=-1)
+    assert moved[:, ~arm].max() < 1e-9
+    assert moved[[0, 54, -1]].max() < 0.02  # At rest, and at the top of the reach.
+    assert moved.max() < 0.3
+    assert np.linalg.norm(np.diff(after - before, 2, axis=0), axis=-1).max() < 0.03
+
+
+def test_an_arm_keeps_out_of_the_way_of_a_falling_ball(plain):
+    hand = next(iter(list(played(among(plain), 0.1))[1]))[plain.lead.actor.character.joint_index("left_hand")]
+    ball = replace(plain.scenery.props[2], is_ball=True, size=np.full(3, 0.12), place=hand + [0.05, 1.2, 0])
+    take = among(plain, ball)
+    found = detours_for(take, "dancer", (0, 1))
+    *_, struck = played(take, 0.6)
+    skin, _, missed = played(with_layers(take, found.layers), 0.6)
+    assert np.abs(struck[-1, 0, [0, 2]] - ball.place[::2]).max() > 0.01
+    assert not found.blocked
+    assert missed[-1, 0, [0, 2]] == pytest.approx(ball.place[::2], abs=1e-4)
+    assert max(depth_in(ball, points, state[0]) for points, state in zip(skin, missed, strict=True)) < 0
+
+
+def test_where_there_is_no_way_round_it_says_when(plain):
+    """The shoulder itself is in the wall, but only while she leans."""
+    _, joints, _ = played(among(plain), 3.5)
+    shoulder = joints[:, plain.lead.actor.character.joint_index("right_upper_arm")]
+    edge = shoulder[54, 0] + 0.03
+    wall = replace(plain.scenery.props[0], size=np.array([2.0, 4, 4]), place=np.array([edge - 1, 2, 0]))
+    found = detours_for(among(plain, wall), "dancer", (0, 3.5))
+    spans = [span for joint, span in found.blocked if joint == "right_hand"]
+    assert any(start <= 1.8 <= end for start, end in spans)
+    assert all(joint != "left_hand" for joint, _ in found.blocked)
+
+
+def test_a_box_is_picked_up_carried_and_put_down(tmp_path):
+    save_project(tmp_path / "s.json", stage("reach"))
+    take = open_project(tmp_path / "s.json").takes[0]
+    assert any(isinstance(layer, DetourLayer) for layer in take.lead.layers)
+    _, joints, props = played(take, 7)
+    box, hand = props[:, 2], joints[:, take.lead.actor.character.joint_index("right_hand")]
+    held = slice(112, 170)
+    assert box[110, :3] == pytest.approx(take.scenery.props[2].place, abs=0.002)
+    assert np.ptp(np.linalg.norm(box[held, :3] - hand[held], axis=1)) < 0.002
+    assert np.linalg.norm(box[held, :3] - hand[held], axis=1).max() < 0.2
+    assert np.linalg.norm(box[held, :3] - box[0, :3], axis=1).max() > 0.2
+    assert box[-1, 1] == pytest.approx(0.97, abs=0.003)
+    assert np.abs(box[-1, [3, 5]]).max() < 0.01
+    assert np.linalg.norm(box[-1, :3] - box[171, :3]) < 0.01
+
+
+def test_a_prop_out_of_reach_is_named(plain):
+    far = replace(plain.scenery.props[2], place=np.array([0, 0.07, 2.0]))
+    with pytest.raises(SpatialkeyError, match=r'"box" is 1\.\d+ m out of reach at 0.50 s'):
+        carry_layers(among(plain, far), "dancer", "right_hand", (0.5, 1))
