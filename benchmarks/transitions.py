@@ -2,15 +2,22 @@
 
 import time
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
 
 from spatialkey.base.arrays import Floats, lengths
+from spatialkey.character.anatomy import anatomy_of
+from spatialkey.character.pose import stack
 from spatialkey.document.clips import gather
+from spatialkey.document.opening import open_project
 from spatialkey.motion.graph.graph import Graph
 from spatialkey.motion.graph.pilot import Route
+from spatialkey.motion.graph.sequencer import Sequencer
+from spatialkey.motion.inputs import PACE, Input
+from spatialkey.motion.transitions.blend_space import BlendSpace
+from spatialkey.motion.transitions.gaits import ANY
 from spatialkey.motion.transitions.player import Player
 from spatialkey.motion.transitions.reel import BLEND, FPS, feet_of, on_floor
 from spatialkey.motion.transitions.repertoire import Repertoire
@@ -68,7 +75,7 @@ def _jumps(repertoire: Repertoire) -> list[tuple[str, str]]:
 
 
 def _followed(repertoire: Repertoire, points: Floats) -> str:
-    take = Take("walk", (cued(Actor("walker", repertoire=repertoire), (), points),))
+    take = Take("walk", (cued(Actor("walker", repertoire=repertoire), (), points, ANY),))
     hips = repertoire.character.joint_positions(performed(take, FPS)["walker"])[:, 0]
     route = Route(np.append(0, points[:, 1] + 1j * points[:, 0]), 1.0)
     line = route.at(np.linspace(0, route.length, 4000))
@@ -76,19 +83,59 @@ def _followed(repertoire: Repertoire, points: Floats) -> str:
     return f"mean {errors.mean():.0f} cm, most {errors.max():.0f} cm, {len(hips) / FPS:.0f} s"
 
 
+def _paced(repertoire: Repertoire) -> str:
+    """The hips' mean speed and turn over six seconds, against twelve that were asked for."""
+    misses, window = [], np.hanning(45) / np.hanning(45).sum()
+    pace = repertoire.blends[0].pace
+    for share, turn in product((0.7, 1.0, 1.3), (-45, -15, 0, 30)):
+        sequencer = Sequencer(repertoire, 0j, 0.0)
+        sequencer.advance([Input(PACE, (share * pace, turn))])
+        poses = [sequencer.advance(()) for _ in range(9 * FPS)][2 * FPS :]
+        hips = on_floor(
+            repertoire.character.joint_positions(stack(poses))[
+                :, anatomy_of(repertoire.character).pelvis
+            ]
+        )
+        steps = np.diff(np.convolve(hips, window, "valid"))
+        turning = np.polyfit(np.arange(len(steps)) / FPS, np.unwrap(np.angle(steps)), 1)[0]
+        misses.append(
+            (100 * (np.abs(steps).mean() * FPS / (share * pace) - 1), np.degrees(turning) - turn)
+        )
+    (speed, turn), (worst, widest) = np.abs(misses).mean(axis=0), np.abs(misses).max(axis=0)
+    return (
+        f"speed {speed:.1f}%, most {worst:.1f}%;"
+        f" turn {turn:.2f}, most {widest:.2f} degrees a second"
+    )
+
+
+def _blend_spaces() -> list[tuple[str, str]]:
+    moves = open_project("moves").lead.repertoire
+    assert moves
+    rows = [("blend space, bundled", _paced(moves))]
+    if (knight := CORPUS / "knight.glb").exists():
+        walks = gather([str(CORPUS / "zombie-walk.bvh"), "dancer-walk"], str(knight))
+        rows.append(
+            (
+                "blend space, a capture and a walk on the knight",
+                _paced(replace(walks, blends=(BlendSpace("go", walks.reels),))),
+            )
+        )
+    return rows
+
+
 def run() -> list[tuple[str, str]]:
     if not (files := sorted(map(str, CORPUS.glob("*.bvh")))):
-        return [("transitions", "the corpus is not beside the project")]
-    repertoire, rows = gather(files, "dancer"), []
+        return [*_blend_spaces(), ("transitions", "the corpus is not beside the project")]
+    repertoire, rows = gather(files, "dancer"), _blend_spaces()
     for label, lock in (("locked", True), ("not locked", False)):
         slides = _slide(repertoire, lock) * 100
         figure = f"mean {slides.mean():.1f} cm, most {slides.max():.1f} cm, of {len(slides)}"
         rows.append((f"foot slide in a blend, {label}", figure))
     rows += _jumps(repertoire)
     rows += [(f"floor path, {name}", _followed(repertoire, at)) for name, at in _PATHS.items()]
-    for copies in (1, 9):
+    for copies in (1, 9, 36):
         reels = [replace(reel) for reel in repertoire.reels * copies]
         start = time.perf_counter()
         seconds = len(Graph(reels).after) / FPS
-        rows.append((f"motion graph of {seconds:.0f} s", f"{time.perf_counter() - start:.1f} s"))
+        rows.append((f"motion graph of {seconds:.0f} s", f"{time.perf_counter() - start:.2f} s"))
     return rows

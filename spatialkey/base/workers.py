@@ -1,5 +1,6 @@
 """Work on every core, which can be stopped at any moment."""
 
+from multiprocessing.util import Finalize
 import multiprocessing
 import os
 import signal
@@ -25,6 +26,8 @@ def workers(count: int) -> Iterator[Pool]:
     pool = multiprocessing.get_context("spawn").Pool(count, _begin)
     try:
         yield pool
+        pool.close()
+        pool.join()
     finally:
         pool.terminate()
 
@@ -39,4 +42,6 @@ def awaited(results: "IMapIterator[T]") -> T:
 def _begin() -> None:
     leave_endings_to_the_parent()
     raise_at(signal.SIGTERM, SystemExit())
+    # Raising in the middle of its exit could leave it stuck.
+    Finalize(None, signal.signal, (signal.SIGTERM, signal.SIG_DFL), exitpriority=0)
     threadpool_limits(1)

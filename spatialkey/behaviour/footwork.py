@@ -18,10 +18,11 @@ from spatialkey.physics.planar.articulation import BASE
 from spatialkey.physics.planar.rig import PlanarRig, Points
 from spatialkey.physics.scenery.profile import Profile
 
-# Of the pendulum's fall time: a foot lands short by the wanted speed times this.
-_SHORT = 0.25
 _LONGEST_STEP, _STRAIGHTEST, _WIDEST_GAP = 0.62, 0.995, 0.6  # Shares of a leg's length.
+_STRAIGHTENING, _SINKING = 0.2, 0.1  # Of the stance leg, in its lengths for each time of a fall.
 _HEEL_FIRST = 0.4  # Of the roll with which the foot left.
+_CLIMBING = 0.5  # A step up is shorter, by this share of its height.
+_GAIN = 0.13  # The most that one step changes the speed, as a share of gravity's pull in that time.
 _SOLE = 0.8  # The share of the foot over which an ankle may move the weight.
 _HEEL_RISE, _CENTRING, _PACING = 0.9, 1.0, 1.0
 
@@ -60,9 +61,13 @@ def step_feet(
         gains = np.maximum(gains * drive.stiffness[joints], 1e-9)
         lags = np.array([rig.links[j].damping for j in joints]) * drive.damping[joints] / gains
         if isinstance(action, do.Footfall):
-            angles = _swing(
-                body, action, work, ground, time + STEP + min(lags[0], 0.1) - work.began
-            )
+            stance = int(action.legs[1 - work.side, 2])
+            if _pushes_off(body, action, work, stance):
+                work.began, work.pushed = time, work.pushed + STEP
+            age = time + STEP + min(lags[0], 0.1) - work.began
+            angles, sink = _swing(body, action, work, stance, ground, age * (work.began < time))
+            knee = action.legs[1 - work.side, 1:2]
+            targets.move(knee, _support(body, action, work, sink), work.ticket)
             angles[0] -= lags[0] * body.spins[rig.parents[joints[0]]]
         else:
             angles = np.array(
@@ -90,49 +95,99 @@ def _sole(rig: PlanarRig, ankle: int) -> tuple[float, float]:
     return float(xs.min()), float(xs.max())
 
 
-def _swing(body: _Body, action: do.Footfall, work: Footwork, ground: Profile, age: float) -> Floats:
-    rig, (hip, knee, ankle) = body.rig, action.legs[work.side].tolist()
-    thigh, shin = (complex(rig.pivots[b] - rig.pivots[a]) for a, b in ((hip, knee), (knee, ankle)))
-    leg, (heel, toe), stands = abs(thigh) + abs(shin), _sole(rig, ankle), rig.pivots[ankle].imag
+def _short_by(body: _Body, action: do.Footfall) -> float:
+    """How far the capture point is past a foot as it lands, in a steady walk."""
+    most = _GAIN * body.gravity * action.over
+    speed = min(max(action.speed, body.speed - most), body.speed + most)
+    return speed * action.over / math.expm1(min(action.over / body.fall, 20))
+
+
+def _pushes_off(body: _Body, action: do.Footfall, work: Footwork, stance: int) -> bool:
+    """A trailing foot stays down, for a while, until the body will get over the other one."""
+    ankle = int(action.legs[work.side, 2])
     if work.start is None:
         work.start = complex(body.pivots[ankle])
         work.behind = body.centre.real - work.start.real
-    start, along = work.start, age / max(action.over, STEP)
+    elif work.pushed <= 0:
+        return False
+    past = body.centre.real + body.speed * body.fall - body.pivots[stance].real
+    trails = work.behind > _sole(body.rig, ankle)[1]
+    if trails and action.speed > 0 and past < _short_by(body, action) / 2 and work.pushed < action.over:
+        return True
+    work.pushed = -work.pushed
+    return False
 
-    reach = body.speed * math.hypot(body.fall, body.speed / (2 * body.gravity))
-    reach -= _SHORT * body.fall * action.speed
-    reach = min(max(reach, -_LONGEST_STEP * leg), _LONGEST_STEP * leg)
-    left = max(1 - along, 0) * action.over
-    x = body.centre.real + body.speed * left + reach - (heel + toe) / 4
-    x = ground.foothold(x, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg)
+
+def _landing(
+    body: _Body, action: do.Footfall, work: Footwork, stance: int, ground: Profile, along: float, leg: float
+) -> float:
+    """The x of the ankle."""
+    if work.foothold is not None:
+        return work.foothold
+    (heel, toe), pivot = _sole(body.rig, stance), body.pivots[stance].real
+    left, lead = max(1 - along, 0) * action.over, body.centre.real - pivot
+    pivot += min(max(lead + body.speed * body.fall, heel / 2), 0.8 * toe)
+    caught = pivot + (body.centre.real + body.speed * body.fall - pivot) * math.exp(min(left / body.fall, 0.8))
+    hips = body.pivots[0].real + body.speed * left
+    x = caught - _short_by(body, action) - (heel + toe) / 4
+    x -= _CLIMBING * max(ground.height(x + toe) - ground.height(body.pivots[stance].real), 0)
+    x = min(max(x, hips - _LONGEST_STEP * leg), hips + _LONGEST_STEP * leg)
+    safe = ground.foothold(x, body.pivots[stance].real, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg)
+    work.foothold = safe if safe != x and along > 0.6 else None
+    return safe
+
+
+def _swing(
+    body: _Body, action: do.Footfall, work: Footwork, stance: int, ground: Profile, age: float
+) -> tuple[Floats, float]:
+    rig, (hip, knee, ankle), start = body.rig, action.legs[work.side].tolist(), work.start or 0j
+    thigh, shin = (complex(rig.pivots[b] - rig.pivots[a]) for a, b in ((hip, knee), (knee, ankle)))
+    leg, (heel, toe), stands = abs(thigh) + abs(shin), _sole(rig, ankle), rig.pivots[ankle].imag
+    along = age / action.over
+    goal = _landing(body, action, work, stance, ground, along, leg)
 
     # A toe that is not behind the body would push it back.
-    trailing, leading = (min(max(each / (0.25 * leg), 0), 1) for each in (work.behind - toe, reach))
-    pitches = np.array([-0.7 * trailing, -trailing, _HEEL_FIRST * leading])
-    pitch = action.roll * float(np.interp(along, [0, 0.25, 0.8], pitches))
-    x = start.real + (x - start.real) * _eased((along - 0.05) / 0.8)
-    landing = ground.highest(x + heel, x + toe) + stands
-    clear = ground.highest(x + heel, x + toe + 0.5 * leg * (along < 0.7)) + stands
-    over = (
-        max(clear, start.imag - stands * (along > 0.6))
-        + action.lift
-        + toe * max(-math.sin(pitch), 0)
+    trailing, leading = (
+        min(max(each / (0.25 * leg), 0), 1) for each in (work.behind - toe / 2, goal - body.centre.real)
     )
-    sinking = landing - 0.3 * leg * max(along - 0.95, 0)
+    push = min(abs(work.pushed) / (0.3 * action.over), 1)
+    pitches = np.array([-0.7 * trailing - push, -trailing - push / 2, _HEEL_FIRST * leading])
+    pitch = action.roll * float(np.interp(along, [0, 0.25, 0.8], pitches))
+    x = start.real + (goal - start.real) * _eased((along - 0.05) / 0.8)
+    landing = ground.highest(goal + heel, goal + toe) + stands
+    clear = ground.highest(x + heel, goal + toe) + stands
+    over = max(clear, start.imag - stands * _eased(2 * along)) + action.lift + toe * max(-math.sin(pitch), 0)
+    sinking = landing - 0.5 * leg * max(along - 0.92, 0)
     y = start.imag + (over - start.imag) * _eased(along / 0.3)
     y += (sinking - y) * _eased((along - 0.55) / 0.45)
 
     span = complex(x, y) - complex(body.pivots[hip])
     length = min(max(abs(span), abs(abs(thigh) - abs(shin)) + 1e-6), _STRAIGHTEST * leg)
     cosine = (abs(thigh) ** 2 + length**2 - abs(shin) ** 2) / (2 * abs(thigh) * length)
+    # How far the hip must come down, for the foot to reach the ground.
+    tallest = math.sqrt(max((_STRAIGHTEST * leg) ** 2 - span.real**2, 0))
+    sink = (body.pivots[hip].imag - sinking - tallest) * _eased((along - 0.5) / 0.4)
     new_thigh = abs(thigh) * cmath.exp(
         1j * (cmath.phase(span) + math.acos(min(max(cosine, -1), 1)))
     )
     upper = cmath.phase(new_thigh / thigh)
     lower = cmath.phase((span / abs(span) * length - new_thigh) / shin)
-    return np.array(
-        [upper - body.pitches[rig.parents[hip]], lower - upper, pitch - body.pitches[knee]]
+    angles = np.array([upper - body.pitches[rig.parents[hip]], lower - upper, pitch - body.pitches[knee]]
     )
+    return angles, float(sink)
+
+
+def _support(body: _Body, action: do.Footfall, work: Footwork, sink: float) -> Floats:
+    """(1,), the stance knee's target. It straightens, but not against the body's way."""
+    rig, (hip, knee, ankle) = body.rig, action.legs[1 - work.side].tolist()
+    thigh, shin = (complex(rig.pivots[b] - rig.pivots[a]) for a, b in ((hip, knee), (knee, ankle)))
+    leg, span = abs(thigh) + abs(shin), complex(body.pivots[hip] - body.pivots[ankle])
+    work.length = work.length or min(abs(span), _STRAIGHTEST * leg)
+    ahead = (body.centre.real - body.pivots[ankle].real) * math.copysign(1, action.speed or body.speed)
+    rate = _STRAIGHTENING * _eased(1 + ahead / (0.25 * leg)) if sink <= 0 else -_SINKING * min(sink / (0.04 * leg), 1)
+    work.length = min(max(work.length + rate * leg * STEP / body.fall, 0.7 * leg), _STRAIGHTEST * leg)
+    cosine = (work.length**2 - abs(thigh) ** 2 - abs(shin) ** 2) / (2 * abs(thigh) * abs(shin))
+    return np.array([-math.acos(min(cosine, 1)) - cmath.phase(shin / thigh)])
 
 
 def _press(

@@ -14,11 +14,14 @@ from spatialkey.physics.scenery.description import Scenery
 _KEEPING = 0.02  # Metres of a miss that count as much as a radian from the scene's pose.
 
 
-def holding_on(role: Role, template: PlanarRig, scenery: Scenery) -> Role:
-    """Hands go to the bars that the template's hold. Feet go to the bars that are then nearest."""
+def holding_on(role: Role, template: PlanarRig, scenery: Scenery) -> tuple[Role, Scenery]:
+    """Hands go to the bars that the template's hold. Feet go to the bars that are then nearest.
+
+    If it only hangs, the bars are raised until its feet clear the floor as the template's do.
+    """
     rig, grasps = role.rig, [each for each in role.start if isinstance(each, Grasp) and each.within]
     if not (rig and grasps and scenery.bars):
-        return role
+        return role, scenery
     links, scale = np.concatenate([each.links[0] for each in grasps]), role.scale
     bars = np.concatenate([each.places @ [1, 1j] for each in scenery.bars])
     own = dict(zip(rig.names, role.angles, strict=True))
@@ -41,7 +44,10 @@ def holding_on(role: Role, template: PlanarRig, scenery: Scenery) -> Role:
     bounds = np.r_[-np.inf, -np.inf, rig.low[1:] - 1e-9], np.r_[np.inf, np.inf, rig.high[1:] + 1e-9]
     x, y, *bends = least_squares(misses, np.r_[base.real, base.imag, first[1:]], bounds=bounds).x
     place = np.array([x, y + rig.lowest(np.append(role.pitch, bends)), role.place[2]])
-    return replace(role, place=place, angles=np.append(role.angles[0], bends))
+    lift = max(role.place[1] - place[1], 0.0) * hands.all()
+    raised = tuple(replace(each, places=each.places + [0, lift]) for each in scenery.bars)
+    role = replace(role, place=place + [0, lift, 0], angles=np.append(role.angles[0], bends))
+    return role, replace(scenery, bars=raised)
 
 
 def _tips(rig: PlanarRig, angles: Floats) -> Points:

@@ -55,7 +55,14 @@ class Reaching:
 
 @dataclass
 class Footwork:
-    """The driver fills in where the ankle set out from, x + iy, and how far `behind` that was."""
+    """The driver fills in the rest, and puts off `began` while the foot is pushing off.
+
+    Attributes:
+        start: where the ankle set out from, x + iy; `behind` is how far behind the body that was.
+        pushed: for how many seconds it has done that; negative once it has stopped.
+        length: of the stance leg, from hip to ankle, as it is meant to be.
+        foothold: the x at which it must land, once an edge has decided that.
+    """
 
     action: do.Footfall | do.Steady
     side: int
@@ -63,6 +70,9 @@ class Footwork:
     began: float
     start: complex | None = None
     behind: float = 0.0
+    pushed: float = 0.0
+    length: float = 0.0
+    foothold: float | None = None
 
 
 class Interpreter:

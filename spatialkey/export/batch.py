@@ -51,8 +51,6 @@ def export_takes(
                 failures.append(result)
             else:
                 yield file, result
-        pool.close()
-        pool.join()
     if failures:
         raise failures[0]
 

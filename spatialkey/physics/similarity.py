@@ -10,9 +10,10 @@ from spatialkey.physics.scenery.description import Scenery
 
 
 class Similarity(NamedTuple):
-    """Each is the factor by which that kind of quantity grows."""
+    """Each is the factor by which that kind of quantity grows. Strides go by the `legs`."""
 
     length: float = 1.0
+    legs: float = 1.0
 
     @property
     def time(self) -> float:

@@ -97,7 +97,7 @@ class Blending:
         return bool(settled and inputs.time is not None and not (walks or rings or self._lag.lags))
 
     def glance(self, inputs: Inputs) -> Pose:
-        """The pose for inputs that it `forgets`. It is no step, and leaves no trace in later ones."""
+        """The pose for inputs that it `forgets`. It leaves no trace in later steps."""
         self._inputs, self._time = inputs, inputs.time or 0.0
         self.unlagged = self._blend(inputs.cursors, inputs.passes)
         self.pose = self._carried(self.unlagged, 0.0)

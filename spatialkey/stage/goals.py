@@ -59,7 +59,7 @@ def with_goals(
     goals: Mapping[str, tuple[complex, float | None]],
     progress: Progress = ignore_progress,
 ) -> Take:
-    """Each named actor walks to a place z + ix, from a second; or with none, from about the start."""
+    """Each named actor walks to z + ix, from a second; or with none, from about the start."""
     walkers, others = {}, []
     for each in take.performances:
         if (name := each.actor.name) in goals:

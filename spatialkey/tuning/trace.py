@@ -72,6 +72,13 @@ class Trace:
         edges = [0, *(np.flatnonzero(np.diff(free)) + 1).tolist(), len(free)]
         return [slice(a, b) for a, b in pairwise(edges) if free[a] and (b - a) * STEP >= least]
 
+    def longest_flight(self) -> slice:
+        return max(self.flights(0), key=self.lasts, default=slice(0, 1))
+
+    @staticmethod
+    def lasts(span: slice) -> float:
+        return float((span.stop - span.start) * STEP)
+
 
 def scripted_take(scene: Scene, log: InputLog, steps: int) -> Take:
     return scripted(scene_project(scene), "inputs", log, steps)

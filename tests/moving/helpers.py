@@ -19,14 +19,23 @@ def cast(folder, members, *props):
 
 def walker(name, at, goal, character="dancer", **more):
     heading = np.degrees(np.arctan2(goal[0] - at[0], goal[1] - at[1]))
-    return {"name": name, "character": str(character), "at": at, "goal": goal, "heading": heading} | more
+    return {
+        "name": name,
+        "character": str(character),
+        "at": at,
+        "goal": goal,
+        "heading": heading,
+    } | more
 
 
 def skin_of_feet(character, poses):
     """For each leg, (frames, vertices, 3)."""
     owners = character.mesh.strongest_joints(len(character.skeleton))[0]
     skin = np.array([character.vertices(pose) for pose in unstack(poses)])
-    return [skin[:, character.skeleton.subtree[ankle][owners]] for ankle in legs_that_reach(character).ends]
+    return [
+        skin[:, character.skeleton.subtree[ankle][owners]]
+        for ankle in legs_that_reach(character).ends
+    ]
 
 
 def hips(take, fps=10):

@@ -25,7 +25,9 @@ def dance():
     return choose_take(stage("dancer"), ROOT / "layouts" / "dancer.csv", None, "off")
 
 
-@pytest.mark.parametrize(("name", "seconds"), [("crowd", 16), pytest.param("doorway", 50, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(
+    ("name", "seconds"), [("crowd", 16), pytest.param("doorway", 50, marks=pytest.mark.thorough)]
+)
 def test_twenty_arrive_without_touching(name, seconds):
     take = stage(name).takes[0]
     paths, goals = hips(take), [each.walks[0].goal for each in take.performances]
@@ -41,7 +43,9 @@ def test_twenty_arrive_without_touching(name, seconds):
 
 def test_they_keep_clear_of_one_who_stands_and_of_a_loose_box(tmp_path):
     members = [walker("a", [0, -3], [0, 3]), {"name": "b", "layout": "dancer", "at": [0, 0]}]
-    members.append({"name": "c", "transitions": "moves", "at": [3, 1.5], "heading": -90, "goal": [-3, 1.5]})
+    members.append(
+        {"name": "c", "transitions": "moves", "at": [3, 1.5], "heading": -90, "goal": [-3, 1.5]}
+    )
     box = {"box": [0.6, 0.6, 0.6], "at": [1.5, 0.3, 1.5]}
     take = open_project(cast(tmp_path, members, box)).takes[0]
     paths = hips(take, 4)
@@ -52,7 +56,7 @@ def test_they_keep_clear_of_one_who_stands_and_of_a_loose_box(tmp_path):
 
 def test_goals_too_close_are_named(tmp_path):
     members = [walker("ann", [0, 0], [0, 3]), walker("bo", [2, 0], [0.2, 3])]
-    with pytest.raises(SpatialkeyError, match="goals of \"ann\" and \"bo\" must be"):
+    with pytest.raises(SpatialkeyError, match='goals of "ann" and "bo" must be'):
         open_project(cast(tmp_path, members))
 
 
@@ -78,7 +82,9 @@ def test_steps_that_are_put_off_give_the_poses_of_steps_that_are_made(dance, mon
     """Follow-through comes on in mid-take, and so needs the steps before it."""
     physics = replace(dance.lead.actor.physics, springs=False)
     dial = DialChange(1.0, replace(physics, follow_through=0.3))
-    take = Take("late", (replace(dance.lead.with_physics(springs=False), dials=(dial,)),), trim=(0, 1.3))
+    take = Take(
+        "late", (replace(dance.lead.with_physics(springs=False), dials=(dial,)),), trim=(0, 1.3)
+    )
     with closing(Playback(take)) as playback:
         playback.advance()
         assert playback.stage.drivers[take.lead.actor.name]._put_off

@@ -12,6 +12,7 @@ from spatialkey.document.opening import open_project
 from spatialkey.document.saving import save_project
 from spatialkey.motion.travel.build import build_of
 from spatialkey.stage.frames import performed
+from tests.conftest import corpus_file
 from tests.moving.helpers import cast, depth_in, hips, skin_of_feet, stage, walker
 
 WALL = {"name": "wall", "kind": "fixed", "box": [2, 1.5, 0.3], "at": [0, 0.75, 2]}
@@ -34,14 +35,26 @@ def landings(project):
     sides = [foot.side for foot in build_of(character).feet]
     rows = []
     for number in range(len(prints) - 2):
-        skin, frame = feet[sides.index(prints.sides[number])], round(layer.start * 30 + prints.landings[number])
-        flat, stay = skin[frame + round(0.35 * prints.frames)], skin[frame + 1 : frame + prints.frames + 2]
+        skin, frame = (
+            feet[sides.index(prints.sides[number])],
+            round(layer.start * 30 + prints.landings[number]),
+        )
+        flat, stay = (
+            skin[frame + round(0.35 * prints.frames)],
+            skin[frame + 1 : frame + prints.frames + 2],
+        )
         way = np.exp(1j * (prints.headings[number] + np.radians(take.lead.actor.heading)))
         outline = (flat[:, 2] + 1j * flat[:, 0]) / way
         middle = complex(*((e.min() + e.max()) / 2 for e in (outline.real, outline.imag))) * way
         lowest = stay[:-1, :, 1].argmin(axis=1)
         slid = np.diff(stay, axis=0)[np.arange(len(lowest)), lowest][:, ::2].cumsum(axis=0)
-        rows.append((abs(middle - places[number]), abs(flat[:, 1].min() - prints.heights[number]), np.linalg.norm(slid, axis=1).max()))
+        rows.append(
+            (
+                abs(middle - places[number]),
+                abs(flat[:, 1].min() - prints.heights[number]),
+                np.linalg.norm(slid, axis=1).max(),
+            )
+        )
     return np.array(rows), feet
 
 
@@ -59,8 +72,8 @@ def test_feet_land_on_their_prints_and_stay_dry():
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("name", ["more/avatar.glb", "more/godette.vrm", "cesium-man.glb"])
-def test_other_people_land_on_theirs(name, corpus, tmp_path):
-    project = open_project(cast(tmp_path, [walker("a", [0, 0], [0.3, 4], corpus / name)], WALL))
+def test_other_people_land_on_theirs(name, tmp_path):
+    project = open_project(cast(tmp_path, [walker("a", [0, 0], [0.3, 4], corpus_file(name))], WALL))
     misses, _, slides = landings(project)[0].T
     assert misses.max() < 0.02
     assert slides.max() < 0.01
@@ -85,7 +98,9 @@ def test_a_dragged_print_is_landed_on_and_is_saved(tmp_path):
     document, takes, walks = editing(open_project(cast(tmp_path, [walker("a", [1, 0], [4, 3])])))
     before = walks.footprints(takes.layer_key)[0]
     walks.moving_print(takes.layer_key, 3)(before[3] + 0.12 - 0.1j)
-    assert walks.footprints(takes.layer_key)[0] - before == pytest.approx((0.12 - 0.1j) * (np.arange(len(before)) == 3))
+    assert walks.footprints(takes.layer_key)[0] - before == pytest.approx(
+        (0.12 - 0.1j) * (np.arange(len(before)) == 3)
+    )
     assert landings(document.project)[0][:, 0].max() < 0.02
     save_project(file := tmp_path / "stage.json", document.project)
     (ours, theirs) = (performed(p.takes[0], 2)["a"] for p in (document.project, open_project(file)))

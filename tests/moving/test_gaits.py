@@ -54,17 +54,27 @@ def test_another_gait_can_be_asked_for(mixed):
 
 def test_a_clip_with_no_telling_name_is_labelled_by_how_it_moves(mixed, moves):
     reels = (*mixed.reels[1:], moves.reel("stand"))
-    assert [labels_of(replace(each, name="take")) for each in reels] == [("walk",), ("other",), ("idle",)]
+    assert [labels_of(replace(each, name="take")) for each in reels] == [
+        ("walk",),
+        ("other",),
+        ("idle",),
+    ]
 
 
-@pytest.mark.parametrize(("speed", "turn", "style"), [(0.7, 0, 0), (1.5, 25, 0), (1.0, -40, 0.5), (0.8, 15, 1)])
+@pytest.mark.parametrize(
+    ("speed", "turn", "style"), [(0.7, 0, 0), (1.5, 25, 0), (1.0, -40, 0.5), (0.8, 15, 1)]
+)
 def test_a_blend_space_keeps_a_speed_and_a_turn(moves, speed, turn, style):
     """By the circle that the hips draw."""
     joints, _ = played(moves, 270, Input(GAIT, (style,), "go"), Input(PACE, (speed, turn)))
-    path = np.convolve(joints[60:, 0, 2] + 1j * joints[60:, 0, 0], np.hanning(45) / np.hanning(45).sum(), "valid")
+    path = np.convolve(
+        joints[60:, 0, 2] + 1j * joints[60:, 0, 0], np.hanning(45) / np.hanning(45).sum(), "valid"
+    )
     steps = np.diff(path)
     assert np.abs(steps).mean() * 30 == pytest.approx(speed, rel=0.03)
-    assert np.degrees(np.polyfit(np.arange(len(steps)), np.unwrap(np.angle(steps)), 1)[0]) * 30 == pytest.approx(turn, abs=1)
+    assert np.degrees(
+        np.polyfit(np.arange(len(steps)), np.unwrap(np.angle(steps)), 1)[0]
+    ) * 30 == pytest.approx(turn, abs=1)
     assert joints[60:, 0, 1].mean() == pytest.approx(0.905 - 0.125 * style, abs=0.025)
 
 
@@ -74,7 +84,9 @@ def test_a_blend_space_stops_at_the_end_of_its_path(moves):
     assert np.abs(joints[-1] - joints[-10]).max() < 0.005
 
 
-@pytest.mark.parametrize("point", [(-0.1, 0.1, 0.5), (0.35, 0.2, 0.7), (-0.5, 0.35, 0.35), (0, 0.1, 0.2)])
+@pytest.mark.parametrize(
+    "point", [(-0.1, 0.1, 0.5), (0.35, 0.2, 0.7), (-0.5, 0.35, 0.35), (0, 0.1, 0.2)]
+)
 def test_a_kick_meets_its_point(moves, point):
     joints, _ = played(moves, 50, Input(TRIGGER, (0, *point), "kick"))
     index = moves.character.joint_index
@@ -104,12 +116,17 @@ def test_labels_blends_warps_and_their_inputs_are_saved(moves, tmp_path):
 
 def test_a_program_can_ask_for_all_that():
     with sk.load_cast("moves") as cast:
-        with pytest.raises(SpatialkeyError, match='no gait "crawl".*go'):
+        with pytest.raises(SpatialkeyError, match=r'no gait "crawl".*go'):
             cast.gait("crawl")
         cast.trigger("kick", at=(0.2, 0.15, 0.6))
         character = cast.characters["moves"]
         toes = character.joint_names.index("right_toes")
-        assert np.linalg.norm(character.joint_positions(cast.step(0.9)["moves"])[toes] - (0.2, 0.15, 0.6)) < 0.02
+        assert (
+            np.linalg.norm(
+                character.joint_positions(cast.step(0.9)["moves"])[toes] - (0.2, 0.15, 0.6)
+            )
+            < 0.02
+        )
         cast.gait("go", style=1)
         cast.pace(0.8)
         first, second = (character.joint_positions(cast.step(2)["moves"])[0] for _ in range(2))

@@ -39,7 +39,9 @@ def played(take, seconds):
         for _ in range(round(seconds * 30)):
             frame = playback.stage.frame()
             pose = frame.actors["dancer"].pose
-            rows.append((character.vertices(pose), character.joint_positions(pose), frame.loose.props))
+            rows.append(
+                (character.vertices(pose), character.joint_positions(pose), frame.loose.props)
+            )
             for _ in range(4):
                 playback.advance()
     return map(np.array, zip(*rows, strict=True))
@@ -48,7 +50,10 @@ def played(take, seconds):
 def test_an_arm_goes_round_a_post_and_is_otherwise_as_it_was(plain):
     take = among(plain, post := plain.scenery.props[0])
     found = detours_for(take, "dancer", (0, 3.5))
-    (skin, before, _), (clear, after, _) = played(take, 3.5), played(with_layers(take, found.layers), 3.5)
+    (skin, before, _), (clear, after, _) = (
+        played(take, 3.5),
+        played(with_layers(take, found.layers), 3.5),
+    )
     assert depth_in(post, skin) > 0.02
     assert not found.blocked
     assert depth_in(post, clear) < 0.002
@@ -62,8 +67,12 @@ def test_an_arm_goes_round_a_post_and_is_otherwise_as_it_was(plain):
 
 
 def test_an_arm_keeps_out_of_the_way_of_a_falling_ball(plain):
-    hand = next(iter(list(played(among(plain), 0.1))[1]))[plain.lead.actor.character.joint_index("left_hand")]
-    ball = replace(plain.scenery.props[2], is_ball=True, size=np.full(3, 0.12), place=hand + [0.05, 1.2, 0])
+    hand = next(iter(list(played(among(plain), 0.1))[1]))[
+        plain.lead.actor.character.joint_index("left_hand")
+    ]
+    ball = replace(
+        plain.scenery.props[2], is_ball=True, size=np.full(3, 0.12), place=hand + [0.05, 1.2, 0]
+    )
     take = among(plain, ball)
     found = detours_for(take, "dancer", (0, 1))
     *_, struck = played(take, 0.6)
@@ -71,7 +80,10 @@ def test_an_arm_keeps_out_of_the_way_of_a_falling_ball(plain):
     assert np.abs(struck[-1, 0, [0, 2]] - ball.place[::2]).max() > 0.01
     assert not found.blocked
     assert missed[-1, 0, [0, 2]] == pytest.approx(ball.place[::2], abs=1e-4)
-    assert max(depth_in(ball, points, state[0]) for points, state in zip(skin, missed, strict=True)) < 0
+    assert (
+        max(depth_in(ball, points, state[0]) for points, state in zip(skin, missed, strict=True))
+        < 0
+    )
 
 
 def test_where_there_is_no_way_round_it_says_when(plain):
@@ -79,7 +91,9 @@ def test_where_there_is_no_way_round_it_says_when(plain):
     _, joints, _ = played(among(plain), 3.5)
     shoulder = joints[:, plain.lead.actor.character.joint_index("right_upper_arm")]
     edge = shoulder[54, 0] + 0.03
-    wall = replace(plain.scenery.props[0], size=np.array([2.0, 4, 4]), place=np.array([edge - 1, 2, 0]))
+    wall = replace(
+        plain.scenery.props[0], size=np.array([2.0, 4, 4]), place=np.array([edge - 1, 2, 0])
+    )
     found = detours_for(among(plain, wall), "dancer", (0, 3.5))
     spans = [span for joint, span in found.blocked if joint == "right_hand"]
     assert any(start <= 1.8 <= end for start, end in spans)

@@ -197,8 +197,8 @@ def _kick() -> Iterator[tuple[str, str, Vector, Figure]]:
 
     figures = {
         "stand": _even((0, 0.925, 0), 0, hanging, planted, 0),
-        "draw back": figure(8, -25, Lifted(-32, 4, 8, 85, 45)),
-        "strike": figure(0, 20, Lifted(27, 2, 8, 24, 35)),
+        "draw back": figure(8, -25, Lifted(-18, 4, 8, 70, 35)),
+        "strike": figure(0, 20, Lifted(32, 2, 8, 34, 22)),
         "follow through": figure(-10, 45, Lifted(62, 0, 8, 8, 40)),
         "come down": figure(0, 10, Lifted(24, 4, 8, 50, 15)),
     }
@@ -207,7 +207,7 @@ def _kick() -> Iterator[tuple[str, str, Vector, Figure]]:
 
 
 KICK_ROUTE = [
-    (0.0, "stand"), (0.3, "stand"), (0.75, "draw back"), (0.9, "strike"),
+    (0.0, "stand"), (0.3, "stand"), (0.7, "draw back"), (0.9, "strike"),
     (1.1, "follow through"), (1.45, "come down"), (1.8, "stand"), (2.2, "stand"),
 ]  # fmt: skip
 
@@ -228,6 +228,8 @@ def files(model: Model) -> dict[str, str]:
         )
         if kind in ("walk", "jump"):
             text = text.replace('"plant_feet": true', '"locomotion": true')
+        if kind == "kick":  # Its foot skims the floor, and must not be held there.
+            text = text.replace('"plant_feet": true', '"plant_feet": false')
         places = {each["name"]: each["position"] for each in targets}
         route = {"jump": JUMP_ROUTE, "kick": KICK_ROUTE}.get(kind, DANCE_ROUTE)
         texts[f"dancer-{kind}.json"] = text

@@ -1,10 +1,10 @@
 """The bundled stages: one for each thing that walks, flights and props can do."""
 
-from functools import reduce
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np

@@ -1,74 +1,104 @@
 """What makes each of the biped's stunts good."""
 
+from functools import partial
+
 import numpy as np
 
 from spatialkey.base.arrays import Bools, Floats
 from spatialkey.base.step import STEP
 from spatialkey.behaviour.actions import SIGNALS
+from spatialkey.behaviour.scene import Scene
+from spatialkey.tuning.search import Outcome
 from spatialkey.tuning.trace import Trace
 
-from .search import Stunt
+from .search import Case, Stunt
 
-_HEIGHT = SIGNALS.index("height")
+_PITCH = SIGNALS.index("pitch")
 _RUNNING_SPEED, _RUNNING_AIR, _RUN_SECONDS = 3.6, 0.3, 6.0
-_RUN_UP, _JUMP_LENGTH = 3.0, 2.0
-_STANDING_HEIGHT = 0.95
+JUMPS = {"1": 1.1, "2": 1.6, "3": 2.1}  # Metres of flight, by key.
 
 
-def _toppled(signals: Floats, _: Bools) -> bool:
-    return bool(signals[_HEIGHT] < 0.65)
+def _toppled(signals: Floats, touching: Bools) -> bool:
+    return bool(abs(signals[_PITCH]) > 1.1 or touching[:3].any())
 
 
-def _run(trace: Trace, _: str) -> float:
+def _fell(trace: Trace) -> bool:
+    return bool(trace.fallen("*_foot", "*_lower_leg").any() or np.abs(trace.pitch).max() > 60)
+
+
+def _course(trace: Trace, scene: Scene) -> Outcome:
+    end = scene.scenery.terrain[-1].top[-1, 0] + 0.5
+    short, wobble = max(end - trace.x.max(), 0), trace.pitch.std() / 10
+    return Outcome(float(4 * short / end + _fell(trace) + wobble), not (short or _fell(trace)))
+
+
+def _run(trace: Trace, _: Scene) -> Outcome:
     """It gets up to speed, leaves the ground at each step, and keeps its trunk steady."""
     if trace.seconds < _RUN_SECONDS - 0.1:
-        return 10 - trace.seconds / 2 - min(trace.travel, 6) / 3
+        return Outcome(10 - trace.seconds / 2 - min(trace.travel, 6) / 3, False)
     late = slice(len(trace.x) // 2, None)
     air = 1 - float(trace.down("*")[late].mean())
-    steps = int(np.count_nonzero(np.diff(trace.down("left_foot")[late].astype(int)) > 0))
-    scuffs = max(steps - 5, 0)
     pace = abs(trace.speed[late].mean() - _RUNNING_SPEED) + trace.speed[late].std()
     poise = (trace.pitch[late].std() + abs(trace.pitch[late].mean() + 8) / 2) / 15
     limp = np.ptp([flight.stop - flight.start for flight in trace.flights()[-6:-1]] or [0]) / 20
-    return float(limp + pace + 5 * max(_RUNNING_AIR - air, 0) + poise + 0.1 * scuffs)
+    return Outcome(float(limp + pace + 5 * max(_RUNNING_AIR - air, 0) + poise), not _fell(trace))
 
 
-def _jump(trace: Trace, _: str) -> float:
-    """It flies far, and runs out of its landing."""
-    run_up = round(_RUN_UP / STEP)
-    flights = (each for each in trace.flights() if each.stop > run_up)
-    flight = max(flights, key=lambda each: each.stop - each.start, default=slice(0, 1))
-    landed = flight.stop - 1
-    length = min(trace.x[landed] - trace.x[flight.start], _JUMP_LENGTH)
-    stoop = 4 * max(0.78 - trace.height[landed:].min(), 0) + np.abs(trace.pitch).max() / 60
-    crash = trace.fallen("*_foot").any() + 2 * (trace.height[-1] < 0.7)
-    return float(2 * (_JUMP_LENGTH - length) + stoop + crash + abs(trace.speed[-1]) / 6)
+def _jump(trace: Trace, _: Scene, length: float) -> Outcome:
+    """It flies as far as was asked, and runs out of its landing."""
+    flight = trace.longest_flight()
+    miss = abs(trace.x[flight.stop - 1] - trace.x[flight.start] - length) / length
+    after = slice(flight.stop - 1, None)
+    stoop = 4 * max(0.78 - trace.height[after].min(), 0) + np.abs(trace.pitch).max() / 80
+    crash = _fell(trace) * (2.5 - min(len(trace.x[after]) * STEP, 1.5))
+    return Outcome(float(3 * miss + min(stoop, 1.5) + crash), not crash and miss < 0.25)
 
 
-def _brake(trace: Trace, _: str) -> float:
+def _brake(trace: Trace, _: Scene) -> Outcome:
     """It is soon slow, and never stoops."""
-    late = slice(round(2.5 / STEP), None)
+    late = slice(min(round(2.5 / STEP), len(trace.x) - 1), None)
     stoop = np.abs(trace.pitch[late]).max() / 30 + 5 * max(0.87 - trace.height[late].min(), 0)
-    return float(np.abs(trace.speed[late]).mean() + stoop + 3 * (trace.height[-1] < 0.7))
-
-
-def _rise(trace: Trace, _: str) -> float:
-    """It ends up standing, and never flings itself."""
-    late = slice(-150, None)
-    low = np.maximum(_STANDING_HEIGHT - trace.height[late], 0).mean()
-    on_feet = (
-        np.where(trace.fallen("*_foot"), 0.3, 0)
-        + np.abs(trace.ahead - 0.05)
-        + np.abs(trace.speed) / 3
+    return Outcome(
+        float(np.abs(trace.speed[late]).mean() + stoop + 3 * _fell(trace)), not _fell(trace)
     )
-    haste = np.square(trace.spin / 200).mean() + np.abs(trace.speed[late]).mean()
-    return float(3 * low + on_feet.min() + haste + (1 - trace.down("*").mean()))
+
+
+def _rise(trace: Trace, scene: Scene) -> Outcome:
+    """It ends up standing with no help, and never flings itself."""
+    tall, late = 0.97 * scene.roles[0].scale, slice(-60, None)
+    low = np.maximum(1 - trace.height[late] / tall, 0).mean()
+    on_feet = (
+        0.3 * trace.fallen("*_foot") + np.abs(trace.ahead / tall - 0.05) + np.abs(trace.speed) / 3
+    )
+    haste = min(np.square(trace.spin / 200).mean() + 1 - trace.down("*").mean(), 1)
+    helped = "be helped up" in trace.machines
+    return Outcome(
+        float(3 * (1 if helped else low) + 2 * on_feet.min() + haste), low < 0.1 and not helped
+    )
+
+
+def _rising(name: str, pitch: float) -> Stunt:
+    changes = (
+        {"characters": {"biped": {"pitch": pitch} | other}}
+        for other in ({}, {"played_by": "dancer"})
+    )
+    cases = tuple(Case("5.5,end", _rise, each) for each in changes)
+    return Stunt("biped", (f"rise from the {name}", "rise from a crouch"), cases)
+
+
+def _jumping(key: str, name: str) -> Stunt:
+    judge = partial(_jump, length=JUMPS[key])
+    inputs = (f"0,R\n2.6,{key}\n5.6,end", f"0,W\n1.6,{key}\n6.2,end")
+    return Stunt("biped", (name,), tuple(Case(each, judge) for each in inputs), _toppled)
 
 
 STUNTS = {
-    "run": Stunt("biped", ("run",), ("[machines.run]",), _run, _toppled),
-    "brake": Stunt("biped", ("brake",), ("[machines.brake]",), _brake, _toppled, seconds=5.2),
-    "jump": Stunt("biped", ("jump",), ("[machines.jump]",), _jump, _toppled, seconds=5.2),
-    "back": Stunt("biped", ("stand",), ('[machines."rise from the back"."push',), _rise, pitch=90),
-    "front": Stunt("biped", ("stand",), ('[machines."rise from the front"]',), _rise, pitch=-90),
+    "course": Stunt("biped-course", ("walk",), (Case("forward", _course),), _toppled),
+    "run": Stunt("biped", ("run",), (Case("run", _run),), _toppled),
+    "brake": Stunt("biped", ("brake",), (Case("brake", _brake, seconds=5.2),), _toppled),
+    "short": _jumping("1", "short jump"),
+    "middling": _jumping("2", "middling jump"),
+    "long": _jumping("3", "jump"),
+    "back": _rising("back", 90),
+    "front": _rising("front", -90),
 }

@@ -4,53 +4,97 @@ from functools import partial
 
 import numpy as np
 
-from spatialkey.base.arrays import Bools, Floats
 from spatialkey.base.step import STEP
+from spatialkey.behaviour.scene import Scene
+from spatialkey.tuning.search import Outcome
 from spatialkey.tuning.trace import Trace
 
-from .search import Stunt
+from .search import Case, Stunt
+
+_LAST = slice(-30, None)
+_FLICK = "0,mouse,0,0\n0.35,glide,0,-0.8\n0.45,glide,0,-0.8\n"
 
 
-def _landing(trace: Trace, turn: float) -> float:
-    """It stays on its base, lands flat, and has come to rest by the end."""
-    last = slice(-60, None)
-    unrest = np.abs(trace.speed[last]).mean() + np.abs(trace.spin[last]).mean() / 100
-    tilt = abs(trace.pitch[-1] - turn) / 60
-    return float(5 * trace.fallen("base").mean() + trace.fallen("base").any() + unrest + tilt)
+def _tilts(trace: Trace) -> np.ndarray:
+    return np.abs((trace.pitch + 180) % 360 - 180)
 
 
-def _hop(trace: Trace, _: str, *, travel: float, air: float, turn: float = 0) -> float:
-    flights = trace.flights(0.03)
-    longest = max(flights, key=lambda flight: flight.stop - flight.start, default=slice(0, 1))
-    aloft = (longest.stop - longest.start) * STEP
-    touchdown = max(abs(trace.pitch[longest.stop - 1] - turn) - 10, 0) / 50
-    miss = abs(trace.travel - travel) + abs(trace.height[-1] - trace.height[0])
-    bounces = sum(flight.stop - flight.start for flight in flights) * STEP - aloft
-    style = 6 * max(air - aloft, 0) + touchdown + 2 * max(bounces, 0)
-    return float(_landing(trace, turn) + style + (0.3 if turn else 3) * miss)
+def _standing(trace: Trace) -> tuple[float, bool]:
+    """It ends still on its base."""
+    unrest = np.abs(trace.speed[_LAST]).mean() + np.abs(trace.spin[_LAST]).mean() / 200
+    tilt, propped = _tilts(trace)[_LAST].mean(), trace.fallen("base")[_LAST].mean()
+    return float(tilt / 45 + propped + min(unrest, 1) / 2), bool(tilt < 10 and not propped)
 
 
-def _crashed(_: Floats, touching: Bools) -> bool:
-    return bool(touching[1:].any())
+def _hop(trace: Trace, _: Scene, travel: float) -> Outcome:
+    (cost, stands), fell = _standing(trace), trace.fallen("base").any()
+    air, rocking = trace.longest_flight(), _tilts(trace).max() / 90
+    style = 5 * max(0.3 - trace.lasts(air), 0) + min(abs(trace.travel - travel), 1) + rocking
+    return Outcome(min(cost, 1.5) + fell + style, stands and not fell and trace.lasts(air) > 0.15)
 
 
-def _somersault(trace: Trace, demo: str) -> float:
-    """Until it lands on its base, all that counts is how far it turns in the air."""
-    landed = max(trace.flights(), key=lambda f: f.stop - f.start, default=slice(0, 1)).stop - 1
-    if trace.fallen("base").any() or abs(trace.pitch[-1] - 360) > 90:
-        return 4 + abs(trace.pitch[landed] - 355) / 60 - trace.height.max()
-    return _hop(trace, demo, travel=-0.3, air=0.65, turn=360)
+def _rise(trace: Trace, _: Scene, air: float) -> Outcome:
+    """From the time that it lies. A kip leaves the floor, and the others do not."""
+    (cost, stands), lies = _standing(trace), trace.fallen("base")
+    since = int(lies.argmax()) + round(0.7 / STEP)
+    aloft = max((trace.lasts(each) for each in trace.flights(0) if each.start > since), default=0)
+    nearest = (_tilts(trace) / 60 + np.abs(trace.ahead) * 8)[since:].min(initial=9)
+    style = 4 * max(air - aloft, 0) if air else aloft
+    return Outcome(
+        cost + nearest + style + 3 * (not lies.any()), stands and lies.any() and aloft >= air / 2
+    )
 
 
-def _stunt(demo: str, travel: float, air: float) -> Stunt:
-    return Stunt("lamp", (demo,), (), partial(_hop, travel=travel, air=air))
+def _headstand(trace: Trace, scene: Scene) -> Outcome:
+    """For a second and a half its base is aloft, and only its head and elbow are down."""
+    rig, held = scene.roles[0].rig, slice(round(2.8 / STEP), round(4.3 / STEP))
+    assert rig
+    turns = [rig.turns(np.radians(row)) for row in trace.angles[held][::10]]
+    above = np.mean([-(rig.levers @ each).imag for each in turns])
+    wrong = (trace.fallen("head", "upper_arm") | ~trace.down("head"))[held].mean()
+    unrest = np.abs(trace.spin[held]).mean() / 100
+    return Outcome(
+        float(wrong + min(unrest, 1) + 8 * max(0.2 - above, 0)), wrong < 0.02 and above > 0.1
+    )
+
+
+def _ski(trace: Trace, _: Scene, far: float) -> Outcome:
+    (cost, stands), wrong, air = _standing(trace), trace.fallen("base"), trace.longest_flight()
+    crash = 3 - trace.x[wrong.argmax()] / 8 if wrong.any() else 0
+    short = (
+        max(far - (trace.x[air.stop - 1] - trace.x[air.start]), 0) + max(12 - trace.x[-1], 0) / 3
+    )
+    landing = abs(trace.pitch[air.stop - 1] + 15) / 60
+    return Outcome(
+        float(min(cost, 1) + crash + short / 2 + landing), stands and not crash and short < 1.2
+    )
+
+
+def _lying(pitch: float) -> dict[str, object]:
+    return {"characters": {"lamp": {"pitch": pitch}}}
 
 
 STUNTS = {
-    "small": _stunt("small", travel=0.2, air=0.2),
-    "medium": _stunt("medium", travel=0.45, air=0.33),
-    "large": _stunt("large", travel=0.9, air=0.5),
-    "backward": _stunt("backward", travel=-0.3, air=0.28),
-    "poses": _stunt("poses", travel=0.4, air=0.33),
-    "somersault": Stunt("lamp", ("somersault",), (), _somersault, _crashed),
+    "hop": Stunt(
+        "lamp",
+        ("keep its balance", "crouch", "spring", "lean back", "lean on"),
+        (
+            Case("hint", partial(_hop, travel=0.1)),
+            Case(_FLICK + "0.52,glide,0,1\n2,end", partial(_hop, travel=0.1)),
+            Case(_FLICK + "0.56,glide,0.5,0.7\n0.9,glide,0,0\n2,end", partial(_hop, travel=0.45)),
+        ),
+    ),
+    "back": Stunt(
+        "lamp", ("rise from the back.rise",), (Case("5,end", partial(_rise, air=0), _lying(100)),)
+    ),
+    "front": Stunt(
+        "lamp", ("rise from the front.rise",), (Case("5,end", partial(_rise, air=0), _lying(-100)),)
+    ),
+    "kip": Stunt("lamp", ("kip.spring",), (Case("kip", partial(_rise, air=0.25)),)),
+    "headstand": Stunt("lamp", ("headstand.up",), (Case("headstand", _headstand, seconds=4.4),)),
+    "ski": Stunt(
+        "lamp-ski",
+        ("ski",),
+        (Case("forward", partial(_ski, far=3.2)), Case("0.2,Space\n7,end", partial(_ski, far=2.2))),
+    ),
 }

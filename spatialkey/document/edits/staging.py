@@ -105,7 +105,7 @@ class Staging:
         )
 
     def add_fixture(self, name: str) -> Prop:
-        """One of the `FIXTURES`, on the floor before the chosen actor, and past others of its name."""
+        """One of the `FIXTURES`, before the chosen actor, and past others of its name."""
         actor, props = self._document.actor, self._document.project.scenery.props
         at_most(len(props) + 1, MOST_PROPS, "props")
         kind, shares, ahead = FIXTURES[name]

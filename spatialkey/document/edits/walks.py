@@ -91,7 +91,7 @@ class Walks:
         )
 
     def moving_print(self, key: LayerKey, number: int) -> Callable[[complex], None]:
-        """To z + ix of the stage, and onto a stone if one is there. It stops where legs would split."""
+        """To z + ix of the stage, on a stone if one is there; but not where no foot could go."""
         take, layer, found = self._takes.require(), self._takes.layer(key), self.footprints(key)
         assert found and isinstance(layer, TravelLayer)
         (places, prints, turn), character = found, layer.walk.character

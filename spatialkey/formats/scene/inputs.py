@@ -19,6 +19,7 @@ from spatialkey.motion.inputs import (
     END,
     FARTHEST,
     GRAB,
+    KEYS,
     MOUSE,
     PULL,
     Input,
@@ -35,7 +36,10 @@ _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
 
 
 def read_inputs(path: Path, only: str | None = None) -> tuple[InputLog, int]:
-    """The inputs, and the step at which the file ends. With `only`, it may have no other input."""
+    """The inputs, and the step at which the file ends. With `only`, it may have no other input.
+
+    Keys at its very start are then passed over, so that a demo can choose its controls.
+    """
     with located(path):
         return parse_inputs(without_torn_row(read_text(path), path), only)
 
@@ -53,11 +57,13 @@ def parse_inputs(text: str, only: str | None = None) -> tuple[InputLog, int]:
                 raise SpatialkeyError(f"the time must be from 0 to {MAX_SECONDS} s, not {time:g}")
             glides = name.casefold() == GLIDE
             row = round(time / STEP), _input(MOUSE if glides else name, given.tolist())
+            if only and row[1].name in KEYS and not time:
+                continue
             if only and row[1].name not in (only, END):
                 raise SpatialkeyError(f"a gesture may move only the {only}")
         timed += _glide(mouse, row) if glides and mouse else [row]
         mouse = row if row[1].name == MOUSE else mouse
-    end = max(step + (each.name != END) for step, each in timed)
+    end = max(step + (each.name != END) for step, each in timed) if timed else 0
     return by_step(row for row in timed if row[1].name != END), end
 
 

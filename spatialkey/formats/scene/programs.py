@@ -291,7 +291,7 @@ class Programs:
             case "balance":
                 return self._balance(node, fields)
             case "place" | "steady":
-                return self._footwork(verb, fields, over)
+                return self._footwork(verb, fields)
         return self._reach(node, fields, over)
 
     def _require_planar(self, node: Node, what: str) -> None:
@@ -317,9 +317,9 @@ class Programs:
         others = np.array([np.setdiff1d(partners[row], row) for row in hips])
         return do.Upright(hips, others, np.radians(fields.number("lean", 0, -180, 180)))
 
-    def _footwork(self, verb: str, fields: TomlTable, over: float) -> do.Footfall | do.Steady:
+    def _footwork(self, verb: str, fields: TomlTable) -> do.Footfall | do.Steady:
         self._require_planar(node := fields[verb], verb)
-        like, joints = self._like, self.joints
+        like, joints = Similarity(self._like.legs), self.joints
         speed = fields.number("speed", 0, -20, 20) * like.length / like.time
         if verb == "steady":
             if ((ankles := joints.select(node)) == 0).any():
@@ -327,9 +327,10 @@ class Programs:
             return do.Steady(ankles, speed if "speed" in fields else None)
         if (legs := joints.limb(joints.one(node), node)).shape[1] != 3:
             raise node.error("this must be the foot of a leg with a hip, a knee and an ankle")
+        over = fields.number("over", _SWING, 0.05, 10)
         lift, roll = fields.number("lift", _LIFT, -1, 1), fields.number("roll", 0, -90, 90)
         return do.Footfall(
-            legs, speed, over or _SWING * like.time, lift * like.length, np.radians(roll)
+            legs, speed, over * like.time, lift * like.length, np.radians(roll)
         )
 
     def _reach(self, node: Node, fields: TomlTable, over: float) -> do.Reach:

@@ -170,7 +170,7 @@ class _Reader:
             scale=like.length,
         )
         if template and rig is not template:
-            role = holding_on(role, template, self._scenery)
+            role, self._scenery = holding_on(role, template, self._scenery)
         return role, programs
 
 

@@ -103,7 +103,11 @@ class Graph(Immutable):
             found = [self._nearest(rows, *pieces[each]) for each in partners]
             ways, prices = np.hstack([f[0] for f in found]), np.hstack([f[1] for f in found])
             ranks = np.arange(ways.shape[1]) % _FOR_EACH_CLIP  # Each clip's best come first.
-            best = np.argsort(prices + _ALIKE * ranks, axis=1, kind="stable")[:, :_MOST_JOINS]
+            # Each partner has its turn at a sure place, so that the most alike do not take all.
+            sure = np.arange(ways.shape[1]) == _FOR_EACH_CLIP * (rows[:, None] % len(partners))
+            best = np.argsort(prices + _ALIKE * ranks - sure, axis=1, kind="stable")[
+                :, :_MOST_JOINS
+            ]
             options[rows, : best.shape[1]] = np.take_along_axis(ways, best, 1)
             costs[rows, : best.shape[1]] = np.take_along_axis(prices, best, 1)
             progress("building the motion graph", int(rows[-1]) + 1, count)
@@ -111,7 +115,7 @@ class Graph(Immutable):
         return np.column_stack([np.arange(count), options]), np.column_stack([onward, costs])
 
     def _partners(self, pieces: list[Ints]) -> list[list[int]]:
-        """For each piece, those that its frames may join. If one may join another, that may join it."""
+        """For each piece, those that it may join; and they may all join it."""
         summaries = [np.append(self._likeness[p].mean(0), self._likeness[p].std(0)) for p in pieces]
         nearest = list(range(1, min(_LIKE_PIECES, len(pieces)) + 1))
         alike = scipy.spatial.KDTree(summaries).query(summaries, nearest)[1]
@@ -123,7 +127,7 @@ class Graph(Immutable):
         return [sorted(each) for each in partners]
 
     def _nearest(self, rows: Ints, reel: Reel, nodes: Ints) -> tuple[Ints, Floats]:
-        """For each of some frames, the few most alike in a piece, each from another moment of it."""
+        """For each of some frames, the few most alike in a piece, from different moments."""
         options, costs = (
             np.zeros((len(rows), _FOR_EACH_CLIP), int),
             np.full((len(rows), _FOR_EACH_CLIP), np.inf),

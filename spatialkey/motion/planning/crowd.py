@@ -25,7 +25,7 @@ def planned_crowd(
     bystanders: Sequence[tuple[Places, float]] = (),
     progress: Progress = ignore_progress,
 ) -> dict[str, Footprints]:
-    """Each one's prints, from where it starts. A bystander has a place at each frame, and a radius."""
+    """Each one's prints, from its start. A bystander has a place at each frame, and a radius."""
     ends = np.array([(each.place, each.goal) for each in walkers.values()]).ravel()
     floors = {id(each.build): Floor(blocks, each.build, ends) for each in walkers.values()}
     _require_room(walkers, floors, bystanders)
@@ -65,7 +65,8 @@ def _require_room(
         for a, b in np.argwhere(clash)[:1]:
             gap = 1.2 * (radii[a] + radii[b])
             raise SpatialkeyError(
-                f"the {what}s of {quoted(names[a])} and {quoted(names[b])} must be {gap:.2f} m apart"
+                f"the {what}s of {quoted(names[a])} and {quoted(names[b])}"
+                f" must be {gap:.2f} m apart"
             )
         for (name, walker), place in zip(walkers.items(), places[:, None], strict=True):
             floor = floors[id(walker.build)]

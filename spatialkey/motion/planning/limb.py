@@ -61,7 +61,7 @@ class LimbPath(NamedTuple):
         far, axis = lengths(span)[:, None].clip(0.3 * (upper + lower), longest), unit(span)
         was = unit(wrist - root)
         out = unit(np.cross(was, np.cross(elbow - root, was)))
-        out -= (axis + was) * (np.vecdot(out, axis) / (1.001 + np.vecdot(axis, was)))[:, None]
+        out = out - (axis + was) * (np.vecdot(out, axis) / (1.001 + np.vecdot(axis, was)))[:, None]
         out = out * np.cos(changes[:, 3:]) + np.cross(axis, out) * np.sin(changes[:, 3:])
         along = (upper**2 - lower**2 + far**2) / (2 * far)
         return root + along * axis + np.sqrt((upper**2 - along**2).clip(0)) * out, root + far * axis

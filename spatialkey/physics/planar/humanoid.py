@@ -93,11 +93,13 @@ def fitted_rig(
     like = Similarity(plain.centre.imag / template.centre.imag)
     if by == "arms":
         like = Similarity(_length(ours, "leftHand") / _length(theirs, "leftHand"))
+    like = like._replace(legs=_length(ours, "leftFoot") / _length(theirs, "leftFoot"))
     # A joint that swings more than the scene's does, such as a large head, is stronger by as much.
     own_loads = dict(zip(plain.names, _loads(plain) / like.length**2, strict=True))
     loads = {b: own_loads[template.names[r]] / _loads(template)[r] for b, r in rows.items()}
     trunk = max(loads.get(bone, 0) for bone in _BACK)
-    loads |= {bone: max(loads[bone], trunk) for bone in loads if bone.endswith("UpperLeg")}
+    loads |= {bone: max(loads[bone], trunk) for bone in loads if bone.endswith("Leg")}
+    loads = {bone: load for bone, load in loads.items() if not bone.endswith("Foot")}
     return rig(like, {bone: max(load, 1.0) for bone, load in loads.items()}), like
 
 
@@ -160,7 +162,8 @@ def _shape(
     girth = np.ptp(box[:, 0]) / np.ptp(their_box[:, 0])
     if bone.endswith("Foot"):
         long = np.clip(girth, _SHORTEST_FOOT * grown, _THICKEST * grown)
-        x = box[:, 0].mean() + (x - their_box[:, 0].mean()) * long
+        # Whatever its skin, it has a heel behind its ankle to stand on.
+        x = ours.places[bone].real + (x - theirs.places[bone].real) * long
         return np.column_stack([x, y * grown, radii * grown])
     if bone == "head":
         size = np.clip(girth, _THINNEST * grown, 3 * grown)

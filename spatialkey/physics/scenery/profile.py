@@ -35,8 +35,11 @@ class Profile:
         ahead = self.edges.searchsorted(x)
         return min(float(self.edges[ahead]) - x, FAR) if ahead < len(self.edges) else FAR
 
-    def foothold(self, x: float, heel: float, toe: float, widest_gap: float) -> float:
-        """The nearest place from which neither heel nor toe is over an edge, or down in a gap."""
+    def foothold(self, x: float, stance: float, heel: float, toe: float, widest_gap: float) -> float:
+        """A place near x where neither heel nor toe is over an edge, or down in a gap.
+
+        It is short of the edge, unless it is nearly past it or the `stance` foot is there already.
+        """
         spans: list[list[float]] = []
         for edge in self.edges[np.abs(self.edges - x) < 2 * widest_gap].tolist():
             rises = self.height(edge + 2 * _BESIDE) > self.height(edge - 2 * _BESIDE)
@@ -53,7 +56,7 @@ class Profile:
                 spans.append([low, high, rises])
         for low, high, _ in spans:
             if low < x < high:
-                return low if x - low < 0.7 * (high - x) else high
+                return low if x - low < 5 * (high - x) and stance < low - toe else high
         return x
 
 

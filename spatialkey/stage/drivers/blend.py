@@ -35,7 +35,7 @@ class BlendDriver(PoseDriver):
         return super().pose()
 
     def _catch_up(self) -> None:
-        """Make the latest of the steps that were put off, which are all that a later one can need."""
+        """Make the latest steps that were put off, which are all that a later one can need."""
         self._unseen = False
         while self._put_off:
             super().step(*self._put_off.popleft())
