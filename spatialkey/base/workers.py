@@ -1,12 +1,12 @@
 """Work on every core, which can be stopped at any moment."""
 
-from multiprocessing.util import Finalize
 import multiprocessing
 import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.pool import IMapIterator, Pool
+from multiprocessing.util import Finalize
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits

@@ -112,14 +112,25 @@ def _pushes_off(body: _Body, action: do.Footfall, work: Footwork, stance: int) -
         return False
     past = body.centre.real + body.speed * body.fall - body.pivots[stance].real
     trails = work.behind > _sole(body.rig, ankle)[1]
-    if trails and action.speed > 0 and past < _short_by(body, action) / 2 and work.pushed < action.over:
+    if (
+        trails
+        and action.speed > 0
+        and past < _short_by(body, action) / 2
+        and work.pushed < action.over
+    ):
         return True
     work.pushed = -work.pushed
     return False
 
 
 def _landing(
-    body: _Body, action: do.Footfall, work: Footwork, stance: int, ground: Profile, along: float, leg: float
+    body: _Body,
+    action: do.Footfall,
+    work: Footwork,
+    stance: int,
+    ground: Profile,
+    along: float,
+    leg: float,
 ) -> float:
     """The x of the ankle."""
     if work.foothold is not None:
@@ -127,12 +138,16 @@ def _landing(
     (heel, toe), pivot = _sole(body.rig, stance), body.pivots[stance].real
     left, lead = max(1 - along, 0) * action.over, body.centre.real - pivot
     pivot += min(max(lead + body.speed * body.fall, heel / 2), 0.8 * toe)
-    caught = pivot + (body.centre.real + body.speed * body.fall - pivot) * math.exp(min(left / body.fall, 0.8))
+    caught = pivot + (body.centre.real + body.speed * body.fall - pivot) * math.exp(
+        min(left / body.fall, 0.8)
+    )
     hips = body.pivots[0].real + body.speed * left
     x = caught - _short_by(body, action) - (heel + toe) / 4
     x -= _CLIMBING * max(ground.height(x + toe) - ground.height(body.pivots[stance].real), 0)
     x = min(max(x, hips - _LONGEST_STEP * leg), hips + _LONGEST_STEP * leg)
-    safe = ground.foothold(x, body.pivots[stance].real, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg)
+    safe = ground.foothold(
+        x, body.pivots[stance].real, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg
+    )
     work.foothold = safe if safe != x and along > 0.6 else None
     return safe
 
@@ -148,7 +163,8 @@ def _swing(
 
     # A toe that is not behind the body would push it back.
     trailing, leading = (
-        min(max(each / (0.25 * leg), 0), 1) for each in (work.behind - toe / 2, goal - body.centre.real)
+        min(max(each / (0.25 * leg), 0), 1)
+        for each in (work.behind - toe / 2, goal - body.centre.real)
     )
     push = min(abs(work.pushed) / (0.3 * action.over), 1)
     pitches = np.array([-0.7 * trailing - push, -trailing - push / 2, _HEEL_FIRST * leading])
@@ -156,7 +172,11 @@ def _swing(
     x = start.real + (goal - start.real) * _eased((along - 0.05) / 0.8)
     landing = ground.highest(goal + heel, goal + toe) + stands
     clear = ground.highest(x + heel, goal + toe) + stands
-    over = max(clear, start.imag - stands * _eased(2 * along)) + action.lift + toe * max(-math.sin(pitch), 0)
+    over = (
+        max(clear, start.imag - stands * _eased(2 * along))
+        + action.lift
+        + toe * max(-math.sin(pitch), 0)
+    )
     sinking = landing - 0.5 * leg * max(along - 0.92, 0)
     y = start.imag + (over - start.imag) * _eased(along / 0.3)
     y += (sinking - y) * _eased((along - 0.55) / 0.45)
@@ -172,7 +192,8 @@ def _swing(
     )
     upper = cmath.phase(new_thigh / thigh)
     lower = cmath.phase((span / abs(span) * length - new_thigh) / shin)
-    angles = np.array([upper - body.pitches[rig.parents[hip]], lower - upper, pitch - body.pitches[knee]]
+    angles = np.array(
+        [upper - body.pitches[rig.parents[hip]], lower - upper, pitch - body.pitches[knee]]
     )
     return angles, float(sink)
 
@@ -183,9 +204,17 @@ def _support(body: _Body, action: do.Footfall, work: Footwork, sink: float) -> F
     thigh, shin = (complex(rig.pivots[b] - rig.pivots[a]) for a, b in ((hip, knee), (knee, ankle)))
     leg, span = abs(thigh) + abs(shin), complex(body.pivots[hip] - body.pivots[ankle])
     work.length = work.length or min(abs(span), _STRAIGHTEST * leg)
-    ahead = (body.centre.real - body.pivots[ankle].real) * math.copysign(1, action.speed or body.speed)
-    rate = _STRAIGHTENING * _eased(1 + ahead / (0.25 * leg)) if sink <= 0 else -_SINKING * min(sink / (0.04 * leg), 1)
-    work.length = min(max(work.length + rate * leg * STEP / body.fall, 0.7 * leg), _STRAIGHTEST * leg)
+    ahead = (body.centre.real - body.pivots[ankle].real) * math.copysign(
+        1, action.speed or body.speed
+    )
+    rate = (
+        _STRAIGHTENING * _eased(1 + ahead / (0.25 * leg))
+        if sink <= 0
+        else -_SINKING * min(sink / (0.04 * leg), 1)
+    )
+    work.length = min(
+        max(work.length + rate * leg * STEP / body.fall, 0.7 * leg), _STRAIGHTEST * leg
+    )
     cosine = (work.length**2 - abs(thigh) ** 2 - abs(shin) ** 2) / (2 * abs(thigh) * abs(shin))
     return np.array([-math.acos(min(cosine, 1)) - cmath.phase(shin / thigh)])
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, unit
 from spatialkey.base.errors import SpatialkeyError, quoted, warn
 from spatialkey.base.step import STEP
 from spatialkey.character.anatomy import anatomy_of
@@ -108,7 +108,7 @@ def _pelvis(character: Character, poses: Pose) -> Floats:
 def _axes(character: Character, frames: Floats) -> dict[Spin, Floats]:
     """Level or upright, as the body faces at take-off."""
     left, up = quaternions.rotate(frames[0], anatomy_of(character).left) * [1, 0, 1], np.eye(3)[1]
-    left /= max(np.linalg.norm(left), 1e-9)
+    left = unit(left)
     return {"flip": left, "twist": up, "cartwheel": np.cross(up, left)}
 
 

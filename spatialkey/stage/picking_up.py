@@ -59,7 +59,7 @@ def carry_layers(take: Take, actor: str, joint: str, span: Span) -> list[Layer]:
     _, rotation = as_it_lies(character, shown.pose, joint, own)
     hand = character.skeleton.world(shown.pose)[character.joint_index(joint), :3, :3]
     palm = hand @ anatomy_of(character).middles[character.joint_index(joint)]
-    palm = unit(palm) * min(max(lengths(palm), 0.035 * character.size), 0.06 * character.size)
+    palm = unit(palm) * np.clip(lengths(palm), 0.035 * character.size, 0.06 * character.size)
     wrist = _beside(prop, lying, arms[0][2] + palm, _PALM * character.size) - palm
     if (short := lengths(wrist - arms[0][0]) - reach) > 0:
         raise SpatialkeyError(
@@ -92,7 +92,7 @@ def carry_layers(take: Take, actor: str, joint: str, span: Span) -> list[Layer]:
         [0, np.diff([anatomy_of(character).heading(w) for w in worlds])[0], 0]
     )
     held = quaternions.rotate(yaw, lying.place - wrist)
-    wrists = _resting_places(last, prop, arms[1][2] + held, lying) - held
+    wrists = _resting_places(last, prop, arms[1][2] + held, reach / 2, lying) - held
     if len(wrists := wrists[lengths(wrists - arms[1][0]) <= reach]):
         place = wrists[lengths(wrists - arms[1][2]).argmin()]
         layers.append(
@@ -126,18 +126,19 @@ def _beside(prop: Prop, lying: Anchor, place: Floats, gap: float) -> Floats:
     return lying.on_stage(point)
 
 
-def _resting_places(frame: Frame, prop: Prop, near: Floats, lying: Anchor) -> Floats:
-    """(n, 3) for its centre: on the floor, and on each other box, as near to a place as it fits."""
+def _resting_places(frame: Frame, prop: Prop, near: Floats, spread: float, lying: Anchor) -> Floats:
+    """(n, 3) for its centre: on the floor, and on each other box, about a place."""
     height = (
         prop.size[1] / 2
         if prop.is_ball
         else np.abs(quaternions.to_matrix(lying.rotation)[1]) @ prop.size / 2
     )
-    places = [near * [1, 0, 1]]
+    tries = near + spread * np.mgrid[-3:4, :1, -3:4].reshape(3, -1).T / 3
+    places = list(tries * [1, 0, 1])
     for number, other in enumerate(frame.scenery.props):
         if other is not prop and not other.is_ball:
             corners = frame.prop_corners(number)
             low, high = corners.min(axis=0), corners.max(axis=0)
             inset = np.minimum(prop.size / 2, (high - low) / 2)
-            places.append(np.where([0, 1, 0], high, near.clip(low + inset, high - inset)))
-    return np.array(places) + [0, height, 0]
+            places += list(np.where([0, 1, 0], high, tries.clip(low + inset, high - inset)))
+    return np.array(places) + np.array([0, height, 0])

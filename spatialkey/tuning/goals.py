@@ -24,7 +24,7 @@ def resized(model: Trace, like: Similarity) -> Trace:
 
 def forbidden(links: tuple[str, ...], model: Trace) -> Bools:
     """(links,): those that must touch nothing, as neither they nor their twins do in the model."""
-    touched = model.touching.any(axis=0)
+    touched = np.asarray(model.touching.any(axis=0))
     kinds = {_kind(name) for name, on in zip(model.links, touched, strict=True) if on}
     return np.array([touched.mean() < _FALLEN and _kind(name) not in kinds for name in links])
 

@@ -69,7 +69,7 @@ def searched(
         strayed = _CAUTION * np.square(candidates).mean(axis=1)
         return table[:, 0].reshape(-1, tries).mean(axis=1) + strayed
 
-    means, leaders = [], []
+    means, leaders = list[Floats](), list[tuple[float, int, Floats]]()
     while not means or time.perf_counter() - start < seconds:
         candidates = [strategy.ask() for _ in range(_POPULATION)]
         scores = costs(candidates, repeats)

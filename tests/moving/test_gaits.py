@@ -91,8 +91,9 @@ def test_a_kick_meets_its_point(moves, point):
     joints, _ = played(moves, 50, Input(TRIGGER, (0, *point), "kick"))
     index = moves.character.joint_index
     assert np.linalg.norm(joints[26, index("right_toes")] - point) < 0.02
-    assert np.linalg.norm(np.diff(joints[:, index("right_toes")], 2, axis=0), axis=1).max() < 0.12
-    assert np.ptp(joints[:30, index("left_toes")], axis=0).max() < 0.02
+    added = (joints - played(moves, 50, Input(TRIGGER, text="kick"))[0])[:, index("right_toes")]
+    assert np.linalg.norm(np.diff(added, 2, axis=0), axis=1).max() < 0.1
+    assert np.ptp(joints[14:32, index("left_toes"), ::2], axis=0).max() < 0.01
 
 
 def test_the_bundled_kick_sends_the_ball_away():

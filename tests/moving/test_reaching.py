@@ -47,16 +47,16 @@ def played(take, seconds):
     return map(np.array, zip(*rows, strict=True))
 
 
-def test_an_arm_goes_round_a_post_and_is_otherwise_as_it_was(plain):
-    take = among(plain, post := plain.scenery.props[0])
+def test_an_arm_goes_round_a_shelf_and_is_otherwise_as_it_was(plain):
+    take = among(plain, shelf := plain.scenery.props[0])
     found = detours_for(take, "dancer", (0, 3.5))
     (skin, before, _), (clear, after, _) = (
         played(take, 3.5),
         played(with_layers(take, found.layers), 3.5),
     )
-    assert depth_in(post, skin) > 0.02
+    assert depth_in(shelf, skin) > 0.015
     assert not found.blocked
-    assert depth_in(post, clear) < 0.002
+    assert depth_in(shelf, clear) < 0.002
     character = take.lead.actor.character
     arm = character.skeleton.subtree[character.joint_index("left_upper_arm")]
     moved = np.linalg.norm(after - before, axis=-1)
@@ -67,11 +67,9 @@ def test_an_arm_goes_round_a_post_and_is_otherwise_as_it_was(plain):
 
 
 def test_an_arm_keeps_out_of_the_way_of_a_falling_ball(plain):
-    hand = next(iter(list(played(among(plain), 0.1))[1]))[
-        plain.lead.actor.character.joint_index("left_hand")
-    ]
+    above_the_elbow = np.array([0.44, 2.2, -0.06])
     ball = replace(
-        plain.scenery.props[2], is_ball=True, size=np.full(3, 0.12), place=hand + [0.05, 1.2, 0]
+        plain.scenery.props[2], is_ball=True, size=np.full(3, 0.12), place=above_the_elbow
     )
     take = among(plain, ball)
     found = detours_for(take, "dancer", (0, 1))

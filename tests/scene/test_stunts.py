@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -17,6 +18,11 @@ SCENES = [
 ]
 PAWS, FEET, HANDS = ("*_lower_arm", "*_foot"), "*_foot", "*_lower_arm"
 MEASURED = set()
+BY_HAND = [
+    *(("lamp", name) for name in ("hop", "back", "front", "kip", "headstand", "ski")),
+    *(("cat", "course"), ("biped", "course"), ("biped", "short"), ("biped", "long")),
+    *(("climber", name) for name in ("bars", "giant", "handstand")),
+]
 
 
 def stunt(scene, *demos):
@@ -118,6 +124,64 @@ def test_lamp_somersaults(trace):
     assert ends_upright(trace, "base", turns=1)
 
 
+@stunt("lamp", "hint")
+def test_lamp_hops_as_its_hint_says(trace):
+    assert seconds(longest_flight(trace)) > 0.25
+    assert not trace.fallen("base").any()
+    assert ends_upright(trace, "base")
+
+
+@stunt("lamp", "fall-back", "fall-forward", "kip")
+def test_lamp_gets_up(trace, demo):
+    down = int(trace.fallen("base").argmax())
+    late = [flight for flight in trace.flights(0.2) if flight.start > down]
+    assert trace.fallen("base").sum() > at(0.5)
+    assert bool(late) == (demo == "kip")
+    assert ends_upright(trace, "base")
+
+
+@stunt("lamp", "headstand")
+def test_lamp_stands_on_its_head(trace):
+    held = slice(at(2.8), at(4.3))
+    assert np.abs(trace.pitch[held] - 180).max() < 50
+    assert not trace.down("base", "lower_arm")[held].any()
+    assert ends_upright(trace, "base", turns=round(trace.pitch[-1] / 360))
+
+
+@stunt("cat-course", "forward")
+def test_cat_takes_the_steps_and_the_gap(trace, scene):
+    assert trace.x[-1] > scene.scenery.terrain[-1].top[-1, 0]
+    assert trace.height[(trace.x > 3.5) & (trace.x < 5.3)].min() > 0.3
+    assert ends_upright(trace, *PAWS)
+
+
+@stunt("biped-course", "forward")
+def test_biped_takes_the_steps_and_the_gap(trace, scene):
+    assert trace.x[-1] > scene.scenery.terrain[-1].top[-1, 0]
+    assert trace.height[(trace.x > 7) & (trace.x < 9)].min() > 1.05
+    assert not trace.fallen(FEET).any()
+
+
+@stunt("climber-giant", "forward")
+def test_climber_goes_right_round_the_bar(trace, scene):
+    assert np.abs(trace.pitch).max() > 720
+    assert trace.height.max() > scene.scenery.bars[0].places[0, 1] + 0.3
+    assert (trace.holding[1:].sum(axis=1) == 2).all()
+
+
+@stunt("climber-handstand", "forward")
+def test_climber_stands_on_its_hands(trace):
+    assert np.abs(trace.pitch[at(4) :] + 180).max() < 30
+    assert not trace.fallen(HANDS)[at(4) :].any()
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("character", "name"), BY_HAND)
+def test_a_stunt_works_for_a_hand(character, name):
+    trial = import_module(f"tools.stunts.{character}").STUNTS[name]
+    assert sum(trial(None, seed + 1).succeeded for seed in range(20)) >= 16
+
+
 @stunt("lamp", "sit")
 def test_lamp_sits_and_stands(trace):
     assert trace.height[at(1.8)] < 0.6 * trace.height[0]
@@ -217,6 +281,10 @@ def test_biped_walks(trace):
     assert trace.seconds == pytest.approx(10)
     assert trace.travel >= 6
     assert not trace.flights()
+    ankle, arm = (
+        trace.angles[at(3) :] @ trace.among(name) for name in ("left_foot", "left_upper_arm")
+    )
+    assert min(np.ptp(ankle), np.ptp(arm)) > 25
     assert not trace.fallen(FEET).any()
 
 

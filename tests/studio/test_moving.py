@@ -33,10 +33,11 @@ def test_an_avatar_crosses_a_pool_and_a_footprint_is_dragged(studio):
         rested(window)
         window.click(on_floor(window, 0.3, 4.2))
         window.until("'Planned' in message")
+        rested(window)
         assert np.count_nonzero(window.ask(f"{PRINTS}[1].heights")) >= 3
-        z, x = window.ask(f"{PRINTS}[0][1].real, {PRINTS}[0][1].imag")
+        z, x = window.ask(f"{PRINTS}[0][0].real, {PRINTS}[0][0].imag")
         window.drag(on_floor(window, x, z), on_floor(window, x + 0.15, z))
-        assert window.ask(f"{PRINTS}[0][1].imag") == pytest.approx(x + 0.15, abs=0.03)
+        assert window.ask(f"{PRINTS}[0][0].imag") == pytest.approx(x + 0.15, abs=0.03)
         window.click(window.on_timeline(3))
         rested(window)
         picture(window, "footsteps")
@@ -52,7 +53,9 @@ def test_a_jump_is_made_a_double_flip_and_given_to_a_chorus(studio):
         assert "is a flight" in window.ask("message")
         window.type_into(window.place_of("Height 1"), "2")
         window.type_into(window.place_of("Turns 1"), "2")
-        start, end, turns = window.ask("(*session.takes.selected_layer.span, session.takes.selected_layer.turns)")
+        start, end, turns = window.ask(
+            "(*session.takes.selected_layer.span, session.takes.selected_layer.turns)"
+        )
         assert (end - start, turns) == pytest.approx((2 * np.sqrt(4 / 9.81), 2), abs=0.03)
         window.menu("Add", "Chorus...")
         window.press("Add")
@@ -80,7 +83,9 @@ def test_a_gait_is_steered_and_two_transitions_are_compared(studio):
     with studio("moves") as window:
         window.press("Style", 0.95)
         with window.holding("d"):
-            window.until("session.shown.doing == 'go' and session.shown.pose.translations[0, 0] > 1")
+            window.until(
+                "session.shown.doing == 'go' and session.shown.pose.translations[0, 0] > 1"
+            )
         assert window.ask("session.shown.gait[0]") == "go"
         window.key("4")
         window.choose("Compare with", 2)

@@ -198,7 +198,7 @@ def _kick() -> Iterator[tuple[str, str, Vector, Figure]]:
     figures = {
         "stand": _even((0, 0.925, 0), 0, hanging, planted, 0),
         "draw back": figure(8, -25, Lifted(-18, 4, 8, 70, 35)),
-        "strike": figure(0, 20, Lifted(32, 2, 8, 34, 22)),
+        "strike": figure(0, 20, Lifted(38, 2, 8, 42, 18)),
         "follow through": figure(-10, 45, Lifted(62, 0, 8, 8, 40)),
         "come down": figure(0, 10, Lifted(24, 4, 8, 50, 15)),
     }

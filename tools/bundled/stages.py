@@ -188,17 +188,19 @@ def flip() -> Json:
 
 
 def reach() -> Json:
-    """An arm swings past a post, and then the other hand moves a box along a table."""
+    """An arm rises past a shelf, and then the other hand moves a box along a table."""
     props = (
-        {"name": "post", "kind": "fixed", "box": [0.08, 1.5, 0.08], "at": [0.6, 0.75, 0.12]},
-        {"name": "table", "kind": "fixed", "box": [0.7, 0.9, 0.3], "at": [-0.25, 0.45, 0.48]},
+        {"name": "shelf", "kind": "fixed", "box": [0.4, 0.04, 0.3], "at": [0.58, 1.16, 0.3]},
+        {"name": "table", "kind": "fixed", "box": [0.7, 0.04, 0.3], "at": [-0.25, 0.88, 0.43]},
         {
             "name": "box",
             "box": [0.1, 0.14, 0.1],
             "mass": 0.3,
-            "at": [-0.36, 0.97, 0.4],
-            "colour": "#e8496b",
+            "at": [-0.02, 0.97, 0.36],
+            "colour": "#58b0d8",
         },
+        {"name": "leg", "kind": "fixed", "box": [0.05, 1.14, 0.05], "at": [0.74, 0.57, 0.41]},
+        {"name": "foot", "kind": "fixed", "box": [0.06, 0.86, 0.06], "at": [-0.25, 0.43, 0.45]},
     )
     actor = open_project("dancer").lead
     actor, space = replace(actor, physics=replace(actor.physics, mode="off")), actor.spaces[0]
@@ -209,7 +211,7 @@ def reach() -> Json:
         2.0: "reach",
         3.0: "rest",
         3.9: "rest",
-        4.7: "groove",
+        4.7: "sway",
         5.5: "rest",
         6.6: "rest",
     }

@@ -29,7 +29,8 @@ def main() -> None:
     with workers(cores()) as pool:
         for name in given.stunts or stunts:
             stunt = stunts[name]
-            best, repeats = np.zeros(len(stunt.knobs.keys)), given.repeats or len(stunt.cases)
+            best: Floats = np.zeros(len(stunt.knobs.keys))
+            repeats = given.repeats or len(stunt.cases)
             if given.seconds:
                 how = {"spread": given.spread, "repeats": repeats, "report": _report}
                 best = searched(pool, stunt, len(best), given.seconds, given.seed, **how)

@@ -88,7 +88,7 @@ def _rising(name: str, pitch: float) -> Stunt:
 
 def _jumping(key: str, name: str) -> Stunt:
     judge = partial(_jump, length=JUMPS[key])
-    inputs = (f"0,R\n2.6,{key}\n5.6,end", f"0,W\n1.6,{key}\n6.2,end")
+    inputs = (f"0,R\n2.6,{key}\n5,end", f"0,W\n1.6,{key}\n5.8,end")
     return Stunt("biped", (name,), tuple(Case(each, judge) for each in inputs), _toppled)
 
 

@@ -41,7 +41,8 @@ def _rise(trace: Trace, _: Scene, air: float) -> Outcome:
     nearest = (_tilts(trace) / 60 + np.abs(trace.ahead) * 8)[since:].min(initial=9)
     style = 4 * max(air - aloft, 0) if air else aloft
     return Outcome(
-        cost + nearest + style + 3 * (not lies.any()), stands and lies.any() and aloft >= air / 2
+        cost + nearest + style + 3 * (not lies.any()),
+        stands and bool(lies.any()) and aloft >= air / 2,
     )
 
 
@@ -51,10 +52,12 @@ def _headstand(trace: Trace, scene: Scene) -> Outcome:
     assert rig
     turns = [rig.turns(np.radians(row)) for row in trace.angles[held][::10]]
     above = np.mean([-(rig.levers @ each).imag for each in turns])
+    upended = (_tilts(trace)[round(1.8 / STEP) :] > 135).mean()
     wrong = (trace.fallen("head", "upper_arm") | ~trace.down("head"))[held].mean()
     unrest = np.abs(trace.spin[held]).mean() / 100
     return Outcome(
-        float(wrong + min(unrest, 1) + 8 * max(0.2 - above, 0)), wrong < 0.02 and above > 0.1
+        float(wrong + min(unrest, 1) + 8 * max(0.2 - above, 0) + 4 * (1 - upended)),
+        bool(wrong < 0.02 and above > 0.1),
     )
 
 

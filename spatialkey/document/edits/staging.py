@@ -93,10 +93,10 @@ class Staging:
     def add_chorus(self, count: int, delay: float, style: float) -> None:
         """They play the chosen actor's part of the take."""
         document, take, project = self._document, self._document.take, self._document.project
-        if (lead := take and take.performance(document.state.actor)) is None or lead.is_blank:
+        lead = take.performance(document.state.actor) if take else None
+        if take is None or lead is None or lead.is_blank:
             raise SpatialkeyError("record something for the chorus to play first")
-        assert take
-        taken = {a.name for each in (project, *project.takes) for a in each.actors}
+        taken = {*project.actor_names, *(a.name for each in project.takes for a in each.actors)}
         chorus = chorus_of(lead, count, delay, style, taken)
         actors = (replace(document.actor, name=p.actor.name, place=p.actor.place) for p in chorus)
         take = replace(take, performances=(*take.performances, *chorus))

@@ -24,6 +24,7 @@ _MOST_ACTIONS, _DEEPEST, _LONGEST = 10_000, 20, 3600.0
 _LONGEST_GESTURES, _MOST_IN_ALL = 600, 1_000_000
 _GRASP, _LIFT = 0.04, 0.05  # Metres.
 _SWING = 0.5  # Seconds.
+_HURRY = 0.28  # Speed goes by this power of the legs' length. With a half, short legs would dawdle.
 _CONDITIONS = ("after", "key", "touching", "clear", "holding", "controls", *do.SIGNALS)
 _NONE: Ints = np.zeros((2, 0), dtype=int)
 # Each action's verb, and what else it may be told.
@@ -320,7 +321,7 @@ class Programs:
     def _footwork(self, verb: str, fields: TomlTable) -> do.Footfall | do.Steady:
         self._require_planar(node := fields[verb], verb)
         like, joints = Similarity(self._like.legs), self.joints
-        speed = fields.number("speed", 0, -20, 20) * like.length / like.time
+        speed = fields.number("speed", 0, -20, 20) * like.length**_HURRY
         if verb == "steady":
             if ((ankles := joints.select(node)) == 0).any():
                 raise node.error("name the feet, not the base")
@@ -329,9 +330,7 @@ class Programs:
             raise node.error("this must be the foot of a leg with a hip, a knee and an ankle")
         over = fields.number("over", _SWING, 0.05, 10)
         lift, roll = fields.number("lift", _LIFT, -1, 1), fields.number("roll", 0, -90, 90)
-        return do.Footfall(
-            legs, speed, over * like.time, lift * like.length, np.radians(roll)
-        )
+        return do.Footfall(legs, speed, over * like.time, lift * like.length, np.radians(roll))
 
     def _reach(self, node: Node, fields: TomlTable, over: float) -> do.Reach:
         joints, links = self.joints, self.joints.link(node)

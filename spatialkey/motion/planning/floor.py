@@ -32,7 +32,7 @@ class Blocks(NamedTuple):
     firm: Bools
 
     def among(self, kept: Bools) -> "Blocks":
-        return Blocks(*(each[kept] for each in self))
+        return Blocks._make(each[kept] for each in self)
 
     def gaps(self, points: Places) -> Floats:
         """(..., blocks): the distance to each outline; negative inside it."""

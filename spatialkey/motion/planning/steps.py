@@ -73,7 +73,7 @@ class Steps(NamedTuple):
     parents: Ints
 
     def among(self, rows: Ints) -> "Steps":
-        return Steps(*(each[rows] for each in self))
+        return Steps._make(each[rows] for each in self)
 
 
 def planned_steps(walker: Walker, floor: Floor, others: Others, width: int) -> Steps | None:

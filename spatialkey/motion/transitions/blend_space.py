@@ -117,7 +117,7 @@ class BlendSpace(Immutable):
             Pose(unit(rotations), *others),
             places,
             headings,
-            down.astype(float),
+            np.asarray(down, float),
         )
         vars(reel)["cyclic"] = True
         lasts = stepping @ seconds / stepping.sum() if stepping.any() else len(moves) / FPS

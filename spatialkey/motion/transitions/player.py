@@ -200,6 +200,9 @@ class Player:
             heights = loose + (heights - loose) * locking
         held = np.clip((down - _LOOSE) / (_FIRM - _LOOSE), 0, 1) * (locking == 1)
         moves *= facing / down
+        if warping:
+            lifts = warping.stepping(self.now.reel)
+            held, heights = held * (lifts == 0), heights + lifts
         pose = self._lock.step(pose, held, moves, heights, frames / FPS)
         if not warping:
             return pose

@@ -17,6 +17,11 @@ from spatialkey.motion.transitions.repertoire import Aiming
 
 _LIMB_FRAMES = 8  # To either side, in which the limb makes up what the body has not.
 _EARLY = 3  # Frames before the meeting by which the body is in its place.
+_STEP_FRAMES, _SHUFFLE, _LIFT = (
+    13,
+    0.04,
+    0.03,
+)  # Of a step; in sizes, what needs one, and its height.
 _MOST_TURN = np.radians(100)
 
 
@@ -26,16 +31,24 @@ class Warping:
     Attributes:
         left: frames until the meeting; negative after it.
         miss: (3,), what the limb makes up.
+        step: the frames left at which the standing foot's step begins and ends, if it needs one.
     """
 
     aiming: Aiming
     point: Floats
     left: float
     miss: Floats | None = None
+    step: tuple[float, float] | None = None
 
     @property
     def is_over(self) -> bool:
         return self.left <= -_LIMB_FRAMES
+
+    def stepping(self, reel: Reel) -> Floats:
+        """(legs,): how high each foot is lifted, if it stands at the meeting and must be moved."""
+        first, last = self.step or (0.0, 0.0)
+        along = (first - self.left) / (first - last) if last < self.left < first else 0.0
+        return reel.contact(self.aiming.frame) * _LIFT * reel.character.size * np.sin(np.pi * along)
 
     def steered(
         self, reel: Reel, place: complex, heading: float, frames: float
@@ -48,10 +61,14 @@ class Warping:
         shift, turn = reel.travel(self.aiming.frame - max(self.left, 0), max(self.left, 0))
         local = character.joint_positions(reel.pose(self.aiming.frame))[joint]
         ahead = shift + complex(on_floor(local)) * cmath.exp(1j * turn)
-        share = min(frames / max(self.left + frames - _EARLY, 1e-9), 1) * (
-            self.left + frames > _EARLY
-        )
         wanted = complex(on_floor(self.point)) - place
+        far = abs(wanted - ahead * cmath.exp(1j * heading)) > _SHUFFLE * character.size
+        if self.miss is None and far and self.left > 2 * _EARLY:
+            self.step = self.left, max(self.left - _STEP_FRAMES, _EARLY)
+        until = self.step[1] + _EARLY if self.step else _EARLY
+        share = min(frames / max(self.left + frames - until, 1e-9), 1) * (
+            self.left + frames > until
+        )
         if min(abs(wanted), abs(ahead)) > 0.1 * character.size:
             off = cmath.phase(wanted / ahead * cmath.exp(-1j * heading))
             heading += share * min(max(off, -_MOST_TURN), _MOST_TURN)

@@ -35,7 +35,9 @@ class Profile:
         ahead = self.edges.searchsorted(x)
         return min(float(self.edges[ahead]) - x, FAR) if ahead < len(self.edges) else FAR
 
-    def foothold(self, x: float, stance: float, heel: float, toe: float, widest_gap: float) -> float:
+    def foothold(
+        self, x: float, stance: float, heel: float, toe: float, widest_gap: float
+    ) -> float:
         """A place near x where neither heel nor toe is over an edge, or down in a gap.
 
         It is short of the edge, unless it is nearly past it or the `stance` foot is there already.

@@ -50,9 +50,7 @@ def carry_prop(session: Session) -> None:
         if session.joint is not None and below[top, session.joint]
     ]
     if not (hands and span):
-        raise SpatialkeyError(
-            "click a hand, and Shift+drag on the timeline from picking up to putting down"
-        )
+        raise SpatialkeyError("click a hand, and mark the range to carry for, with Shift+drag")
     layers = session.body_edits.carry(character.joint_names[hands[0]], span)
     session.deck.set(range=None)
     ending = (

@@ -59,6 +59,10 @@ def walk_to(session: Session, point: Floats) -> None:
                 "the stage changed while the walk was planned; choose the goal again"
             )
         session.walks.keep_plan(take)
+        if found := session.walks.footprints(session.takes.require_layer()):
+            heights = session.origin[1] + np.array([[0], [session.document.character.size]])
+            seen = in_space(np.append(found[0], on_floor(session.origin)), heights).reshape(-1, 3)
+            session.camera.goal = session.camera.settled.framing(seen, 1.25)
         session.say(f"Planned the walk. {_PRINTS}")
 
     project, session.edit_aids.view_before_path = session.document.project, None
