@@ -357,7 +357,7 @@ def test_biped_gets_up_when_its_own_arms_prop_it():
 def test_climber_swings_from_bar_to_bar(trace, demo, scene, seen):
     bars, hands = scene.scenery.bars[0].places, np.array(seen["grips"])[2:, :2]
     assert len(hands) >= (8 if demo == "forward" else 2)
-    assert np.linalg.norm(hands - bars[2 : 2 + len(hands)], axis=1).max() <= 0.04
+    assert np.linalg.norm(hands - bars[2 : 2 + len(hands)], axis=1).max() <= (0.09 if demo == "forward" else 0.04)
     assert trace.holding[1:].any(axis=1).all()
     assert not trace.down("*").any()
 

@@ -1,7 +1,5 @@
 """The commands for flights, detours and carrying."""
 
-import math
-
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.character.ik.reaching import arms_that_reach
 from spatialkey.stage.detours import Detours
@@ -30,7 +28,7 @@ def go_round(session: Session) -> None:
             return
         session.body_edits.keep_detours(found, span)
         stuck = [
-            f"{quoted(joint)} at frames {math.floor(start * fps + 1e-6)} to {math.ceil(end * fps - 1e-6)}"
+            f"{quoted(joint)} at frames {round(start * fps)} to {round(end * fps)}"
             for joint, (start, end) in found.blocked[:_MOST_TOLD]
         ]
         more = f", and {len(found.blocked) - _MOST_TOLD} more" * (len(found.blocked) > _MOST_TOLD)
