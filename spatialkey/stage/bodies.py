@@ -19,6 +19,10 @@ class OwnBody:
         self.configure(settings)
         self._before = target
 
+    @property
+    def is_simulated(self) -> bool:
+        return self._simulated is not None
+
     def pose(self) -> Pose:
         return self._simulated.pose() if self._simulated else self._target
 

@@ -49,7 +49,8 @@ class PoseDriver(Driver):
     @property
     def is_exact(self) -> bool:
         """Whether what is shown follows from the target alone."""
-        return self.around is None and self.body.pose() is self.target and not self._finish.swings
+        unsimulated = isinstance(self.body, OwnBody) and not self.body.is_simulated
+        return unsimulated and self.around is None and not self._finish.swings
 
     def step(self, inputs: Inputs, dt: float) -> None:
         self.follow(self.next_pose(inputs, dt), inputs)
