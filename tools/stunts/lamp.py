@@ -47,7 +47,8 @@ def _rise(trace: Trace, _: Scene, air: float) -> Outcome:
 
 
 def _headstand(trace: Trace, scene: Scene) -> Outcome:
-    """For a second and a half its base is aloft, and only its head and elbow are down."""
+    """For a second and a half its base is upside down over its centre of mass, and only its
+    shade and upper arm are down."""
     rig, held = scene.roles[0].rig, slice(round(2.8 / STEP), round(4.3 / STEP))
     assert rig
     turns = [rig.turns(np.radians(row)) for row in trace.angles[held][::10]]
@@ -57,7 +58,7 @@ def _headstand(trace: Trace, scene: Scene) -> Outcome:
     unrest = np.abs(trace.spin[held]).mean() / 100
     return Outcome(
         float(wrong + min(unrest, 1) + 8 * max(0.2 - above, 0) + 4 * (1 - upended)),
-        bool(wrong < 0.02 and above > 0.1),
+        bool(wrong < 0.02 and above > 0 and _tilts(trace)[held].min() > 135),
     )
 
 
