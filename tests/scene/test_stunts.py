@@ -136,7 +136,7 @@ def test_lamp_gets_up(trace, demo):
     down = int(trace.fallen("base").argmax())
     late = [flight for flight in trace.flights(0.2) if flight.start > down]
     assert trace.fallen("base").sum() > at(0.5)
-    assert bool(late) == (demo == "kip")
+    assert bool(late) == (demo != "fall-forward")  # Knocked onto its shade, it kips.
     assert ends_upright(trace, "base")
 
 
