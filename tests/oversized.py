@@ -220,7 +220,7 @@ CASES = {
     "takes": (layout(takes=[{}] * 1001), '1,000 in "takes"'),
     "poses": (many_poses, UNFOLDS),
     "long take": (long_take, "limit of 1800 s"),
-    "members": (text(sk.load_cast, json.dumps(CAST)), '32 in "members"'),
+    "members": (text(sk.load_cast, json.dumps(CAST)), '128 in "members"'),
     "rows": (path(lambda: "time,x,y\n" + "0,0,0\n" * 5_000_001), "5,000,000 rows"),
     "cells": (path(lambda: "time,x,y" + "," * 900 + "\n0,0,0" * 10**6), "cells"),
     "columns": (path("time,x,y" + ",a" * 40_000 + "\n0,0,0"), "1,000 columns"),

@@ -107,4 +107,5 @@ def test_the_shipped_layouts_match_their_script_and_have_two_styles_along_z(tmp_
             np.testing.assert_allclose(made.positions, shipped.positions, atol=1e-5)
             for ours, theirs in zip(made.targets, shipped.targets, strict=True):
                 np.testing.assert_allclose(ours.pose.rotations, theirs.pose.rotations, atol=1e-5)
-            assert len({(t.group, t.position[2]) for t in shipped.targets}) == 2
+            styles = {(t.group, t.position[2]) for t in shipped.targets}
+            assert len(styles) == (1 if "kick" in name else 2)

@@ -72,9 +72,9 @@ def free_address():
 
 
 def run_python(words):
-    """These rewrite the project's own files, so they get a copy of it, and a short time."""
+    """These rewrite the project's own files, so they get a copy of those, and no time to search."""
     if not (copy := Path("checkout")).exists():
-        for name in ("spatialkey", "tools", "characters", "layouts", "scenes", "trackers"):
+        for name in ("tools", "characters", "layouts", "scenes", "stages"):
             shutil.copytree(ROOT / name, copy / name)
     briefly = ["--seconds", "0"] * ("--seconds" in words)
     subprocess.run([sys.executable, *words, *briefly], cwd=copy, check=True, capture_output=True)

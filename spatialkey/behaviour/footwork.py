@@ -16,7 +16,7 @@ from spatialkey.behaviour import actions as do
 from spatialkey.behaviour.interpreter import Footwork, Interpreter
 from spatialkey.physics.planar.articulation import BASE
 from spatialkey.physics.planar.rig import PlanarRig, Points
-from spatialkey.physics.scenery.profile import Profile
+from spatialkey.physics.scenery.relief import Relief
 
 _LONGEST_STEP, _STRAIGHTEST, _WIDEST_GAP = 0.62, 0.995, 0.6  # Shares of a leg's length.
 _STRAIGHTENING, _SINKING = 0.2, 0.1  # Of the stance leg, in its lengths for each time of a fall.
@@ -45,7 +45,7 @@ class _Body(NamedTuple):
 
 
 def step_feet(
-    interpreter: Interpreter, state: Floats, ground: Profile, gravity: float, time: float
+    interpreter: Interpreter, state: Floats, ground: Relief, gravity: float, time: float
 ) -> None:
     """`state` is as `PlanarArticulation` has it. An action ends once a later one has its joints."""
     rig, targets = interpreter.role.rig, interpreter.targets
@@ -128,7 +128,7 @@ def _landing(
     action: do.Footfall,
     work: Footwork,
     stance: int,
-    ground: Profile,
+    ground: Relief,
     along: float,
     leg: float,
 ) -> float:
@@ -153,7 +153,7 @@ def _landing(
 
 
 def _swing(
-    body: _Body, action: do.Footfall, work: Footwork, stance: int, ground: Profile, age: float
+    body: _Body, action: do.Footfall, work: Footwork, stance: int, ground: Relief, age: float
 ) -> tuple[Floats, float]:
     rig, (hip, knee, ankle), start = body.rig, action.legs[work.side].tolist(), work.start or 0j
     thigh, shin = (complex(rig.pivots[b] - rig.pivots[a]) for a, b in ((hip, knee), (knee, ankle)))
@@ -220,7 +220,7 @@ def _support(body: _Body, action: do.Footfall, work: Footwork, sink: float) -> F
 
 
 def _press(
-    body: _Body, action: do.Steady, ankle: int, ground: Profile, stiffness: float, lag: float
+    body: _Body, action: do.Steady, ankle: int, ground: Relief, stiffness: float, lag: float
 ) -> float:
     """The ankle's target: the foot flat, and then as much more as gives the torque."""
     rig, place = body.rig, complex(body.pivots[ankle])

@@ -21,7 +21,7 @@ from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.detour import DetourLayer
 from spatialkey.motion.layers.pin import PinLayer, pinnable
 from spatialkey.motion.layers.timing import Span
-from spatialkey.motion.planning.limb import LimbPath, Solid, way_round
+from spatialkey.motion.planning.limb import LimbPath, Obstacle, way_round
 from spatialkey.motion.travel.footfalls import runs_of
 from spatialkey.physics.scenery.description import at_rest
 from spatialkey.stage.actor import origin_of
@@ -35,7 +35,7 @@ _GRAZE, _PLANTED, _LOW = 0.003, 0.03, 0.18  # Shares of the size. A leg may step
 _AWAY = np.array([0, 0, 5000.0])
 
 
-class Detours(NamedTuple):
+class WaysRound(NamedTuple):
     """`blocked` has each limb that finds no way round, and the seconds for which it does not."""
 
     layers: list[DetourLayer]
@@ -44,7 +44,7 @@ class Detours(NamedTuple):
 
 def detours_for(
     take: Take, actor: str, span: Span, progress: Progress = ignore_progress
-) -> Detours:
+) -> WaysRound:
     """Props move as they would if the actor were not there. One that it carries is not avoided."""
     performance = take.performance(actor)
     assert performance
@@ -64,7 +64,7 @@ def detours_for(
             )
         ]
     )
-    world, found = character.skeleton.world(poses), Detours([], [])
+    world, found = character.skeleton.world(poses), WaysRound([], [])
     for number, (joint, (limbs, row)) in enumerate(pinnable(character).items(), 1):
         is_leg = limbs is legs_that_reach(character)
         path = _path_of(character, world, limbs, row, is_leg)
@@ -94,7 +94,7 @@ def detours_for(
     return found
 
 
-def _props(take: Take, performance: Performance, times: Floats) -> list[tuple[Solid, bool]]:
+def _props(take: Take, performance: Performance, times: Floats) -> list[tuple[Obstacle, bool]]:
     """In the actor's own frame; each with whether it is low and fixed."""
     actor, scenery = performance.actor, take.scenery
     states = np.tile(at_rest(scenery).props, (len(times), 1, 1))
@@ -111,7 +111,7 @@ def _props(take: Take, performance: Performance, times: Floats) -> list[tuple[So
     carried = {each.prop for each in performance.heard if isinstance(each, CarryLayer)}
     return [
         (
-            Solid(
+            Obstacle(
                 centres[:, n],
                 axes[:, n],
                 p.size / 2 * (not p.is_ball),
@@ -154,7 +154,7 @@ def _path_of(
     return LimbPath(joints, local @ world[:, end, :3, :3].mT, np.array(radii), ~(planted & is_leg))
 
 
-def _clashing(path: LimbPath, solids: list[Solid], size: float) -> Iterator[slice]:
+def _clashing(path: LimbPath, solids: list[Obstacle], size: float) -> Iterator[slice]:
     frames = np.arange(len(path.free))
     if solids and len(frames) > 2:
         deep: Bools = (
@@ -163,7 +163,7 @@ def _clashing(path: LimbPath, solids: list[Solid], size: float) -> Iterator[slic
         yield from runs_of(scipy.ndimage.maximum_filter1d(deep, 2 * _LEAD + 1))
 
 
-def _within(path: LimbPath, solids: list[Solid], run: slice) -> tuple[LimbPath, list[Solid]]:
+def _within(path: LimbPath, solids: list[Obstacle], run: slice) -> tuple[LimbPath, list[Obstacle]]:
     """Over some frames, with the solids that it could then reach."""
     part = LimbPath(path.joints[run], path.hand[run], path.radii, path.free[run])
     near = [
@@ -174,14 +174,14 @@ def _within(path: LimbPath, solids: list[Solid], run: slice) -> tuple[LimbPath, 
     return part, [solid for solid, depth in zip(near, depths, strict=True) if depth > -path.length]
 
 
-def _bounds(character: Character, world: Floats, path: LimbPath, is_leg: bool) -> list[Solid]:
+def _bounds(character: Character, world: Floats, path: LimbPath, is_leg: bool) -> list[Obstacle]:
     """The floor, and for an arm the trunk and the head. It goes no deeper in them than it was."""
     anatomy, count, size = anatomy_of(character), len(world), character.size
     level, none = np.tile(np.eye(3), (count, 1, 1)), np.zeros(count)
     under = path.joints[:, 0] * [1, 0, 1] + [0, character.floor - size, 0]
-    solids = [Solid(under, level, np.array([9, 1, 9]) * size, 0, none)]
+    solids = [Obstacle(under, level, np.array([9, 1, 9]) * size, 0, none)]
     for joint in () if is_leg else (anatomy.pelvis or 0, *anatomy.spine):
         centres = world[:, joint, :3, :3] @ anatomy.middles[joint] + world[:, joint, :3, 3]
-        solids.append(Solid(centres, level, np.zeros(3), 0.065 * size, none))
+        solids.append(Obstacle(centres, level, np.zeros(3), 0.065 * size, none))
     depths = path.depths(np.arange(count), np.zeros((count, 4)), solids) + 0.03 * path.length
     return [s._replace(allowed=d.clip(0)) for s, d in zip(solids, depths.T, strict=True)]

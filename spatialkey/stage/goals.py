@@ -17,8 +17,8 @@ from spatialkey.motion.planning.crowd import planned_crowd
 from spatialkey.motion.planning.floor import Blocks
 from spatialkey.motion.planning.steps import Walker
 from spatialkey.motion.transitions.reel import Places, on_floor
-from spatialkey.motion.travel.build import build_of
 from spatialkey.motion.travel.gait import walk_on
+from spatialkey.motion.travel.physique import physique_of
 from spatialkey.motion.travel.walk import RATE
 from spatialkey.physics.scenery.description import Scenery
 from spatialkey.stage.performance import Performance
@@ -33,7 +33,9 @@ _STAGGER = 0.5  # Seconds within which a crowd sets out.
 def standing_layout(character: Character) -> Layout:
     """For one that only walks."""
     with located(character.path):
-        stand = Target("stand", np.array([0.5, 0.5, 0]) * character.size, build_of(character).still)
+        stand = Target(
+            "stand", np.array([0.5, 0.5, 0]) * character.size, physique_of(character).still
+        )
     return Layout(character, (Space("body", (stand,)),))
 
 
@@ -103,7 +105,7 @@ def place_at(performance: Performance, time: float) -> tuple[complex, float]:
 
 def _walker(performance: Performance, goal: complex, start: float | None, alone: bool) -> Walker:
     """In a crowd, each has a pace and a moment of its own, which go by its name."""
-    build = build_of(performance.actor.character)
+    build = physique_of(performance.actor.character)
     dice = np.random.default_rng(zlib.crc32(performance.actor.name.encode(errors="replace")))
     frames, late = (
         (build.frames, 0.0)

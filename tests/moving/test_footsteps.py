@@ -10,7 +10,7 @@ from spatialkey.document.edits.takes import Takes
 from spatialkey.document.edits.walks import Walks
 from spatialkey.document.opening import open_project
 from spatialkey.document.saving import save_project
-from spatialkey.motion.travel.build import build_of
+from spatialkey.motion.travel.physique import physique_of
 from spatialkey.stage.frames import performed
 from tests.conftest import corpus_file
 from tests.moving.helpers import cast, depth_in, hips, skin_of_feet, stage, walker
@@ -32,7 +32,7 @@ def landings(project):
     places, prints, _ = walks.footprints(takes.layer_key)
     character = take.lead.actor.character
     feet = skin_of_feet(character, performed(take, 30)[take.lead.actor.name])
-    sides = [foot.side for foot in build_of(character).feet]
+    sides = [foot.side for foot in physique_of(character).feet]
     rows = []
     for number in range(len(prints) - 2):
         skin, frame = (

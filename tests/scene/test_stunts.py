@@ -144,7 +144,8 @@ def test_lamp_gets_up(trace, demo):
 def test_lamp_stands_on_its_head(trace):
     held = slice(at(2.8), at(4.3))
     assert np.abs(trace.pitch[held] - 180).max() < 50
-    assert not trace.down("base", "lower_arm")[held].any()
+    assert not trace.down("base")[held].any()
+    assert trace.down("head")[held].all()
     assert ends_upright(trace, "base", turns=round(trace.pitch[-1] / 360))
 
 
@@ -357,7 +358,9 @@ def test_biped_gets_up_when_its_own_arms_prop_it():
 def test_climber_swings_from_bar_to_bar(trace, demo, scene, seen):
     bars, hands = scene.scenery.bars[0].places, np.array(seen["grips"])[2:, :2]
     assert len(hands) >= (8 if demo == "forward" else 2)
-    assert np.linalg.norm(hands - bars[2 : 2 + len(hands)], axis=1).max() <= (0.09 if demo == "forward" else 0.04)
+    assert np.linalg.norm(hands - bars[2 : 2 + len(hands)], axis=1).max() <= (
+        0.09 if demo == "forward" else 0.04
+    )
     assert trace.holding[1:].any(axis=1).all()
     assert not trace.down("*").any()
 

@@ -16,6 +16,7 @@ from tools.fuzz import shows, uses
 
 # Their files are copied into one scratch folder, so that each finds those that it names.
 _STORED = Path(__file__).parents[2] / "tests" / "stored"
+_STAGES = Path(__file__).parents[2] / "stages"
 FOLDERS = (Path(__file__).parent / "seeds", *(_STORED / n for n in ("1", "2", "show-1", "voice-1")))
 
 
@@ -90,6 +91,11 @@ READERS = {
     "transitions": Reader("transitions.json", uses.transitions, m.json_tree, 12),
     "cast": Reader("cast.json", uses.cast, m.json_tree, 8),
     "stage": Reader("stage.json", uses.stage, m.json_tree, 10),
+    "blend space": Reader((_STAGES / "moves.json").read_bytes(), uses.transitions, m.json_tree, 5),
+    "goal": Reader((_STAGES / "stones.json").read_bytes(), uses.opened, m.json_tree, 5),
+    "footprints": Reader((_STAGES / "gaits.json").read_bytes(), uses.opened, m.json_tree, 5),
+    "flight": Reader((_STAGES / "flip.json").read_bytes(), uses.opened, m.json_tree, 5),
+    "carry": Reader((_STAGES / "reach.json").read_bytes(), uses.opened, m.json_tree, 5),
     "scene": Reader("scene.toml", uses.scene, m.toml_tree, 20),
     "inputs": Reader("inputs.csv", uses.scene_inputs, m.words, 10),
     "wav": Reader("click.wav", uses.sound, m.bytewise, 40),

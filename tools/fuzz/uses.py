@@ -17,7 +17,7 @@ from spatialkey.document.autosave import Leftover
 from spatialkey.document.clips import open_motions
 from spatialkey.document.document import Document
 from spatialkey.document.memory import note_recent, recall, remember
-from spatialkey.document.opening import cast_entries
+from spatialkey.document.opening import cast_entries, open_project
 from spatialkey.document.saving import save_project
 from spatialkey.document.scenes import scene_project
 from spatialkey.export.clips import write_animation
@@ -130,6 +130,11 @@ def stage(file: Path) -> None:
     save_project(out := file.with_name("out.json"), project)
     reads_back(load_stage, out, _motions)
     for take in (project.blank_take(), *project.takes):
+        play(take, file)
+
+
+def opened(file: Path) -> None:
+    for take in open_project(file.replace(file.with_suffix(".json"))).takes:
         play(take, file)
 
 

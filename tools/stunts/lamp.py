@@ -48,13 +48,13 @@ def _rise(trace: Trace, _: Scene, air: float) -> Outcome:
 
 def _headstand(trace: Trace, scene: Scene) -> Outcome:
     """For a second and a half its base is upside down over its centre of mass, and only its
-    shade and upper arm are down."""
+    shade and elbow are down."""
     rig, held = scene.roles[0].rig, slice(round(2.8 / STEP), round(4.3 / STEP))
     assert rig
     turns = [rig.turns(np.radians(row)) for row in trace.angles[held][::10]]
     above = np.mean([-(rig.levers @ each).imag for each in turns])
     upended = (_tilts(trace)[round(1.8 / STEP) :] > 135).mean()
-    wrong = (trace.fallen("head", "upper_arm") | ~trace.down("head"))[held].mean()
+    wrong = (trace.fallen("head", "*_arm") | ~trace.down("head"))[held].mean()
     unrest = np.abs(trace.spin[held]).mean() / 100
     return Outcome(
         float(wrong + min(unrest, 1) + 8 * max(0.2 - above, 0) + 4 * (1 - upended)),

@@ -14,7 +14,7 @@ from spatialkey.motion.layers.flight import FlightLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.timing import Span
 from spatialkey.stage import flights
-from spatialkey.stage.detours import Detours, detours_for
+from spatialkey.stage.detours import WaysRound, detours_for
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.picking_up import carry_layers
 
@@ -45,7 +45,7 @@ class BodyEdits:
         higher = checked(flights.with_height(performance, layer, metres))
         self._takes.put("height", take.with_performance(higher))
 
-    def planning_detours(self, span: Span | None) -> Callable[[Progress], Detours]:
+    def planning_detours(self, span: Span | None) -> Callable[[Progress], WaysRound]:
         """Slow work, for a span or else the whole take."""
         take = self._takes.require()
         if not take.scenery.props:
@@ -54,7 +54,7 @@ class BodyEdits:
         plain = take.with_performance(self._without_detours(span))
         return partial(detours_for, plain, self._document.state.actor, span)
 
-    def keep_detours(self, found: Detours, span: Span | None) -> None:
+    def keep_detours(self, found: WaysRound, span: Span | None) -> None:
         """In place of those that were in the span."""
         plain = self._without_detours(span or (0.0, self._takes.require().end))
         self._add("go round props", plain, [*found.layers])

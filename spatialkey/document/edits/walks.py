@@ -15,12 +15,12 @@ from spatialkey.document.edits.correcting import require_blended
 from spatialkey.document.edits.takes import LayerKey, Takes, with_layers
 from spatialkey.motion.layers.timing import Span, Warp
 from spatialkey.motion.layers.travel import TravelLayer, walking_at
-from spatialkey.motion.planning.floor import Floor
+from spatialkey.motion.planning.floor import FloorPlan
 from spatialkey.motion.transitions.reel import Places, reel_of
-from spatialkey.motion.travel.build import build_of
 from spatialkey.motion.travel.clips import walk_from
 from spatialkey.motion.travel.footprints import Footprints
 from spatialkey.motion.travel.gait import walk_along, walk_on
+from spatialkey.motion.travel.physique import physique_of
 from spatialkey.motion.travel.walk import Walk, halves_of
 from spatialkey.stage.goals import blocks_of, goals_of, place_at, with_goals, without_goals
 from spatialkey.stage.take import Take
@@ -95,7 +95,7 @@ class Walks:
         take, layer, found = self._takes.require(), self._takes.layer(key), self.footprints(key)
         assert found and isinstance(layer, TravelLayer)
         (places, prints, turn), character = found, layer.walk.character
-        floor = Floor(blocks_of(take.scenery), build := build_of(character), places)
+        floor = FloorPlan(blocks_of(take.scenery), physique := physique_of(character), places)
 
         def move(place: complex) -> None:
             height = floor.footing(np.array([place]), prints.headings[[number]] + turn)[0]
@@ -103,7 +103,7 @@ class Walks:
             moved = prints.moved(number, own, height)
             strides = np.abs(np.diff(moved.places, prepend=0)).max()
             if np.isnan(height) or strides > max(
-                _WIDEST * build.leg, np.abs(np.diff(prints.places)).max()
+                _WIDEST * physique.leg, np.abs(np.diff(prints.places)).max()
             ):
                 return
             new = replace(layer, walk=walk_on(character, moved))

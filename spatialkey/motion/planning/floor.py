@@ -8,7 +8,7 @@ import scipy
 
 from spatialkey.base.arrays import Bools, Floats
 from spatialkey.motion.transitions.reel import Places
-from spatialkey.motion.travel.build import Build
+from spatialkey.motion.travel.physique import Physique
 
 _HIGHEST_STEP = 0.35  # Of a leg's length. What is taller is walked round.
 _OVERHANG = 0.55  # The share of a sole's length that must be on a stone.
@@ -41,22 +41,22 @@ class Blocks(NamedTuple):
         return np.hypot(z.clip(0), x.clip(0)) + np.maximum(z, x).clip(None, 0)
 
 
-class Floor:
+class FloorPlan:
     """
     Args:
         ends: all the places at which anyone starts or stops.
     """
 
-    def __init__(self, blocks: Blocks, build: Build, ends: Places) -> None:
-        self._build, self._ends = build, ends
-        low, under = blocks.tops <= _HIGHEST_STEP * build.leg, blocks.bottoms < build.height
+    def __init__(self, blocks: Blocks, physique: Physique, ends: Places) -> None:
+        self._physique, self._ends = physique, ends
+        low, under = blocks.tops <= _HIGHEST_STEP * physique.leg, blocks.bottoms < physique.height
         self.walls, self.low = blocks.among(under & ~low), blocks.among(low)
         self.stones = self.low.among(self.low.firm)
-        self._half = max((foot.half for foot in build.feet), key=abs)
+        self._half = max((foot.half for foot in physique.feet), key=abs)
 
     def room(self, centres: Places) -> Floats:
         """How far a body there is from touching a wall."""
-        return self.walls.gaps(centres).min(axis=-1, initial=np.inf) - self._build.radius
+        return self.walls.gaps(centres).min(axis=-1, initial=np.inf) - self._physique.radius
 
     def footing(self, soles: Places, headings: Floats) -> Floats:
         """The height at which each foot would stand; NaN where it cannot."""
@@ -98,22 +98,22 @@ class Floor:
 
     @cached_property
     def _map(self) -> tuple[Places, "scipy.sparse.coo_array"]:
-        build, things = self._build, (self.walls, self.low)
+        physique, things = self._physique, (self.walls, self.low)
         points = np.concatenate(
             [self._ends, *(e.centres + k * e.halves for e in things for k in (-1, 1))]
         )
         # What is far beyond anyone's way does not coarsen the map.
-        reach = 2 * (np.ptp(self._ends.real) + np.ptp(self._ends.imag)) + 20 * build.step
+        reach = 2 * (np.ptp(self._ends.real) + np.ptp(self._ends.imag)) + 20 * physique.step
         spans = [
             (part(points).clip(part(self._ends).min() - reach, part(self._ends).max() + reach))
             for part in (np.real, np.imag)
         ]
-        margin = 4 * build.radius + build.step
-        cell = max(_FINEST * build.step, (max(map(np.ptp, spans)) + 2 * margin) / _CELLS)
+        margin = 4 * physique.radius + physique.step
+        cell = max(_FINEST * physique.step, (max(map(np.ptp, spans)) + 2 * margin) / _CELLS)
         z, x = (np.arange(each.min() - margin, each.max() + margin, cell) for each in spans)
         grid = np.add.outer(z, 1j * x)
-        wet = (self.low.among(~self.low.firm).gaps(grid) < -0.35 * build.step).any(axis=-1)
-        wet &= self.stones.gaps(grid).min(axis=-1, initial=np.inf) > 0.45 * build.step
+        wet = (self.low.among(~self.low.firm).gaps(grid) < -0.35 * physique.step).any(axis=-1)
+        wet &= self.stones.gaps(grid).min(axis=-1, initial=np.inf) > 0.45 * physique.step
         slowness = np.where(wet | (self.room(grid) < 0), _BLOCKED, 1.0)
         numbers = np.pad(np.arange(grid.size).reshape(grid.shape), 2, constant_values=-1)
         here, rows = numbers[2:-2, 2:-2].ravel(), []

@@ -19,7 +19,7 @@ _DEPTH_COST, _CLEARANCE, _STRAIGHTEST = 3e3, 0.03, 0.995
 _UPPER, _LOWER = np.array([0.55, 1]), np.array([0.25, 0.5, 0.75, 1])
 
 
-class Solid(NamedTuple):
+class Obstacle(NamedTuple):
     """A box with rounded edges, at each frame. With no sides, it is a ball.
 
     Attributes:
@@ -66,7 +66,7 @@ class LimbPath(NamedTuple):
         along = (upper**2 - lower**2 + far**2) / (2 * far)
         return root + along * axis + np.sqrt((upper**2 - along**2).clip(0)) * out, root + far * axis
 
-    def depths(self, frames: Ints | int, changes: Floats, solids: Sequence[Solid]) -> Floats:
+    def depths(self, frames: Ints | int, changes: Floats, solids: Sequence[Obstacle]) -> Floats:
         """(n, solids): how much deeper than is allowed; negative if it is clear."""
         root, (elbows, wrists) = self.joints[frames, 0][..., None, :], self.changed(frames, changes)
         elbows, wrists = elbows[:, None], wrists[:, None]
@@ -87,7 +87,7 @@ class LimbPath(NamedTuple):
         return np.transpose(rows)
 
 
-def way_round(path: LimbPath, solids: Sequence[Solid]) -> Floats:
+def way_round(path: LimbPath, solids: Sequence[Obstacle]) -> Floats:
     """(frames, 4) changes, which are zero at both ends unless the limb is in a solid there."""
     rough = _searched(path, solids)
     frames, weights = np.arange(len(rough)), np.array([1, 1, 1, _SWIVEL_COST**2])
@@ -121,13 +121,13 @@ def way_round(path: LimbPath, solids: Sequence[Solid]) -> Floats:
 
 
 def _clashes(
-    path: LimbPath, frames: Ints | int, changes: Floats, solids: Sequence[Solid]
+    path: LimbPath, frames: Ints | int, changes: Floats, solids: Sequence[Obstacle]
 ) -> Floats:
     depths = path.depths(frames, changes, solids) / path.length + _CLEARANCE
     return _DEPTH_COST * np.square(depths.clip(0)).sum(axis=1)
 
 
-def _searched(path: LimbPath, solids: Sequence[Solid]) -> Floats:
+def _searched(path: LimbPath, solids: Sequence[Obstacle]) -> Floats:
     """From one frame to the next, each of the four numbers moves by one place at most."""
     axes = (_SHIFTS, _SHIFTS, _SHIFTS, _SWIVELS)
     grid = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
-from spatialkey.motion.planning.floor import Distances, Floor
+from spatialkey.motion.planning.floor import Distances, FloorPlan
 from spatialkey.motion.transitions.reel import Places
-from spatialkey.motion.travel.build import Build
 from spatialkey.motion.travel.gait import BEHIND
+from spatialkey.motion.travel.physique import Physique
 from spatialkey.motion.travel.walk import RATE
 
 _MOST_TURN = np.radians(40)
@@ -30,7 +30,7 @@ _HASTE, _WAITING, _MOVING, _TURNING, _CHANGE, _ODD, _CROWDING = 1.6, 0.04, 0.3, 
 class Walker(NamedTuple):
     """`start` is the second at which it sets out, and `frames` the length of its steps."""
 
-    build: Build
+    physique: Physique
     place: complex
     heading: float
     goal: complex
@@ -76,19 +76,20 @@ class Steps(NamedTuple):
         return Steps._make(each[rows] for each in self)
 
 
-def planned_steps(walker: Walker, floor: Floor, others: Others, width: int) -> Steps | None:
+def planned_steps(walker: Walker, floor: FloorPlan, others: Others, width: int) -> Steps | None:
     """The plan that arrives first, and can then stay. None if a beam of this width finds none."""
-    build, period = walker.build, walker.frames / RATE
+    physique, period = walker.physique, walker.frames / RATE
     distances, both = floor.distances_to(walker.goal), np.ones(2)
     beam = Steps(walker.place * both, walker.heading * both, np.array([1.0, -1]), *np.zeros((4, 2)))
-    near = np.abs(others.tracks - walker.goal) < _apart(build, others)[:, None]
+    near = np.abs(others.tracks - walker.goal) < _apart(physique, others)[:, None]
     passed = np.flatnonzero(near[np.isinf(others.until)].any(axis=0))
     free = (passed[-1] + 1) / RATE if passed.size else 0.0
     far = min(
-        float(distances(beam.centres[:1])[0]), 8 * abs(walker.goal - walker.place) + 20 * build.leg
+        float(distances(beam.centres[:1])[0]),
+        8 * abs(walker.goal - walker.place) + 20 * physique.leg,
     )
     layers = [beam]
-    for step in range(int(3 * far / build.step + others.tracks.shape[1] / walker.frames) + 20):
+    for step in range(int(3 * far / physique.step + others.tracks.shape[1] / walker.frames) + 20):
         time = walker.start + (step + 0.5 + BEHIND) * period
         beam = _advanced(beam, walker, floor, distances, others, time, width)
         layers.append(beam)
@@ -100,23 +101,23 @@ def planned_steps(walker: Walker, floor: Floor, others: Others, width: int) -> S
     return None
 
 
-def _apart(build: Build, others: Others) -> Floats:
-    return (1 + _MARGIN) * (others.radii + build.radius)
+def _apart(physique: Physique, others: Others) -> Floats:
+    return (1 + _MARGIN) * (others.radii + physique.radius)
 
 
 def _advanced(
     beam: Steps,
     walker: Walker,
-    floor: Floor,
+    floor: FloorPlan,
     distances: Distances,
     others: Others,
     time: float,
     width: int,
 ) -> Steps:
     """The cheapest next steps, no two of them alike."""
-    build = walker.build
+    physique = walker.physique
     new = _successors(beam, walker, floor, distances)
-    left = distances(new.centres) / build.step
+    left = distances(new.centres) / physique.step
     new = new._replace(costs=new.costs + _WAITING * np.minimum(left, 10))
     order = np.argsort(new.costs + _HASTE * left, kind="stable")[: 12 * width]
     new, left = new.among(order), left[order]
@@ -125,17 +126,17 @@ def _advanced(
     new = new._replace(costs=new.costs + crowding)
     order = np.argsort(new.costs + _HASTE * left, kind="stable")[: np.isfinite(crowding).sum()]
     new = new.among(order)
-    cells = (new.centres - walker.goal) / (_CELL * build.step)
+    cells = (new.centres - walker.goal) / (_CELL * physique.step)
     ways = np.round(new.headings / (2 * np.pi) * _WAYS) % _WAYS
     keys = (np.round(cells.real) * 4096 + np.round(cells.imag)) * _WAYS + ways
     keys = 4 * keys + (new.sides > 0) + 2 * (new.centres == walker.goal)
     return new.among(np.sort(np.unique(keys, return_index=True)[1])[:width])
 
 
-def _successors(beam: Steps, walker: Walker, floor: Floor, distances: Distances) -> Steps:
-    build, (ahead, outwards, turns) = walker.build, _CHOICES
+def _successors(beam: Steps, walker: Walker, floor: FloorPlan, distances: Distances) -> Steps:
+    physique, (ahead, outwards, turns) = walker.physique, _CHOICES
     best = np.angle(
-        np.exp(1j * (distances.downhill(beam.centres, 0.3 * build.step) - beam.headings))
+        np.exp(1j * (distances.downhill(beam.centres, 0.3 * physique.step) - beam.headings))
     )
     best = (best * (beam.centres != walker.goal) / _MOST_TURN).clip(-1, 1)
     parents = np.repeat(np.arange(len(best)), len(ahead))
@@ -147,22 +148,22 @@ def _successors(beam: Steps, walker: Walker, floor: Floor, distances: Distances)
     )
     sides, headings = -old.sides, old.headings + turns * _MOST_TURN
     facing = np.exp(1j * headings)
-    centres = old.centres + build.step * (ahead + 1j * sides * outwards) * facing
+    centres = old.centres + physique.step * (ahead + 1j * sides * outwards) * facing
     # A step that would end near the goal ends on it.
-    arrives = (ahead > 0) & (np.abs(centres - walker.goal) < 0.25 * build.step)
-    arrives |= (outwards > 0) & (np.abs(old.centres - walker.goal) < 0.4 * build.step)
+    arrives = (ahead > 0) & (np.abs(centres - walker.goal) < 0.25 * physique.step)
+    arrives |= (outwards > 0) & (np.abs(old.centres - walker.goal) < 0.4 * physique.step)
     centres[arrives] = walker.goal
 
-    beside = np.add(*build.by_side(sides)) * facing
+    beside = np.add(*physique.by_side(sides)) * facing
     heights = floor.footing(centres + beside, headings)
     if len(floor.stones.tops) and (lost := np.isnan(heights) & ~arrives).any():
         centres[lost] = floor.onto_stones((centres + beside)[lost]) - beside[lost]
         heights[lost] = floor.footing((centres + beside)[lost], headings[lost])
 
-    moves = (centres - old.centres) / facing / build.step
+    moves = (centres - old.centres) / facing / physique.step
     lengths, crossing = (
         np.abs(moves),
-        moves.imag * sides * build.step + 2 * np.abs((beside / facing).imag),
+        moves.imag * sides * physique.step + 2 * np.abs((beside / facing).imag),
     )
     possible = (lengths <= _LONGEST) & (crossing > 0) & (moves.real > -0.5) & ~np.isnan(heights)
     possible &= (floor.room(centres) > 0) & (floor.room((centres + old.centres) / 2) > 0)
@@ -172,7 +173,7 @@ def _successors(beam: Steps, walker: Walker, floor: Floor, distances: Distances)
         + _TURNING * turns**2 * (0.3 + lengths)
         + _CHANGE * (lengths - old.lengths) ** 2
         + _ODD * ((moves.real < 0) + 3 * np.abs(moves.imag) + 8 * (lengths - 1).clip(0))
-        + np.abs(heights - old.heights) / build.leg
+        + np.abs(heights - old.heights) / physique.leg
     )
     steps = Steps(centres, headings, sides, heights, lengths, costs, parents)
     return steps.among(np.flatnonzero(possible))
@@ -180,13 +181,13 @@ def _successors(beam: Steps, walker: Walker, floor: Floor, distances: Distances)
 
 def _crowding(starts: Places, ends: Places, walker: Walker, others: Others, time: float) -> Floats:
     """What each move costs for passing close to others; infinity, if too close."""
-    build, along = walker.build, np.array([0.25, 0.5, 0.75, 1])
-    places, apart = others.at(time + along * walker.frames / RATE), _apart(build, others)
-    reach = apart + _PERSONAL * build.radius + _LONGEST * build.step
-    near = np.abs(ends[:, None] - places[-1]).min(axis=0, initial=np.inf) < reach + build.step
+    physique, along = walker.physique, np.array([0.25, 0.5, 0.75, 1])
+    places, apart = others.at(time + along * walker.frames / RATE), _apart(physique, others)
+    reach = apart + _PERSONAL * physique.radius + _LONGEST * physique.step
+    near = np.abs(ends[:, None] - places[-1]).min(axis=0, initial=np.inf) < reach + physique.step
     ours = starts + (ends - starts) * along[:, None]
     gaps = np.abs(ours[:, :, None] - places[:, None, near]).min(axis=0) - apart[near]
-    soft = np.square((1 - gaps / (_PERSONAL * build.radius)).clip(0)).sum(axis=1)
+    soft = np.square((1 - gaps / (_PERSONAL * physique.radius)).clip(0)).sum(axis=1)
     return np.where((gaps[:, others.until[near] > time] < 0).any(axis=1), np.inf, _CROWDING * soft)
 
 

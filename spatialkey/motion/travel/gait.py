@@ -17,9 +17,9 @@ from spatialkey.character.ik.reaching import Reachers, legs_that_reach, stand_on
 from spatialkey.character.kinematics import Armature, shift, turn, update
 from spatialkey.character.pose import Pose
 from spatialkey.motion.transitions.reel import Places, in_space
-from spatialkey.motion.travel.build import ROLLS, Build, Foot, build_of
 from spatialkey.motion.travel.footfalls import heels_and_balls, hip_rises
 from spatialkey.motion.travel.footprints import Footprints
+from spatialkey.motion.travel.physique import ROLLS, Foot, Physique, physique_of
 from spatialkey.motion.travel.route import SteppedRoute
 from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, Walk
 
@@ -49,9 +49,13 @@ class _Footwork(NamedTuple):
 
 def walk_along(character: Character, places: Places, seconds: float | None = None) -> Walk:
     """Through places z + ix; at its own pace, or in so many seconds."""
-    build = build_of(character)
-    length, step, period = np.abs(np.diff(places, prepend=0)).sum(), build.step, build.frames / RATE
-    if length < _SHORTEST_PATH * build.leg:
+    physique = physique_of(character)
+    length, step, period = (
+        np.abs(np.diff(places, prepend=0)).sum(),
+        physique.step,
+        physique.frames / RATE,
+    )
+    if length < _SHORTEST_PATH * physique.leg:
         raise SpatialkeyError("that path is too short to walk")
     if (seconds or length / step * period) > LONGEST_WALK:
         raise SpatialkeyError(f"a walk can last {LONGEST_WALK // 60} minutes at most")
@@ -59,24 +63,24 @@ def walk_along(character: Character, places: Places, seconds: float | None = Non
         step *= np.clip(np.sqrt((length / step + 2) * period / seconds), 0.4, 1.15)
     route = SteppedRoute(places, step)
     # A step takes a whole number of frames, so that two of them make an exact loop.
-    frames = max(round(seconds / (route.steps + 2) * RATE), 6) if seconds else build.frames
+    frames = max(round(seconds / (route.steps + 2) * RATE), 6) if seconds else physique.frames
     centres, headings = route.at(np.arange(1.0, route.steps + 1))
     lead = 1.0 if headings[0] >= 0 else -1.0  # The inner foot starts a turn.
-    return walk_on(character, prints_under(build, centres, headings, lead, frames))
+    return walk_on(character, prints_under(physique, centres, headings, lead, frames))
 
 
 def prints_under(
-    build: Build, centres: Places, headings: Floats, lead: float, frames: int
+    physique: Physique, centres: Places, headings: Floats, lead: float, frames: int
 ) -> Footprints:
     """On the floor, for a body that is at each of these places after one more step."""
     centres, headings = np.append(centres, centres[-1]), np.append(headings, headings[-1])
     level = Footprints(centres, headings, 0 * headings, 0 * headings, lead, frames)
-    return replace(level, places=centres + _beside(build, level))
+    return replace(level, places=centres + _beside(physique, level))
 
 
-def _beside(build: Build, prints: Footprints) -> Places:
+def _beside(physique: Physique, prints: Footprints) -> Places:
     """From the body's place to each print."""
-    soles, narrowing = build.by_side(prints.sides)
+    soles, narrowing = physique.by_side(prints.sides)
     walking = np.arange(len(prints)) < len(prints) - 2
     return (soles + walking * narrowing) * np.exp(1j * prints.headings)
 
@@ -86,14 +90,14 @@ def _clock(prints: Footprints) -> Floats:
     return np.arange((len(prints) + 1) * prints.frames + 1) / prints.frames - 0.5
 
 
-def track_of(build: Build, prints: Footprints) -> tuple[Places, Floats]:
+def track_of(physique: Physique, prints: Footprints) -> tuple[Places, Floats]:
     """The body's place and heading at each frame."""
     clock, count = _clock(prints), len(prints) - 1
     between = np.arange(1, count + 1)
     gone = scipy.interpolate.PchipInterpolator(
         [clock[0], 0, *between, count + 1, clock[-1]], [0, 0, *between - BEHIND, count, count]
     )(clock)
-    centres = np.append(0, (prints.places - _beside(build, prints))[:-1])
+    centres = np.append(0, (prints.places - _beside(physique, prints))[:-1])
     steps = np.diff(centres)
     before, after = np.append(steps[0], steps), np.append(steps, steps[-1])
     # So that it does not overshoot where it stops.
@@ -105,14 +109,14 @@ def track_of(build: Build, prints: Footprints) -> tuple[Places, Floats]:
 
 
 def walk_on(character: Character, prints: Footprints) -> Walk:
-    build, legs = build_of(character), legs_that_reach(character)
-    clock, (places, headings), frames = _clock(prints), track_of(build, prints), prints.frames
+    physique, legs = physique_of(character), legs_that_reach(character)
+    clock, (places, headings), frames = _clock(prints), track_of(physique, prints), prints.frames
     if len(clock) > (LONGEST_WALK + 10) * RATE:
         raise SpatialkeyError(f"a walk can last {LONGEST_WALK // 60} minutes at most")
-    speeds = np.abs(np.gradient(places, clock)) / build.step
+    speeds = np.abs(np.gradient(places, clock)) / physique.step
     vigour = scipy.ndimage.gaussian_filter1d(speeds.clip(0, 1.2), frames / 4, mode="nearest")
 
-    feet = [_footwork(character, build, foot, prints, clock) for foot in build.feet]
+    feet = [_footwork(character, physique, foot, prints, clock) for foot in physique.feet]
     back = quaternions.from_rotvec(np.outer(-headings, _UPRIGHT))[:, None]
     ankles = quaternions.rotate(
         back, np.stack([foot.ankles for foot in feet], axis=1) - in_space(places)[:, None]
@@ -125,19 +129,19 @@ def walk_on(character: Character, prints: Footprints) -> Walk:
     stride = -prints.lead * np.cos(np.pi * clock) * vigour
     stance = -prints.lead * np.sin(np.pi * clock) * np.minimum(stepping / 0.6, 1)
     stance *= np.interp(clock, [-0.5, 0.2, len(prints) - 0.2, len(prints) + 0.5], [0, 1, 1, 0])
-    hips = np.outer(stance, _SWAY * build.leg * _ACROSS)
+    hips = np.outer(stance, _SWAY * physique.leg * _ACROSS)
     ground = np.interp(clock, np.arange(len(prints) + 1) + 0.4, np.append(0, prints.heights))
     hips[:, 1] = scipy.ndimage.gaussian_filter1d(ground, frames / 6, mode="nearest")
-    reach = ankles - character.joint_positions(build.still)[legs.joints[:, 0]] - hips[:, None]
-    hips[:, 1] += hip_rises(reach, _STRAIGHTEST * build.leg, frames / 10)
+    reach = ankles - character.joint_positions(physique.still)[legs.joints[:, 0]] - hips[:, None]
+    hips[:, 1] += hip_rises(reach, _STRAIGHTEST * physique.leg, frames / 10)
 
-    poses = _posed(character, build, hips, stride, stance, vigour, ankles, turns, feet)
+    poses = _posed(character, physique, hips, stride, stance, vigour, ankles, turns, feet)
     travel = np.column_stack([places.imag, places.real, np.degrees(headings)])
     return replace(Walk.of(character, poses, travel, down), prints=prints)
 
 
 def _footwork(
-    character: Character, build: Build, foot: Foot, prints: Footprints, clock: Floats
+    character: Character, physique: Physique, foot: Foot, prints: Footprints, clock: Floats
 ) -> _Footwork:
     """It rolls from heel to toe on each of its prints, and swings from one to the next."""
     own = np.flatnonzero(prints.sides == foot.side)
@@ -147,8 +151,8 @@ def _footwork(
     )
     marks = np.append(0, prints.places[own] - foot.sole * np.exp(1j * ways[1:]))
     moves = np.abs(np.diff(marks)) + np.abs(np.diff(ways)) * foot.half.real
-    stays = moves < _UNMOVED * build.leg
-    sizes = np.where(stays, 0, (np.abs(np.diff(marks)) / (2 * build.step)).clip(0.15, 1.1))
+    stays = moves < _UNMOVED * physique.leg
+    sizes = np.where(stays, 0, (np.abs(np.diff(marks)) / (2 * physique.step)).clip(0.15, 1.1))
 
     swing = np.clip(np.searchsorted(landings, clock), 0, len(landings) - 1)
     along = np.clip((clock - landings[swing]) / _IN_THE_AIR + 1, 0, 1)
@@ -157,7 +161,7 @@ def _footwork(
     places = marks[swing] + eased * np.diff(marks)[swing]
     headings = ways[swing] + eased * np.diff(ways)[swing]
     arch = np.sqrt(sizes[swing]) * np.sin(np.pi * along**0.9).clip(0) ** 1.2
-    lifts = _LIFT * (build.leg + character.size / 2) / 2 * arch
+    lifts = _LIFT * (physique.leg + character.size / 2) / 2 * arch
     tops = np.max([levels[:-1], levels[1:], prints.overs[own]], axis=0)[swing]
     lifts += levels[swing] + (tops - levels[swing]) * _eased(along / 0.35)
     lifts += (levels[swing + 1] - tops) * _eased((along - 0.68) / 0.32)
@@ -187,7 +191,7 @@ def _eased(along: Floats) -> Floats:
 
 def _posed(
     character: Character,
-    build: Build,
+    physique: Physique,
     hips: Floats,
     stride: Floats,
     stance: Floats,
@@ -209,14 +213,14 @@ def _posed(
             for joint, angle in zip(limb.joints, (_ARM_SWING, _ELBOW), strict=False):
                 rotvecs[joint] = np.outer(limb.side * angle * stride, _ACROSS)
     for row, foot in enumerate(feet):
-        if build.feet[row].toes:
+        if physique.feet[row].toes:
             rotvecs[heels_and_balls(character)[1, row]] = np.outer(-foot.bends, _ACROSS)
     bends = quaternions.from_rotvec(np.stack(list(rotvecs.values()), axis=1))
     hung = ~skeleton.subtree[legs.pelvis, legs.ends]
     tilts = quaternions.multiply(turns, quaternions.inverse(bends[:, :1]))
     tilts[:, hung] = turns[:, hung]
 
-    still, joints = build.still, np.array(list(rotvecs), np.int64)
+    still, joints = physique.still, np.array(list(rotvecs), np.int64)
     arrays = (np.array(each, order="C") for each in (hips, bends, ankles, tilts))
     rotations, translations = _pose_all(Armature.of(skeleton, still), legs, joints, *arrays)
     scales, morphs = (

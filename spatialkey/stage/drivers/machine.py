@@ -24,7 +24,7 @@ from spatialkey.character.pose import Pose
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.inputs import Input, is_down
 from spatialkey.physics.fitted.fitting import GRAVITY
-from spatialkey.physics.scenery.profile import profile_of
+from spatialkey.physics.scenery.relief import profile_of
 from spatialkey.physics.spots import shove
 from spatialkey.physics.world import Contact
 from spatialkey.stage.actor import Actor

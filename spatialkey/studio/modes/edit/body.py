@@ -2,7 +2,7 @@
 
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.character.ik.reaching import arms_that_reach
-from spatialkey.stage.detours import Detours
+from spatialkey.stage.detours import WaysRound
 from spatialkey.studio.session import Session
 
 _MOST_TOLD = 3
@@ -20,7 +20,7 @@ def make_flight(session: Session) -> None:
 def go_round(session: Session) -> None:
     span, project, fps = session.deck.options.range, session.document.project, session.edit_aids.fps
 
-    def done(found: Detours) -> None:
+    def done(found: WaysRound) -> None:
         if session.document.project is not project:
             raise SpatialkeyError("the take changed while the way was planned; try again")
         if not (found.layers or found.blocked):

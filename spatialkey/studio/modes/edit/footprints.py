@@ -7,7 +7,7 @@ import numpy as np
 from spatialkey.base.arrays import Floats, lengths
 from spatialkey.motion.layers.travel import TravelLayer
 from spatialkey.motion.transitions.reel import in_space, on_floor
-from spatialkey.motion.travel.build import build_of
+from spatialkey.motion.travel.physique import physique_of
 from spatialkey.render.strokes import Strokes
 from spatialkey.studio.session import Session
 from spatialkey.studio.viewport.overlays import AFTER, BEFORE
@@ -27,7 +27,7 @@ def _outlines(session: Session) -> tuple[Floats, Floats] | None:
     if (shown := session.frame.actors.get(key[0])) is None:
         return None
     (places, prints, turn), character = found, layer.walk.character
-    half, floor = build_of(character).feet[0].half, shown.origin[1] + character.floor
+    half, floor = physique_of(character).feet[0].half, shown.origin[1] + character.floor
     sole = np.outer(
         np.exp(1j * (prints.headings + turn)), _SOLE.real * half.real + 1j * _SOLE.imag * half.imag
     )

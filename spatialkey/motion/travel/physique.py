@@ -44,7 +44,7 @@ class Foot(NamedTuple):
     rolled: Floats
 
 
-class Build(NamedTuple):
+class Physique(NamedTuple):
     """
     Attributes:
         frames: of a step at its own pace.
@@ -67,7 +67,7 @@ class Build(NamedTuple):
 
 
 @once_for_each
-def build_of(character: Character) -> Build:
+def physique_of(character: Character) -> Physique:
     halves_of(character)
     legs = legs_that_reach(character)
     if len(legs.joints) != 2:
@@ -75,7 +75,7 @@ def build_of(character: Character) -> Build:
     still = acted(character, IDLE) if can_act(character) else standing(character)
     points, skin = character.joint_positions(still), character.vertices(still)
     leg = float(lengths(np.diff(points[legs.joints], axis=1)).sum(axis=1).min())
-    return Build(
+    return Physique(
         still,
         leg,
         _STEP * leg,

@@ -11,7 +11,7 @@ FAR = 100.0  # The distance to an edge, where none is ahead.
 _BESIDE, _LEAST_EDGE = 1e-4, 0.02  # Metres.
 
 
-class Profile:
+class Relief:
     """
     Attributes:
         edges: the rising x of each step up or down.
@@ -63,5 +63,5 @@ class Profile:
 
 
 @lru_cache(maxsize=16)
-def profile_of(scenery: Scenery, depth: float) -> Profile:
-    return Profile(scenery, depth)
+def profile_of(scenery: Scenery, depth: float) -> Relief:
+    return Relief(scenery, depth)
