@@ -83,24 +83,29 @@ def _followed(repertoire: Repertoire, points: Floats) -> str:
     return f"mean {errors.mean():.0f} cm, most {errors.max():.0f} cm, {len(hips) / FPS:.0f} s"
 
 
+def _arc(places: Floats) -> tuple[float, float]:
+    """Metres and degrees a second of the steady arc that fits best, whatever the hips' sway."""
+    times = np.arange(len(places)) / FPS
+
+    def fit(turn: float) -> tuple[float, float]:
+        arc = times * np.sinc(turn * times / 360) * np.exp(1j * np.radians(turn) * times / 2)
+        (_, velocity), misses, *_ = np.linalg.lstsq(np.c_[np.ones(len(arc)), arc], places)
+        return float(misses[0]), abs(velocity)
+
+    turn = min(np.arange(-90, 90, 0.05).tolist(), key=fit)
+    return fit(turn)[1], turn
+
+
 def _paced(repertoire: Repertoire) -> str:
-    """The hips' mean speed and turn over six seconds, against twelve that were asked for."""
-    misses, window = [], np.hanning(45) / np.hanning(45).sum()
-    pace = repertoire.blends[0].pace
+    """The hips' speed and turn over seven seconds, against twelve that were asked for."""
+    misses, pace, character = [], repertoire.blends[0].pace, repertoire.character
     for share, turn in product((0.7, 1.0, 1.3), (-45, -15, 0, 30)):
         sequencer = Sequencer(repertoire, 0j, 0.0)
         sequencer.advance([Input(PACE, (share * pace, turn))])
-        poses = [sequencer.advance(()) for _ in range(9 * FPS)][2 * FPS :]
-        hips = on_floor(
-            repertoire.character.joint_positions(stack(poses))[
-                :, anatomy_of(repertoire.character).pelvis
-            ]
-        )
-        steps = np.diff(np.convolve(hips, window, "valid"))
-        turning = np.polyfit(np.arange(len(steps)) / FPS, np.unwrap(np.angle(steps)), 1)[0]
-        misses.append(
-            (100 * (np.abs(steps).mean() * FPS / (share * pace) - 1), np.degrees(turning) - turn)
-        )
+        poses = stack([sequencer.advance(()) for _ in range(9 * FPS)][2 * FPS :])
+        hips = character.joint_positions(poses)[:, anatomy_of(character).pelvis]
+        speed, turning = _arc(on_floor(hips))
+        misses.append((100 * (speed / (share * pace) - 1), turning - turn))
     (speed, turn), (worst, widest) = np.abs(misses).mean(axis=0), np.abs(misses).max(axis=0)
     return (
         f"speed {speed:.1f}%, most {worst:.1f}%;"

@@ -107,8 +107,8 @@ def _pelvis(character: Character, poses: Pose) -> Floats:
 
 def _axes(character: Character, frames: Floats) -> dict[Spin, Floats]:
     """Level or upright, as the body faces at take-off."""
-    left, up = quaternions.rotate(frames[0], anatomy_of(character).left) * [1, 0, 1], np.eye(3)[1]
-    left = unit(left)
+    left = unit(quaternions.rotate(frames[0], anatomy_of(character).left) * [1, 0, 1])
+    up = np.eye(3)[1]
     return {"flip": left, "twist": up, "cartwheel": np.cross(up, left)}
 
 

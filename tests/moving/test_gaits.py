@@ -15,8 +15,10 @@ from spatialkey.formats.transition_file import save_repertoire
 from spatialkey.motion.graph.graph import Graph
 from spatialkey.motion.graph.sequencer import Sequencer
 from spatialkey.motion.inputs import FOLLOW, GAIT, PACE, TRIGGER, Input
+from spatialkey.motion.transitions.blend_space import BlendSpace
 from spatialkey.motion.transitions.gaits import labels_of
 from spatialkey.stage.frames import performed
+from tests.conftest import corpus_file
 from tests.moving.helpers import stage
 
 
@@ -76,6 +78,19 @@ def test_a_blend_space_keeps_a_speed_and_a_turn(moves, speed, turn, style):
         np.polyfit(np.arange(len(steps)), np.unwrap(np.angle(steps)), 1)[0]
     ) * 30 == pytest.approx(turn, abs=1)
     assert joints[60:, 0, 1].mean() == pytest.approx(0.905 - 0.125 * style, abs=0.025)
+
+
+def test_clips_mix_on_a_rig_with_a_root_above_its_hips():
+    walks = gather(
+        [str(corpus_file("zombie-walk.bvh")), "dancer-walk"], str(corpus_file("knight.glb"))
+    )
+    space, character = BlendSpace("go", walks.reels), walks.character
+    halfway = space.samples.mean(axis=0)
+    assert space.weights(*halfway) == pytest.approx(0.5, abs=0.05)
+    hips = character.joint_positions(space.mix(*halfway).reel.poses)[
+        :, character.joint_index("hips")
+    ]
+    assert np.abs(hips[:, ::2]).max() < 0.1
 
 
 def test_a_blend_space_stops_at_the_end_of_its_path(moves):

@@ -14,7 +14,7 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, Ints, lengths
+from spatialkey.base.arrays import Floats, Ints, lengths, unit
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.immutable import Immutable
 from spatialkey.character.anatomy import anatomy_of
@@ -191,7 +191,29 @@ def reel_from(character: Character, poses: Pose, name: str) -> Reel:
         else down
     )
     local = placed(character, poses, -places * np.exp(-1j * headings), -headings)
+    local = local if anatomy.pelvis is None else _roots_stilled(character, local, anatomy.pelvis)
     return Reel(name, character, local, places, headings, contacts.astype(float))
+
+
+def _roots_stilled(character: Character, poses: Pose, pelvis: int) -> Pose:
+    """The same body, with the joints above its pelvis at rest.
+
+    Otherwise a root and the pelvis hold large moves that cancel, which no mix of two clips keeps.
+    """
+    skeleton, stance = character.skeleton, character.stance
+    above = skeleton.subtree[:, pelvis] & (np.arange(len(skeleton)) != pelvis)
+    hung = (skeleton.parents >= 0) & above[skeleton.parents] & ~above
+    if not hung.any():
+        return poses
+    rotations, translations = poses.rotations.copy(), poses.translations.copy()
+    rotations[:, above] = stance.rotations[above]
+    translations[:, above] = stance.translations[above]
+    stilled = replace(poses, rotations=rotations, translations=translations)
+    frames = skeleton.parent_frames(skeleton.world(stilled))[:, hung]
+    local = np.linalg.pinv(frames) @ skeleton.world(poses)[:, hung]
+    axes = unit(local[..., :3, :3].mT) * np.copysign(1, poses.scales[:, hung, :, None])
+    rotations[:, hung], translations[:, hung] = quaternions.from_matrix(axes.mT), local[..., :3, 3]
+    return replace(poses, rotations=rotations, translations=translations)
 
 
 def _same_build(ours: Character, theirs: Character) -> bool:
