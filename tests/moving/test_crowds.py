@@ -26,7 +26,7 @@ def dance():
 
 
 @pytest.mark.parametrize(
-    ("name", "seconds"), [("crowd", 16), pytest.param("doorway", 50, marks=pytest.mark.thorough)]
+    ("name", "seconds"), [("crowd", 17), ("doorway", 25)]
 )
 def test_twenty_arrive_without_touching(name, seconds):
     take = stage(name).takes[0]

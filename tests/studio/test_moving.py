@@ -38,8 +38,15 @@ def test_an_avatar_crosses_a_pool_and_a_footprint_is_dragged(studio):
         z, x = window.ask(f"{PRINTS}[0][0].real, {PRINTS}[0][0].imag")
         window.drag(on_floor(window, x, z), on_floor(window, x + 0.15, z))
         assert window.ask(f"{PRINTS}[0][0].imag") == pytest.approx(x + 0.15, abs=0.03)
-        window.click(window.on_timeline(3))
+
+
+@pytest.mark.thorough
+def test_the_bundled_stones_show_their_footprints(studio):
+    with studio("stones") as window:
+        window.key("5")
+        window.click(window.on_timeline(5))
         rested(window)
+        assert np.count_nonzero(window.ask(f"{PRINTS}[1].heights")) >= 4
         picture(window, "footsteps")
 
 
@@ -56,6 +63,8 @@ def test_a_jump_is_made_a_double_flip_and_given_to_a_chorus(studio):
         start, end, turns = window.ask(
             "(*session.takes.selected_layer.span, session.takes.selected_layer.turns)"
         )
+        print(window.ask("message"))
+        picture(window, "flight")
         assert (end - start, turns) == pytest.approx((2 * np.sqrt(4 / 9.81), 2), abs=0.03)
         window.menu("Add", "Chorus...")
         window.press("Add")

@@ -25,6 +25,7 @@ _LONGEST, _CELL, _WAYS = 1.35, 0.4, 6  # In steps; and how many headings a cell 
 _MARGIN, _PERSONAL = 0.2, 1.2  # In radii: kept from other bodies always, and by choice.
 # What a step costs. A step's length that is still to go costs `_HASTE`.
 _HASTE, _WAITING, _MOVING, _TURNING, _CHANGE, _ODD, _CROWDING = 1.6, 0.04, 0.3, 0.7, 0.5, 0.5, 0.5
+_TRESPASS = 0.03  # Where another started or will end. If waiting cost less, it would never pass.
 
 
 class Walker(NamedTuple):
@@ -187,8 +188,10 @@ def _crowding(starts: Places, ends: Places, walker: Walker, others: Others, time
     near = np.abs(ends[:, None] - places[-1]).min(axis=0, initial=np.inf) < reach + physique.step
     ours = starts + (ends - starts) * along[:, None]
     gaps = np.abs(ours[:, :, None] - places[:, None, near]).min(axis=0) - apart[near]
-    soft = np.square((1 - gaps / (_PERSONAL * physique.radius)).clip(0)).sum(axis=1)
-    return np.where((gaps[:, others.until[near] > time] < 0).any(axis=1), np.inf, _CROWDING * soft)
+    there = others.until[near] > time
+    closeness = np.square((1 - gaps / (_PERSONAL * physique.radius)).clip(0, 1))
+    costs = closeness @ np.where(there, _CROWDING, _TRESPASS)
+    return np.where((gaps[:, there] < 0).any(axis=1), np.inf, costs)
 
 
 def _traced_back(layers: list[Steps], row: int) -> Steps:
