@@ -57,5 +57,6 @@ class Floor:
 
     def shadow(self, positions: Floats, size: float) -> tuple[Floats, Floats]:
         """The (3, n) places and colours of the shadow of a figure of this size."""
-        flat = cast_shadow(positions, float(self.height), _SHADOW_LIFT * size)
+        lift = _SHADOW_LIFT * min(size, self._size)  # Or a wide pool's would lie on top of it.
+        flat = cast_shadow(positions, float(self.height), lift)
         return flat, floor_colours(flat, self._middle, self._pool, _SHADOW_SHADE)

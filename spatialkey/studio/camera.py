@@ -8,9 +8,11 @@ from spatialkey.base.arrays import Floats, lengths
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.control.layout import FRONT
 from spatialkey.control.view import View, box_corners
+from spatialkey.motion.ballistics import rise_of
 from spatialkey.stage.actor import Actor, on_stage
 from spatialkey.stage.cameras import FULL
 from spatialkey.stage.frame import ActorFrame
+from spatialkey.stage.performance import Performance
 
 _HALF_LIFE, _CHASE_HALF_LIFE = 0.06, 0.2
 _FRAMED_POSES = 24
@@ -86,6 +88,12 @@ def extent(shown: ActorFrame, origin: Floats) -> Floats:
     places = np.reshape([target.position for target in targets], (-1, 1, 3))
     cubes = box_corners(places + 0.05 * character.size * np.array([[-1], [1]]))
     return on_stage(np.vstack([*surface, cubes]), origin, actor.heading)
+
+
+def flown_to(performance: Performance, points: Floats) -> Floats:
+    """An actor's (n, 3) points, with the same at the top of its highest flight."""
+    rise = max((rise_of(each.end - each.start, 0) for each in performance.flights), default=0.0)
+    return np.vstack([points, points + np.array([0, rise, 0])])
 
 
 def body_centre(shown: ActorFrame) -> Floats:

@@ -34,7 +34,14 @@ from spatialkey.stage.actor import on_stage
 from spatialkey.stage.blending import stood
 from spatialkey.stage.frame import ActorFrame, Frame
 from spatialkey.stage.framing import aim, scene_view
-from spatialkey.studio.camera import Camera, body_centre, extent, home_direction, travel_of
+from spatialkey.studio.camera import (
+    Camera,
+    body_centre,
+    extent,
+    flown_to,
+    home_direction,
+    travel_of,
+)
 from spatialkey.studio.choices import ArrangeChoices, EditAids, EmbedChoices, PoseAids, PreviewClock
 from spatialkey.studio.close_up import CloseUp, spaces_of_the_face
 from spatialkey.studio.deck import Deck
@@ -261,6 +268,10 @@ class Session:
             points = [
                 extent(each, self.origin if each is self.shown else each.origin) for each in shown
             ]
+            seen = dict(zip(self.frame.actors, points, strict=True))
+            for each in self.document.take.performances if self.document.take else ():
+                if each.flights and each.actor.name in seen:
+                    points.append(flown_to(each, seen[each.actor.name]))
             props = enumerate(self.frame.scenery.props)
             points += [self.frame.prop_corners(n) for n, prop in props if prop.name == self.prop]
             if self.page == "tracker":

@@ -25,9 +25,7 @@ def dance():
     return choose_take(stage("dancer"), ROOT / "layouts" / "dancer.csv", None, "off")
 
 
-@pytest.mark.parametrize(
-    ("name", "seconds"), [("crowd", 17), ("doorway", 25)]
-)
+@pytest.mark.parametrize(("name", "seconds"), [("crowd", 17), ("doorway", 25)])
 def test_twenty_arrive_without_touching(name, seconds):
     take = stage(name).takes[0]
     paths, goals = hips(take), [each.walks[0].goal for each in take.performances]

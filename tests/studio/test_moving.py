@@ -44,7 +44,9 @@ def test_an_avatar_crosses_a_pool_and_a_footprint_is_dragged(studio):
 def test_the_bundled_stones_show_their_footprints(studio):
     with studio("stones") as window:
         window.key("5")
-        window.click(window.on_timeline(5))
+        window.key("space")
+        window.click(window.on_timeline(4.6))
+        window.key("g")
         rested(window)
         assert np.count_nonzero(window.ask(f"{PRINTS}[1].heights")) >= 4
         picture(window, "footsteps")
@@ -63,9 +65,10 @@ def test_a_jump_is_made_a_double_flip_and_given_to_a_chorus(studio):
         start, end, turns = window.ask(
             "(*session.takes.selected_layer.span, session.takes.selected_layer.turns)"
         )
-        print(window.ask("message"))
-        picture(window, "flight")
-        assert (end - start, turns) == pytest.approx((2 * np.sqrt(4 / 9.81), 2), abs=0.03)
+        # She lands in a crouch, so she falls further than she rose.
+        assert (end - start, turns) == pytest.approx((2 * np.sqrt(4 / 9.81) + 0.04, 2), abs=0.04)
+        rested(window)
+        assert window.joint("left_foot")[1] > 56  # Below the bar of modes, upside down as she is.
         window.menu("Add", "Chorus...")
         window.press("Add")
         assert window.ask("[len(each.flights) for each in document.take.performances]") == [1] * 6

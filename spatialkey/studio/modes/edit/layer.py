@@ -76,10 +76,14 @@ def _flight(form: Form, session: Session) -> Any:
     def change(**changes: Any) -> None:
         takes.change_layer(takes.require_layer(), **changes)
 
+    def heighten(metres: float) -> None:
+        edits.set_height(takes.require_layer(), metres)
+        session.frame_all()
+
     height = form.numbers(
         "Height",
         lambda: [round(edits.height(takes.require_layer()), 2) if flight() else 0],
-        lambda new: edits.set_height(takes.require_layer(), new[0]),
+        lambda new: heighten(new[0]),
     )
     turns = form.numbers(
         "Turns",
