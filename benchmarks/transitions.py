@@ -19,7 +19,7 @@ from spatialkey.motion.inputs import PACE, Input
 from spatialkey.motion.transitions.blend_space import BlendSpace
 from spatialkey.motion.transitions.gaits import ANY
 from spatialkey.motion.transitions.player import Player
-from spatialkey.motion.transitions.reel import BLEND, FPS, feet_of, on_floor
+from spatialkey.motion.transitions.reel import BLEND, FPS, Places, feet_of, on_floor
 from spatialkey.motion.transitions.repertoire import Repertoire
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.frames import performed
@@ -83,7 +83,7 @@ def _followed(repertoire: Repertoire, points: Floats) -> str:
     return f"mean {errors.mean():.0f} cm, most {errors.max():.0f} cm, {len(hips) / FPS:.0f} s"
 
 
-def _arc(places: Floats) -> tuple[float, float]:
+def _arc(places: Places) -> tuple[float, float]:
     """Metres and degrees a second of the steady arc that fits best, whatever the hips' sway."""
     times = np.arange(len(places)) / FPS
 
