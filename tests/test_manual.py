@@ -28,6 +28,7 @@ from tests.playing import poses_of
 PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 MOTIONS = {"walk": "walk", "zombie-walk": "walk", "dance": "dance", "jumping": "jump"}
 # What keeps a command short.
+SLOW = ("characters-bundled", "scenes-bundled", "scenes")  # They search, or plan.
 BRIEFLY = {
     "live": ["--duration", "0.3", "--headless"],
     "monitor": ["--duration", "0.3"],
@@ -114,7 +115,10 @@ def perform(line):
 
 
 @pytest.mark.filterwarnings("ignore:.*cannot hold morphs")
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(p, marks=[pytest.mark.thorough] * (p in SLOW)) for p in PAGES if blocks(p)],
+)
 def test_what_a_page_shows_runs(page, brought, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(brought, tmp_path / "work"))
     for kind, text in blocks(page):

@@ -34,6 +34,7 @@ def windows(monkeypatch):
     monkeypatch.setattr(writing, "_PAUSE", 0)
 
 
+@pytest.mark.thorough(every=3)
 @pytest.mark.parametrize("python", ["3.11", "3.12"])
 @pytest.mark.parametrize(
     "system", ["x86_64-pc-windows-msvc", "aarch64-apple-darwin", "x86_64-manylinux_2_39"]

@@ -56,6 +56,7 @@ def test_a_face_keeps_its_small_movements(tmp_path, tolerance):
     assert np.abs(ours[1].morphs - theirs[1].morphs).max() < 10 * tolerance
 
 
+@pytest.mark.thorough
 def test_keys_for_blender_hold_with_its_handles(tmp_path):
     """The walk is long enough to be fitted in two stretches."""
     (character, poses), (read, played), keys = exported(

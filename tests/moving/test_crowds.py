@@ -39,6 +39,7 @@ def test_twenty_arrive_without_touching(name, seconds):
         assert np.linalg.norm(gaps, axis=-1).min() > 0.4 * shoulders
 
 
+@pytest.mark.thorough
 def test_they_keep_clear_of_one_who_stands_and_of_a_loose_box(tmp_path):
     members = [walker("a", [0, -3], [0, 3]), {"name": "b", "layout": "dancer", "at": [0, 0]}]
     members.append(

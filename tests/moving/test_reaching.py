@@ -84,6 +84,7 @@ def test_an_arm_keeps_out_of_the_way_of_a_falling_ball(plain):
     )
 
 
+@pytest.mark.thorough
 def test_where_there_is_no_way_round_it_says_when(plain):
     """The shoulder itself is in the wall, but only while she leans."""
     _, joints, _ = played(among(plain), 3.5)

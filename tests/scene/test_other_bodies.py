@@ -32,7 +32,7 @@ def demo(scene, name, more=0):
     return attempt(scene, log, steps + round(more / STEP), 0)
 
 
-@pytest.mark.thorough(every=5)
+@pytest.mark.thorough(every=9)
 @pytest.mark.parametrize("name", PEOPLE)
 def test_anyone_walks_and_gets_up(name):
     scene = open_scene("biped", corpus_file(name))

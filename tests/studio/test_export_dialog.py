@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from spatialkey.document.saving import save_project
 from spatialkey.formats.character_file import load_character
 from spatialkey.formats.layout.reader import load_project
@@ -9,6 +11,7 @@ from tests.exporting.clips import channels
 from tests.exporting.test_keys import moving_for_a_second
 
 
+@pytest.mark.thorough
 def test_takes_for_a_game_engine_and_the_rows_of_each_format(studio, tmp_path):
     takes = moving_for_a_second(1.5, "wave"), moving_for_a_second(1.5, "bow", 5)
     save_project(file := tmp_path / "hero.json", replace(load_project("dancer"), takes=takes))

@@ -112,6 +112,7 @@ def run_a_set(studio, folder, first, second, look=lambda window, name: None):
     assert np.array_equal([len(plan.layouts), len(plan.cues), len(plan.trackers)], [2, 2, 2])
 
 
+@pytest.mark.thorough
 def test_mapping_teaching_and_cues_are_done_in_the_window_and_saved(studio, tmp_path):
     character = ROOT / "characters" / "dancer.glb"
     run_a_set(studio, tmp_path, character, "face")

@@ -41,6 +41,7 @@ def play_on_a_laptop(window):
     window.until("studio.dialogs.form")
 
 
+@pytest.mark.thorough
 def test_a_dense_screen_shows_all_twice_as_large_and_needs_no_middle_button(tmp_path):
     with virtual_display((1920, 1200)) as display:
         set_density(display, 192)

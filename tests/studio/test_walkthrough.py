@@ -134,6 +134,7 @@ def test_a_dialogue_shot(studio, tmp_path):
         )
 
 
+@pytest.mark.thorough
 def test_a_game_loop(studio, tmp_path):
     avatar = ROOT / "characters" / "dancer.glb" if PICTURES else corpus_file("more/avatar.glb")
     with studio(avatar) as window:

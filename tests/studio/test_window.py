@@ -46,6 +46,7 @@ def test_a_morphs_slider_is_level_with_its_name_however_far_down(tmp_path):
             assert rows.mean() == pytest.approx((top + bottom) / 2, abs=3)
 
 
+@pytest.mark.thorough
 def test_the_outliner_adds_selects_and_hides(studio):
     with studio(corpus_file("knight.glb")) as window:
 
