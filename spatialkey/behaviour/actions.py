@@ -134,6 +134,14 @@ class Steady(Immutable):
 
 
 @dataclass(frozen=True, eq=False)
+class Rise(Immutable):
+    """Go through these poses, as nearly as the body can without toppling. Later actions wait."""
+
+    poses: tuple[Angles, ...]
+    pitches: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Grasp(Immutable):
     """Close on the first hold that comes within `within` metres. With none, let go."""
 
@@ -208,7 +216,7 @@ class TransportCommand(Immutable):
 SceneAction = SetWorld | SwitchControls | Gesture | TransportCommand
 Action = (
     (Aim | Wait | Dial | Feedback | Upright | Reach | Grasp | Push | Mode | Swap | Run | Supervise)
-    | (Footfall | Steady)
+    | (Footfall | Steady | Rise)
     | SceneAction
 )
 Program = tuple[Action, ...]

@@ -12,6 +12,7 @@ from spatialkey.base.arrays import Floats
 from spatialkey.behaviour import actions as do
 from spatialkey.behaviour.angles import TargetAngles
 from spatialkey.behaviour.linkage.protocol import Drive
+from spatialkey.behaviour.rising import Rising
 from spatialkey.behaviour.scene import Button, Role
 from spatialkey.behaviour.senses import Senses
 from spatialkey.physics.planar.articulation import Balance
@@ -19,6 +20,7 @@ from spatialkey.physics.spots import Spot
 
 # Machines that start each other with no wait go on in the next step, after this many rounds.
 _ROUNDS = 8
+_PITCH = do.SIGNALS.index("pitch")
 
 
 @dataclass
@@ -29,6 +31,7 @@ class _Running:
     index: int = 0
     since: float | None = None
     lets_go: bool = False
+    rising: Rising | None = None
 
 
 @dataclass
@@ -102,6 +105,7 @@ class Interpreter:
         self._feedback: dict[str | None, do.Feedback] = {}
         self._upright: tuple[str | None, do.Upright] | None = None
         self._tickets, self._time, self._seed = 0, 0.0, seed
+        self._failures = 0
         self.begin(role.start)
 
     def ticket(self) -> int:
@@ -213,9 +217,23 @@ class Interpreter:
                 if not senses.meet(action.until, self.side, self._time - running.since):
                     return
                 running.since = None
+            elif isinstance(action, do.Rise):
+                if self._rises(action, running, senses):
+                    return
             else:
                 self._do(action, running)
             running.index += 1
+
+    def _rises(self, rise: do.Rise, running: _Running, senses: Senses) -> bool:
+        """False once it is over. After a failure, the next way is found with other dice."""
+        assert self.role.rig
+        rising = running.rising = running.rising or Rising.begin(
+            rise, self.role.rig, self.targets, self.side, running.ticket, self._failures
+        )
+        if not rising.step(self.targets, senses.signals(self.side)[_PITCH]):
+            self._failures += len(rising.way) > 0 and not rising.has_arrived
+            running.rising = None
+        return running.rising is not None
 
     def _hand_back(self, ended: _Running) -> None:
         """Keys that are still held get back the supervisor, and the joints that a release took."""

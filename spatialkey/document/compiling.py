@@ -17,6 +17,7 @@ from spatialkey.character.pose import stack
 from spatialkey.control.pose_blend import PoseBlend
 from spatialkey.control.ready.layout import with_corrections
 from spatialkey.document.opening import choose_take, open_project
+from spatialkey.formats.scene.reader import load_scene
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer, alone
 from spatialkey.motion.layers.detour import DetourLayer
@@ -27,6 +28,7 @@ from spatialkey.motion.settings import LIFE, MODES
 from spatialkey.motion.springs import chosen_chains
 from spatialkey.motion.transitions.feet import FootLock
 from spatialkey.motion.travel.gait import walk_along
+from spatialkey.physics.planar.rising.search import way_through
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.frames import performed
 from spatialkey.stage.inputs import Inputs
@@ -46,6 +48,7 @@ def compile_step() -> None:
     _blend_a_ring(project.lead.character)
     _move_the_feet(project.lead.character)
     _follow_rules(project.lead.character)
+    _get_up()
     VmcEncoder(project.lead.character).datagrams(project.lead.character.rest, 0.0)
 
 
@@ -100,6 +103,12 @@ def _blend_a_ring(character: Character) -> None:
         [replace(rest, rotations=np.tile(turn, (len(rest.rotations), 1))) for turn in turns]
     )
     PoseBlend(ring, np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))(angles)
+
+
+def _get_up() -> None:
+    role = load_scene("lamp").roles[0]
+    assert role.rig
+    way_through(role.rig, np.tile(role.angles, (2, 1)), 0)
 
 
 def _follow_rules(character: Character) -> None:

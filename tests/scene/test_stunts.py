@@ -335,7 +335,8 @@ def test_biped_jumps_far(trace):
 @stunt("biped", "fall-forward", "fall-back")
 def test_biped_falls_and_gets_up(trace, demo, seen):
     way, side, pitch = ("back", "back", 90) if demo == "fall-back" else ("forward", "front", -90)
-    order = [f"fall {way}", f"rise from the {side}", "rise from a crouch"]
+    order = [f"fall {way}", f"rise from the {side}"]
+    assert "be helped up" not in seen["machines"]
     assert [name for name in dict.fromkeys(seen["machines"]) if name in order] == order
     assert trace.pitch[trace.height.argmin()] == pytest.approx(pitch, abs=15)
     assert trace.height.min() < 0.15

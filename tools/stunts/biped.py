@@ -63,29 +63,6 @@ def _brake(trace: Trace, _: Scene) -> Outcome:
     )
 
 
-def _rise(trace: Trace, scene: Scene) -> Outcome:
-    """It ends up standing with no help, and never flings itself."""
-    tall, late = 0.97 * scene.roles[0].scale, slice(-60, None)
-    low = np.maximum(1 - trace.height[late] / tall, 0).mean()
-    on_feet = (
-        0.3 * trace.fallen("*_foot") + np.abs(trace.ahead / tall - 0.05) + np.abs(trace.speed) / 3
-    )
-    haste = min(np.square(trace.spin / 200).mean() + 1 - trace.down("*").mean(), 1)
-    helped = "be helped up" in trace.machines
-    return Outcome(
-        float(3 * (1 if helped else low) + 2 * on_feet.min() + haste), low < 0.1 and not helped
-    )
-
-
-def _rising(name: str, pitch: float) -> Stunt:
-    changes = (
-        {"characters": {"biped": {"pitch": pitch} | other}}
-        for other in ({}, {"played_by": "dancer"})
-    )
-    cases = tuple(Case("5.5,end", _rise, each) for each in changes)
-    return Stunt("biped", (f"rise from the {name}", "rise from a crouch"), cases)
-
-
 def _jumping(key: str, name: str) -> Stunt:
     judge = partial(_jump, length=JUMPS[key])
     inputs = (f"0,R\n2.6,{key}\n5,end", f"0,W\n1.6,{key}\n5.8,end")
@@ -99,6 +76,4 @@ STUNTS = {
     "short": _jumping("1", "short jump"),
     "middling": _jumping("2", "middling jump"),
     "long": _jumping("3", "jump"),
-    "back": _rising("back", 90),
-    "front": _rising("front", -90),
 }

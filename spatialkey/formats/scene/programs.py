@@ -22,6 +22,7 @@ from spatialkey.physics.similarity import Similarity
 MOST_GRAVITY, MOST_FRICTION = 100.0, 10.0
 _MOST_ACTIONS, _DEEPEST, _LONGEST = 10_000, 20, 3600.0
 _LONGEST_GESTURES, _MOST_IN_ALL = 600, 1_000_000
+_MOST_RISING = 20  # Poses.
 _GRASP, _LIFT = 0.04, 0.05  # Metres.
 _SWING = 0.5  # Seconds.
 _HURRY = 0.28  # Speed goes by this power of the legs' length. With a half, short legs would dawdle.
@@ -43,6 +44,7 @@ _VERBS = {
     "balance": ("lean",),
     "place": ("speed", "over", "lift", "roll"),
     "steady": ("speed",),
+    "rise": (),
     "grasp": ("within",),
     "release": (),
     "reach": ("to", "by", "from", "hold", "arc", "over", "joints"),
@@ -291,6 +293,8 @@ class Programs:
                 return self._feedback(node)
             case "balance":
                 return self._balance(node, fields)
+            case "rise":
+                return self._rise(node)
             case "place" | "steady":
                 return self._footwork(verb, fields)
         return self._reach(node, fields, over)
@@ -331,6 +335,15 @@ class Programs:
         over = fields.number("over", _SWING, 0.05, 10)
         lift, roll = fields.number("lift", _LIFT, -1, 1), fields.number("roll", 0, -90, 90)
         return do.Footfall(legs, speed, over * like.time, lift * like.length, np.radians(roll))
+
+    def _rise(self, node: Node) -> do.Rise:
+        self._require_planar(node, "rise")
+        if len(keys := [item.table("pose", "pitch") for item in node.each(_MOST_RISING)]) < 2:
+            raise node.error(
+                "give at least the pose that it starts in, and the one that it ends in"
+            )
+        pitches = np.radians([key["pitch"].number(-360, 360) for key in keys])
+        return do.Rise(tuple(self.pose(key["pose"]) for key in keys), pitches)
 
     def _reach(self, node: Node, fields: TomlTable, over: float) -> do.Reach:
         joints, links = self.joints, self.joints.link(node)
