@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from benchmarks._timing import best
+from spatialkey.base.gravity import GRAVITY
 from spatialkey.base.step import STEP
 from spatialkey.character.pose import Pose, mix
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.physics.fitted.articulation import Articulation
-from spatialkey.physics.fitted.fitting import GRAVITY, fit
+from spatialkey.physics.fitted.fitting import fit
 from spatialkey.physics.fitted.shared import SharedBody
 from spatialkey.physics.fitted.solo import SoloBody, unavailable
 from spatialkey.physics.world import SUBSTEP, World

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from spatialkey.base.arrays import Floats
+from spatialkey.base.gravity import GRAVITY
 from spatialkey.base.names import unique_names
 from spatialkey.base.typed_json import Fields
 from spatialkey.formats.scene.nodes import Node, TomlSource, TomlTable
@@ -44,7 +45,7 @@ def read_scenery(scene: TomlTable) -> Scenery:
         tuple(replace(prop, name=name) for prop, name in zip(props, names, strict=True)),
         bars,
         tuple(map(_rope, scene.each("ropes", _MOST_ROPES))),
-        scene.number("gravity", 9.81, 0, MOST_GRAVITY),
+        scene.number("gravity", GRAVITY, 0, MOST_GRAVITY),
         scene.number("friction", 1, 0, MOST_FRICTION),
     )
 

@@ -10,7 +10,7 @@ import scipy
 
 from spatialkey.base import quaternions
 from spatialkey.base.arrays import Floats, lengths
-from spatialkey.motion.locomotion import GRAVITY
+from spatialkey.base.gravity import GRAVITY
 
 _TURNED = 0.02  # Radians. A landing that is further off than this was not found.
 

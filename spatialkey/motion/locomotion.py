@@ -7,6 +7,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.compiled import compiled
+from spatialkey.base.gravity import GRAVITY
 from spatialkey.base.immutable import Immutable
 from spatialkey.base.vectors import (
     UNTURNED,
@@ -30,7 +31,6 @@ from spatialkey.character.kinematics import Armature, carried, carry, place
 from spatialkey.character.pose import Pose
 from spatialkey.motion.transitions.reel import feet_of
 
-GRAVITY = 9.81
 # Shares of the size: a foot this low is on the floor, and a pose this high has left it.
 _CONTACT, _AIRBORNE = 0.008, 0.02
 # Feet within this of the lowest share the work.

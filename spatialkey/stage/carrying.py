@@ -33,10 +33,11 @@ class Carrying:
 
     def prepare(self, inputs: Inputs, things: SceneryBodies, body: WorldBody | None) -> None:
         """A prop that is ever carried never meets its carrier, who would knock it over."""
-        props = enumerate(things.description.props)
-        numbers, self.holding = {p.name: n for n, p in props if p.kind == "loose"}, {}
+        self.holding = {}
         for layer in inputs.edits.carries:
-            if (number := numbers.get(layer.prop)) is None:
+            props = enumerate(things.description.props)
+            number = next((n for n, p in props if p.name == layer.prop and p.kind == "loose"), None)
+            if number is None:
                 continue
             if body and number not in self.passed:
                 self.passed.add(number)

@@ -105,19 +105,19 @@ def place_at(performance: Performance, time: float) -> tuple[complex, float]:
 
 def _walker(performance: Performance, goal: complex, start: float | None, alone: bool) -> Walker:
     """In a crowd, each has a pace and a moment of its own, which go by its name."""
-    build = physique_of(performance.actor.character)
+    physique = physique_of(performance.actor.character)
     dice = np.random.default_rng(zlib.crc32(performance.actor.name.encode(errors="replace")))
     frames, late = (
-        (build.frames, 0.0)
+        (physique.frames, 0.0)
         if alone
-        else (build.frames + dice.integers(-1, 3), dice.uniform(0, _STAGGER))
+        else (physique.frames + dice.integers(-1, 3), dice.uniform(0, _STAGGER))
     )
     start = round((late if start is None else start) * RATE) / RATE
     start = max([start, *(walk.stop for walk in performance.walks)])
     place, heading = place_at(
         performance if performance.walks else Performance(performance.actor), start
     )
-    return Walker(build, place, heading, goal, start, int(frames))
+    return Walker(physique, place, heading, goal, start, int(frames))
 
 
 def _track(performance: Performance) -> Places:

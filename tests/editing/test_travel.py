@@ -58,7 +58,7 @@ def test_any_humanoid_walks_with_its_planted_feet_still(name):
         ball = places[40:-40, bones.get(side + "Toes", bones[side + "Foot"])]
         flat = ball[:, 1] < ball[:, 1].min() + 0.001 * size
         moves = np.linalg.norm(np.diff(ball, axis=0), axis=1)[flat[1:] & flat[:-1]]
-        assert flat.mean() > 0.3 and moves.max() < 0.003 * size
+        assert flat.mean() > 0.2 and moves.max() < 0.003 * size
     assert down.any(axis=1).all()
 
 

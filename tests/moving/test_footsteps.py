@@ -71,12 +71,12 @@ def test_feet_land_on_their_prints_and_stay_dry():
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("name", ["more/avatar.glb", "more/godette.vrm", "cesium-man.glb"])
+@pytest.mark.parametrize("name", ["more/avatar.glb", "more/godette.vrm", "knight.glb"])
 def test_other_people_land_on_theirs(name, tmp_path):
     project = open_project(cast(tmp_path, [walker("a", [0, 0], [0.3, 4], corpus_file(name))], WALL))
     misses, _, slides = landings(project)[0].T
     assert misses.max() < 0.02
-    assert slides.max() < (0.013 if "avatar" in name else 0.01)  # As the manual says.
+    assert slides.max() < 0.01
 
 
 @pytest.mark.parametrize("prop", [WALL, POOL])

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from spatialkey.base.gravity import GRAVITY
 from spatialkey.base.step import STEP
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.pose import mix
@@ -15,7 +16,6 @@ from spatialkey.control.ready.layout import starter_layout
 from spatialkey.formats.layout.reader import load_project
 from spatialkey.motion.settings import PhysicsSettings
 from spatialkey.physics.fitted.articulation import Articulation
-from spatialkey.physics.fitted.fitting import GRAVITY
 from spatialkey.physics.fitted.shared import SharedBody
 from spatialkey.physics.world import SUBSTEPS, World, installed
 from tests.conftest import MORE, MOTIONS, VRM, corpus_character

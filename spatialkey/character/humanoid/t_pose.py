@@ -19,7 +19,7 @@ _SIDES = {"left": 1.0, "right": -1.0}
 _FINGERS = ("Index", "Middle", "Ring", "Little")
 _KNUCKLES = ("Proximal", "Intermediate", "Distal")
 _ARM, _LEG = ("UpperArm", "LowerArm", "Hand"), ("UpperLeg", "LowerLeg", "Foot")
-_BACK = ("spine", "chest", "upperChest")
+BACK = ("spine", "chest", "upperChest")
 _UP, _FORWARD = np.array([0.0, 1, 0]), np.array([0.0, 0, 1])
 # A limb bent by more than this shows which way its hinge faces.
 _TELLING_BEND = np.sin(np.radians(20))
@@ -86,7 +86,7 @@ class TPose:
         self._posed = Posed(skeleton, self._facing_front(character, self._neutral(character)))
         if character.bind is None and not as_given:  # A capture's mean pose may be twisted.
             self._square("hips", "UpperLeg")
-            self._square(next((b for b in BONES if b in _BACK and b in bones), "hips"), "UpperArm")
+            self._square(next((b for b in BONES if b in BACK and b in bones), "hips"), "UpperArm")
         for side, sign in () if as_given else _SIDES.items():
             self._straighten([side + part for part in _ARM], np.array([sign, 0, 0]), _FORWARD)
             self._flatten_hand(side, np.array([sign, 0, 0]))

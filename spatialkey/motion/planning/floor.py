@@ -97,7 +97,7 @@ class FloorPlan:
         return Distances(goal, corner, cell, walked.reshape(grid.shape) - bare)
 
     @cached_property
-    def _map(self) -> tuple[Places, "scipy.sparse.coo_array"]:
+    def _map(self) -> tuple[Places, "scipy.sparse.csr_array"]:
         physique, things = self._physique, (self.walls, self.low)
         points = np.concatenate(
             [self._ends, *(e.centres + k * e.halves for e in things for k in (-1, 1))]
@@ -125,7 +125,7 @@ class FloorPlan:
             rows.append(np.array([length, here, there])[:, there >= 0])
         lengths, *pairs = np.hstack(rows)
         shape = grid.size, grid.size
-        return grid, scipy.sparse.coo_array((lengths, np.array(pairs, np.int32)), shape=shape)
+        return grid, scipy.sparse.csr_array((lengths, np.array(pairs, np.int32)), shape=shape)
 
 
 class Distances(NamedTuple):

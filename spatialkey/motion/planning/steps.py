@@ -185,7 +185,9 @@ def _crowding(starts: Places, ends: Places, walker: Walker, others: Others, time
     physique, along = walker.physique, np.array([0.25, 0.5, 0.75, 1])
     places, apart = others.at(time + along * walker.frames / RATE), _apart(physique, others)
     reach = apart + _PERSONAL * physique.radius + _LONGEST * physique.step
-    near = np.abs(ends[:, None] - places[-1]).min(axis=0, initial=np.inf) < reach + physique.step
+    spread = np.abs(ends - ends[:1]).max(initial=0)
+    near = np.abs(ends[:1].sum() - places[-1]) < spread + reach + physique.step
+    near[near] = (np.abs(ends[:, None] - places[-1, near]) < reach[near] + physique.step).any(0)
     ours = starts + (ends - starts) * along[:, None]
     gaps = np.abs(ours[:, :, None] - places[:, None, near]).min(axis=0) - apart[near]
     there = others.until[near] > time

@@ -25,6 +25,7 @@ from spatialkey.motion.travel.walk import LONGEST_WALK, RATE, Walk
 
 # Shares of a leg's length.
 _LIFT, _SWAY, _STRAIGHTEST, _SHORTEST_PATH, _UNMOVED = 0.055, 0.022, 0.997, 0.15, 0.004
+_LONG_FOOT = 0.4  # A longer one lands flatter, so that its toes are no higher.
 _IN_THE_AIR = 0.8  # Of a step's time.
 BEHIND = 0.52  # Steps by which the body trails the foot that is landing.
 _PUSH_OFF, _HEEL_FIRST = np.radians([38, -16])
@@ -167,13 +168,12 @@ def _footwork(
     lifts += (levels[swing + 1] - tops) * _eased((along - 0.68) / 0.32)
 
     keys = np.add.outer(landings, [-_IN_THE_AIR - 0.7, -_IN_THE_AIR + 0.1, -0.08, 0.25]).ravel()
-    angles = np.outer(sizes, [0, _PUSH_OFF, _HEEL_FIRST, 0]).ravel()
+    heel_first = _HEEL_FIRST * min(_LONG_FOOT * physique.leg / max(2 * foot.half.real, 1e-9), 1)
+    angles = np.outer(sizes, [0, _PUSH_OFF, heel_first, 0]).ravel()
     pitches = scipy.interpolate.PchipInterpolator(keys, angles)(clock.clip(keys[0], keys[-1]))
     tilts = quaternions.from_rotvec(np.outer(pitches, _ACROSS))
     rolls, bends = interpolated(pitches, ROLLS[1:], foot.rolled), 0 * pitches
     if foot.toes:  # They stay flat as the heel rises, and follow it in the air.
-        about_the_ball = foot.ball - quaternions.rotate(tilts, foot.ball)
-        rolls = np.where(pitches[:, None] > 0, about_the_ball, rolls)
         bends = np.maximum(pitches, 0) * (1 - _eased((along - 0.1) / 0.5))
         lifts += np.sin(np.maximum(pitches, 0) - bends) * foot.toes
     facing = quaternions.from_rotvec(np.outer(headings, _UPRIGHT))

@@ -36,7 +36,6 @@ class Foot(NamedTuple):
 
     side: float
     ankle: Floats
-    ball: Floats
     sole: complex
     half: complex
     narrowing: complex
@@ -89,20 +88,30 @@ def physique_of(character: Character) -> Physique:
 def _foot(character: Character, points: Floats, skin: Floats, row: int) -> Foot:
     skeleton, (ankle, ball) = character.skeleton, heels_and_balls(character)[:, row]
     owners = character.mesh.strongest_joints(len(skeleton))[0]
-    skin = np.vstack([skin[skeleton.subtree[ankle][owners]], points[ankle]])
+    own = skeleton.subtree[ankle][owners]
+    skin = np.vstack([skin[own], points[ankle]])
     inward = points[ankle, 0] - points[legs_that_reach(character).ends, 0].mean()
     low, high = on_floor(np.array([skin.min(axis=0), skin.max(axis=0)])).tolist()
     bends = ball != ankle and anatomy_of(character).carried[ball] > 0
-    turns = quaternions.to_matrix(quaternions.from_rotvec(np.outer(ROLLS, [1, 0, 0])))
-    touching = skin[(turns[:-1, 1] @ skin.T + turns[1:, 1] @ skin.T).argmin(axis=1)]
-    moves = np.cumsum((-np.diff(turns, axis=0) @ touching[..., None])[..., 0], axis=0)
+    toes = character.mesh.joint_weights(len(skeleton)) @ (bends * skeleton.subtree[ball])
     return Foot(
         1.0 if inward > 0 else -1.0,
         points[ankle],
-        points[ball],
         (low + high) / 2,
         (high - low) / 2,
         complex(0, -(1 - _NARROWER) * inward),
         max(float(skin[:, 2].max() - points[ball, 2]), 1e-9) if bends else 0.0,
-        moves - moves[99],
+        _rolled(skin, points[ball], np.append(toes[own], 0)),
     )
+
+
+def _rolled(skin: Floats, ball: Floats, toes: Floats) -> Floats:
+    """`toes` is the share of each vertex that stays flat as the heel rises."""
+    turns = quaternions.to_matrix(quaternions.from_rotvec(np.outer(ROLLS, [1, 0, 0])))
+    flat = np.outer(ROLLS > 0, toes)[..., None]
+    posed = (turns @ ball)[:, None] + (1 - flat) * ((skin - ball) @ turns.swapaxes(1, 2))
+    posed += flat * (skin - ball)
+    touching = (posed[:-1, :, 1] + posed[1:, :, 1]).argmin(axis=1)
+    moves = -np.diff(posed, axis=0)[np.arange(len(touching)), touching].cumsum(axis=0)
+    rolled: Floats = moves - moves[len(ROLLS) // 2 - 1]
+    return rolled

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
+from spatialkey.base.gravity import GRAVITY
 from spatialkey.base.hulls import collider, outermost
 from spatialkey.character.character import Character
 from spatialkey.character.mesh import Mesh
@@ -18,7 +19,6 @@ from spatialkey.physics.fitted.rig import Rig
 # PyBullet's margins and thresholds are absolute, so every character is simulated at this size and
 # mass, with gravity scaled to match.
 SIZE, _MASS = 1.7, 60.0
-GRAVITY = 9.81
 # Anything smaller (metres) would fall through its own height in a few substeps.
 _SMALLEST_FALLING = 0.25
 _SKIN, _OUTLINE_ERROR, _HULL_ERROR = 0.002 * SIZE, 0.001 * SIZE, 0.002 * SIZE

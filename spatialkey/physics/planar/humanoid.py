@@ -15,7 +15,7 @@ from spatialkey.base.arrays import Floats
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.character.character import Character, once_for_each
 from spatialkey.character.humanoid.retarget import checked_bones
-from spatialkey.character.humanoid.t_pose import TPose
+from spatialkey.character.humanoid.t_pose import BACK, TPose
 from spatialkey.character.ik.posed import Posed
 from spatialkey.character.pose import Pose
 from spatialkey.character.skeleton import moved
@@ -24,7 +24,6 @@ from spatialkey.physics.planar.rig import Link, PlanarRig
 from spatialkey.physics.similarity import Similarity
 
 Measure = Literal["legs", "arms"]
-_BACK = ("spine", "chest", "upperChest")
 _LEAST_SPREAD, _MOST_SPREAD = np.radians([6, 30])  # Of hanging arms, to clear the hips.
 _THINNEST, _THICKEST = 0.7, 1.5  # Beside the scene's own body. More is a cape or a shield.
 _STRAY = 0.03  # The share of a part's skin, at each side, that is not counted.
@@ -97,7 +96,7 @@ def fitted_rig(
     # A joint that swings more than the scene's does, such as a large head, is stronger by as much.
     own_loads = dict(zip(plain.names, _loads(plain) / like.length**2, strict=True))
     loads = {b: own_loads[template.names[r]] / _loads(template)[r] for b, r in rows.items()}
-    trunk = max(loads.get(bone, 0) for bone in _BACK)
+    trunk = max(loads.get(bone, 0) for bone in BACK)
     loads |= {bone: max(loads[bone], trunk) for bone in loads if bone.endswith("Leg")}
     loads = {bone: load for bone, load in loads.items() if not bone.endswith("Foot")}
     return rig(like, {bone: max(load, 1.0) for bone, load in loads.items()}), like
@@ -110,7 +109,7 @@ def _loads(rig: PlanarRig) -> Floats:
 
 
 def _joint_for(bone: str, theirs: _Side, ours: _Side, character: Character) -> int:
-    if bone in _BACK and (backs := [each for each in _BACK if each in ours.joints]):
+    if bone in BACK and (backs := [each for each in BACK if each in ours.joints]):
         bone = min(backs, key=lambda each: abs(ours.up_the_back(each) - theirs.up_the_back(bone)))
     if bone not in ours.joints:
         raise SpatialkeyError(f"{character.path}: it has no {bone}, which this scene bends")

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from spatialkey.base.arrays import Floats
+from spatialkey.base.gravity import GRAVITY
 
 MOST_PROPS = 200
 _ROPE_SEGMENT = 0.2  # Metres.
@@ -84,7 +85,7 @@ class Scenery:
     props: tuple[Prop, ...] = ()
     bars: tuple[Bars, ...] = ()
     ropes: tuple[Rope, ...] = ()
-    gravity: float = 9.81
+    gravity: float = GRAVITY
     friction: float = 1.0
 
     @property

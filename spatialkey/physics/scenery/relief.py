@@ -63,5 +63,5 @@ class Relief:
 
 
 @lru_cache(maxsize=16)
-def profile_of(scenery: Scenery, depth: float) -> Relief:
+def relief_of(scenery: Scenery, depth: float) -> Relief:
     return Relief(scenery, depth)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from spatialkey.base.arrays import Bools, Floats
+from spatialkey.base.gravity import GRAVITY
 from spatialkey.base.step import STEP
 from spatialkey.behaviour import actions as do
 from spatialkey.behaviour.actions import TransportCommand
@@ -23,8 +24,7 @@ from spatialkey.behaviour.senses import Senses
 from spatialkey.character.pose import Pose
 from spatialkey.control.layout import Cursors
 from spatialkey.motion.inputs import Input, is_down
-from spatialkey.physics.fitted.fitting import GRAVITY
-from spatialkey.physics.scenery.relief import profile_of
+from spatialkey.physics.scenery.relief import relief_of
 from spatialkey.physics.spots import shove
 from spatialkey.physics.world import Contact
 from spatialkey.stage.actor import Actor
@@ -122,7 +122,7 @@ class MachineDriver(Driver):
 
     def enter(self, around: Surroundings) -> None:
         self.around, drivers = around, around.drivers.values()
-        self._ground = profile_of(around.scenery.description, float(self.actor.place[2]))
+        self._ground = relief_of(around.scenery.description, float(self.actor.place[2]))
         self.limbs = Limbs(self.body, around.world, around.scenery, self._grips)
         self._company = [
             d for d in drivers if isinstance(d, MachineDriver) and d.actor.scene is self.actor.scene

@@ -11,7 +11,7 @@ from spatialkey.physics.planar.rig import PlanarRig
 from spatialkey.physics.planar.rising.statics import STRIDE, costs_of, resting, statics_of
 
 _STAGE = np.radians(25)  # The most that an angle changes, from one stage to the next.
-_INSIDE = np.radians(2)  # Of a joint's limits.
+_INSIDE = np.radians(0.3)  # Of a joint's limits.
 _PITCH, _JOINT = 2.0, 0.3  # How much a squared radian of each counts as straying.
 # Weight is about to leave a support, or has just come onto it, near each end.
 _SHARES = np.array([0.03, 0.125, 0.28, 0.5, 0.72, 0.875, 0.97])

@@ -19,7 +19,7 @@ Dice = np.random.Generator
 
 _ROUNDS, _ROUNDS_MORE, _SHOOTS, _ROOTS, _MEETINGS = 80, 10, 200, 5, 40
 _LEEWAY, _MORE_LEEWAY = 0.6, 0.02  # How far it may stray; and further, in each round.
-_PASSES, _RIVALS, _BEND = 120, 6, 0.25
+_PASSES, _RIVALS, _BEND = 300, 6, 0.25
 _NEAR, _SHOOT, _NUDGE, _SHORT = 0.12, 0.3, 0.15, 0.4  # Radians.
 _EASE = 0.07  # Seconds over which corners are rounded, for a body whose centre is a metre high.
 
@@ -92,7 +92,10 @@ class _Tree:
             np.append(self.costs, costs),
         )
         self.cells = np.append(self.cells, self._guide.cells(postures))
-        self._parents, tried = np.append(self._parents, parents), np.append(self._tried, 0 * costs)
+        self._parents, tried = (
+            np.append(self._parents, parents),
+            np.pad(self._tried, (0, len(costs))),
+        )
         nodes = nodes[np.argsort(self.costs[nodes], kind="stable")]
         _, firsts, cells = np.unique(self.cells[nodes], return_index=True, return_inverse=True)
         self.best, self._tried = nodes[firsts], tried

@@ -12,8 +12,8 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.compiled import compiled
+from spatialkey.base.gravity import GRAVITY
 from spatialkey.character.sides import pair_up
-from spatialkey.physics.fitted.fitting import GRAVITY
 from spatialkey.physics.planar.rig import PlanarRig, Points
 
 STRIDE = math.radians(4)  # The most that a joint turns between two postures that are checked.
