@@ -30,6 +30,7 @@ from spatialkey.motion.transitions.feet import FootLock
 from spatialkey.motion.travel.gait import walk_along
 from spatialkey.physics.planar.rising.search import way_through
 from spatialkey.stage.actor import Actor
+from spatialkey.stage.detours import detours_for
 from spatialkey.stage.frames import performed
 from spatialkey.stage.inputs import Inputs
 from spatialkey.stage.performance import Performance
@@ -49,6 +50,7 @@ def compile_step() -> None:
     _move_the_feet(project.lead.character)
     _follow_rules(project.lead.character)
     _get_up()
+    detours_for(open_project(bundled("stages")["reach"]).takes[0], "dancer", (0.0, 0.1))
     VmcEncoder(project.lead.character).datagrams(project.lead.character.rest, 0.0)
 
 

@@ -1,7 +1,6 @@
 """Finding where an actor's limbs pass through props, and layers that take them round."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,11 +11,11 @@ from spatialkey.base import quaternions
 from spatialkey.base.arrays import Bools, Floats, lengths, unit
 from spatialkey.base.errors import SpatialkeyError
 from spatialkey.base.progress import Progress, ignore_progress
-from spatialkey.base.step import STEP
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
 from spatialkey.character.ik.reaching import Reachers, legs_that_reach
 from spatialkey.character.pose import stack
+from spatialkey.control.view import box_corners
 from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.detour import DetourLayer
 from spatialkey.motion.layers.pin import PinLayer, pinnable
@@ -26,12 +25,13 @@ from spatialkey.motion.travel.footfalls import runs_of
 from spatialkey.physics.scenery.description import at_rest
 from spatialkey.stage.actor import origin_of
 from spatialkey.stage.performance import Performance
-from spatialkey.stage.playback import Playback, poses_at
+from spatialkey.stage.playback import frames_at, poses_at
 from spatialkey.stage.take import Take
 
 RATE, LONGEST_RANGE = 30, 120  # Frames a second, and seconds.
 _LEAD = 18  # Frames to either side of a clash in which the limb may go round.
 _GRAZE, _PLANTED, _LOW = 0.003, 0.03, 0.18  # Shares of the size. A leg may step on what is low.
+_PINNED = 0.98  # The share from which a pin's joint is not moved.
 _AWAY = np.array([0, 0, 5000.0])
 
 
@@ -43,9 +43,16 @@ class WaysRound(NamedTuple):
 
 
 def detours_for(
-    take: Take, actor: str, span: Span, progress: Progress = ignore_progress
+    take: Take,
+    actor: str,
+    span: Span,
+    progress: Progress = ignore_progress,
+    only: str | None = None,
 ) -> WaysRound:
-    """Props move as they would if the actor were not there. One that it carries is not avoided."""
+    """For every limb, or the one that ends at `only`.
+
+    Props move as they would if the actor were not there. One that it carries goes round the others.
+    """
     performance = take.performance(actor)
     assert performance
     if span[1] - span[0] > LONGEST_RANGE:
@@ -66,12 +73,15 @@ def detours_for(
     )
     world, found = character.skeleton.world(poses), WaysRound([], [])
     for number, (joint, (limbs, row)) in enumerate(pinnable(character).items(), 1):
+        if only not in (None, joint):
+            continue
         is_leg = limbs is legs_that_reach(character)
         path = _path_of(character, world, limbs, row, is_leg)
         solids = [solid for solid, low in props if not (low and is_leg)]
         pins = [k for k in performance.heard if isinstance(k, PinLayer) and k.joint == joint]
-        pinned = np.array([any(pin.share(time) for pin in pins) for time in times], bool)
-        path = path._replace(free=path.free & ~pinned)
+        pinned = np.array([any(k.share(t) > _PINNED * (not k.prop) for k in pins) for t in times])
+        loads = _loads(take, performance, joint, times, world)
+        path = path._replace(free=path.free & ~pinned, hand=np.hstack([path.hand, *loads]))
         for run in _clashing(path, solids, character.size):
             part, near = _within(path, solids, run)
             changes = way_round(part, [*near, *_bounds(character, world[run], part, is_leg)])
@@ -88,7 +98,7 @@ def detours_for(
                     )
                 )
             stuck = part.depths(frames, changes, near).max(axis=1) > _GRAZE * character.size
-            for each in runs_of(stuck):
+            for each in runs_of(stuck & ~pinned[run]):
                 found.blocked.append((joint, (times[run][each][0], times[run][each][-1])))
         progress("planning detours", number, len(pinnable(character)))
     return found
@@ -100,11 +110,8 @@ def _props(take: Take, performance: Performance, times: Floats) -> list[tuple[Ob
     states = np.tile(at_rest(scenery).props, (len(times), 1, 1))
     if not scenery.is_set_dressing:
         absent = Performance(replace(actor, place=actor.place + _AWAY)).with_physics(mode="off")
-        with closing(Playback(take.with_performance(absent))) as playback:
-            for row, time in zip(states, times, strict=True):
-                while playback.step < round(time / STEP):
-                    playback.advance()
-                row[:] = playback.stage.frame().loose.props
+        frames = frames_at(take.with_performance(absent), times)
+        states = np.array([each.loose.props for each in frames])
     back = quaternions.from_rotvec([0, -np.radians(actor.heading), 0])
     centres = quaternions.rotate(back, states[..., :3] - origin_of(actor, True))
     axes = quaternions.to_matrix(quaternions.multiply(back, states[..., 3:7]))
@@ -123,6 +130,33 @@ def _props(take: Take, performance: Performance, times: Floats) -> list[tuple[Ob
         for n, p in enumerate(scenery.props)
         if p.name not in carried and not p.hidden
     ]
+
+
+def _loads(
+    take: Take, performance: Performance, joint: str, times: Floats, world: Floats
+) -> Iterator[Floats]:
+    """For each prop that this hand carries, balls as `LimbPath.hand` has them."""
+    character, numbers = (
+        performance.actor.character,
+        {p.name: n for n, p in enumerate(take.scenery.props)},
+    )
+    wrist = character.joint_index(joint)
+    for layer in performance.heard:
+        if isinstance(layer, CarryLayer) and layer.joint == joint and layer.prop in numbers:
+            (frame,), number = frames_at(take, [sum(layer.span) / 2]), numbers[layer.prop]
+            prop, state = take.scenery.props[number], frame.loose.props[number]
+            radius = prop.size.min() / (2 if prop.is_ball else 4)
+            inset = box_corners(np.outer([-1, 1], prop.size / 2 - radius))
+            balls = state[:3] + quaternions.rotate(state[3:7], np.unique(inset, axis=0))
+            hand = character.skeleton.world(frame.actors[performance.actor.name].pose)[wrist]
+            local = (balls - hand[:3, 3]) @ np.linalg.pinv(hand[:3, :3]).T
+            held = (layer.start <= times) & (times <= layer.end)
+            yield _balls(world[:, wrist], local, radius) * held[:, None, None]
+
+
+def _balls(wrists: Floats, local: Floats, radius: float) -> Floats:
+    """(frames, n, 4), of (n, 3) points in the frame of a wrist."""
+    return np.insert(local @ wrists[:, :3, :3].mT, 3, radius, axis=-1)
 
 
 def _path_of(
@@ -148,10 +182,12 @@ def _path_of(
         radius(skin[forearm & ~hand], elbow, wrist),
         radius(skin[hand], wrist, wrist + tip),
     )
-    local = np.outer([0.4, 0.8], np.linalg.pinv(standing[end, :3, :3]) @ tip)
+    furthest = np.clip(1 - radii[2] / lengths(tip), 0.4, 0.8)  # Not past the fingers or toes.
+    local = np.outer([furthest / 2, furthest], np.linalg.pinv(standing[end, :3, :3]) @ tip)
     joints = world[..., :3, 3][:, [upper, lower, end]]
     planted = joints[:, 2, 1] < wrist[1] + _PLANTED * character.size
-    return LimbPath(joints, local @ world[:, end, :3, :3].mT, np.array(radii), ~(planted & is_leg))
+    balls = _balls(world[:, end], local, radii[2])
+    return LimbPath(joints, balls, np.array(radii[:2]), ~(planted & is_leg))
 
 
 def _clashing(path: LimbPath, solids: list[Obstacle], size: float) -> Iterator[slice]:

@@ -17,7 +17,7 @@ from spatialkey.motion.inputs import InputLog
 from spatialkey.motion.layers.carry import CarryLayer
 from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.cursor import CursorLayer, Pass, alone
-from spatialkey.motion.layers.detour import DetourLayer
+from spatialkey.motion.layers.detour import DetourLayer, diverted
 from spatialkey.motion.layers.direct import DirectLayer
 from spatialkey.motion.layers.flight import FlightLayer
 from spatialkey.motion.layers.inputs import InputLayer
@@ -157,13 +157,15 @@ class Performance:
         if not (self._ranged or footing or self.direct_layers):
             return Edits(walking_at(self.walks, time)) if self.walks else _UNEDITED
         now = [layer for layer in self._ranged if layer.start < time < layer.end]
+        detours = [layer for layer in now if isinstance(layer, DetourLayer)]
+        pins = [diverted(layer, detours, time) for layer in now if isinstance(layer, PinLayer)]
         return Edits(
             walking_at(self.walks, time),
             [(layer, layer.share(time)) for layer in now if isinstance(layer, CorrectionLayer)],
-            [(layer, layer.share(time)) for layer in now if isinstance(layer, PinLayer)],
+            [(pin, pin.share(time)) for pin in pins],
             footing.at(time) if footing and not self.walks else None,
             [each for layer in self.direct_layers if (each := layer.pass_at(time))],
-            [layer for layer in now if isinstance(layer, DetourLayer)],
+            detours,
             [layer for layer in self._ranged if isinstance(layer, CarryLayer)],
         )
 

@@ -1,27 +1,28 @@
 """Layers by which a hand goes to a prop, carries it, and puts it down."""
 
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 
 from spatialkey.base import quaternions
-from spatialkey.base.arrays import Floats, lengths, unit
+from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.errors import SpatialkeyError, quoted
-from spatialkey.base.step import STEP
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.motion.layers.carry import CarryLayer
+from spatialkey.motion.layers.correction import CorrectionLayer
 from spatialkey.motion.layers.kinds import Layer
 from spatialkey.motion.layers.pin import PinLayer, pinnable
 from spatialkey.motion.layers.timing import Span
 from spatialkey.physics.scenery.description import Prop
 from spatialkey.stage.frame import Frame
-from spatialkey.stage.pinning import Anchor, anchors_of, as_it_lies
-from spatialkey.stage.playback import Playback
+from spatialkey.stage.grasping import closed_on, grasps_of
+from spatialkey.stage.pinning import Anchor, anchors_of, pinned
+from spatialkey.stage.playback import frames_at
 from spatialkey.stage.take import Take
 
 _REACHING, _PAUSE = 0.45, 0.08  # Seconds in which the hand goes there, and for which it waits.
-_PALM, _SLACK = 0.012, 0.01  # Shares of the size.
+_CLOSING = 0.15  # Seconds in which the fingers close, and open.
+_SLACK = 0.01  # A share of the size.
 
 
 def carry_layers(take: Take, actor: str, joint: str, span: Span) -> list[Layer]:
@@ -43,11 +44,10 @@ def carry_layers(take: Take, actor: str, joint: str, span: Span) -> list[Layer]:
     ]
     for layer in spared:
         performance = performance.with_layer(replace(layer, name="spared"))
-    first, last = _frames(take.with_performance(performance), span)
+    first, last = frames_at(take.with_performance(performance), span)
     limbs, row = pinnable(character)[joint]
-    arms = [
-        character.joint_positions(f.actors[actor].pose)[limbs.joints[row]] for f in (first, last)
-    ]
+    arm = limbs.joints[row].tolist()
+    arms = [character.joint_positions(f.actors[actor].pose)[arm] for f in (first, last)]
     reach = lengths(np.diff(arms[0], axis=0)).sum() + _SLACK * character.size
     shown = first.actors[actor]
     anchors = anchors_of(shown.actor, shown.origin, first.scenery, first.loose.props)
@@ -56,12 +56,11 @@ def carry_layers(take: Take, actor: str, joint: str, span: Span) -> list[Layer]:
     )
     lying, own = anchors[prop.name], anchors[None]
 
-    _, rotation = as_it_lies(character, shown.pose, joint, own)
-    hand = character.skeleton.world(shown.pose)[character.joint_index(joint), :3, :3]
-    palm = hand @ anatomy_of(character).middles[character.joint_index(joint)]
-    palm = unit(palm) * np.clip(lengths(palm), 0.035 * character.size, 0.06 * character.size)
-    wrist = _beside(prop, lying, arms[0][2] + palm, _PALM * character.size) - palm
-    if (short := lengths(wrist - arms[0][0]) - reach) > 0:
+    grasps = grasps_of(character, shown.pose, arm, prop, lying)
+    shorts = (lengths(grasps.wrists - arms[0][0]) - reach).clip(0)
+    wrist, turn = (each[shorts.argmin()] for each in grasps)
+    rotation = quaternions.multiply(quaternions.inverse(own.rotation), turn)
+    if short := shorts.min():
         raise SpatialkeyError(
             f"{quoted(prop.name)} is {short:.2f} m out of reach at {span[0]:.2f} s;"
             " move it, or bend the body towards it"
@@ -80,12 +79,18 @@ def carry_layers(take: Take, actor: str, joint: str, span: Span) -> list[Layer]:
             rotation=turn,
         )
 
+    picking = pin(f"pick up {prop.name}", span[0], wrist, rotation)
     layers: list[Layer] = [
-        pin(f"pick up {prop.name}", span[0], wrist, rotation),
+        picking,
         CarryLayer(
             name=f"carry {prop.name}", start=span[0], end=span[1], joint=joint, prop=prop.name
         ),
     ]
+    touching = pinned(character, shown.pose, ((picking, 1.0),), anchors)
+    if (holding := closed_on(character, touching, arm, prop, lying)) is not touching:
+        grip = CorrectionLayer.at(character, span[0]).further(touching, holding)
+        start, end = span[0] - _CLOSING, span[1] + _CLOSING
+        layers.append(replace(grip, name=f"grip {prop.name}", start=start, end=end, fade=_CLOSING))
     # It stays as level as it was, and turns only as the body has.
     worlds = (character.skeleton.world(each.actors[actor].pose) for each in (first, last))
     yaw = quaternions.from_rotvec(
@@ -99,31 +104,6 @@ def carry_layers(take: Take, actor: str, joint: str, span: Span) -> list[Layer]:
             pin(f"put down {prop.name}", span[1], place, quaternions.multiply(yaw, rotation))
         )
     return layers
-
-
-def _frames(take: Take, span: Span) -> list[Frame]:
-    frames = []
-    with closing(Playback(take)) as playback:
-        for time in span:
-            while playback.step < round(time / STEP):
-                playback.advance()
-            frames.append(playback.stage.frame())
-    return frames
-
-
-def _beside(prop: Prop, lying: Anchor, place: Floats, gap: float) -> Floats:
-    """The point nearest to a place that is a gap outside the prop, and not under it."""
-    local, half = lying.within(place), prop.size / 2
-    if prop.is_ball:
-        way = place - lying.place
-        return lying.place + unit(np.array([way[0], max(way[1], 0), way[2]]) + 1e-9) * (
-            half[0] + gap
-        )
-    upright = np.abs(lying.within(lying.place + np.array([0, 1.0, 0]))) > 0.7
-    sides = np.abs(local) / half * ~(upright & (place[1] < lying.place[1]))
-    face, point = sides.argmax(), local.clip(-half / 3, half / 3)
-    point[face] = np.copysign(half[face] + gap, local[face])
-    return lying.on_stage(point)
 
 
 def _resting_places(frame: Frame, prop: Prop, near: Floats, spread: float, lying: Anchor) -> Floats:

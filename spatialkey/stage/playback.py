@@ -12,6 +12,7 @@ from spatialkey.motion.springs import has_springs
 from spatialkey.physics.fitted.solo import unavailable
 from spatialkey.stage.actor import has_history
 from spatialkey.stage.flights import with_flights
+from spatialkey.stage.frame import Frame
 from spatialkey.stage.inputs import Inputs
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.stage import Stage
@@ -111,6 +112,15 @@ def poses_at(take: Take, times: Iterable[float], dt: float = STEP) -> Iterator[d
             if overshoot > _TINY:
                 poses = {n: mix(pose, earlier[n], overshoot / dt) for n, pose in poses.items()}
             yield poses
+
+
+def frames_at(take: Take, times: Iterable[float]) -> Iterator[Frame]:
+    """At the steps nearest to these rising seconds, played from its start."""
+    with closing(Playback(take)) as playback:
+        for time in times:
+            while playback.step < round(time / STEP):
+                playback.advance()
+            yield playback.stage.frame()
 
 
 def _remembers(performance: Performance) -> bool:

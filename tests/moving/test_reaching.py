@@ -6,8 +6,11 @@ from functools import reduce
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from spatialkey.base.errors import SpatialkeyError
+from spatialkey.character.humanoid.hand import hands_of
+from spatialkey.control.view import box_corners
 from spatialkey.document.opening import open_project
 from spatialkey.document.saving import save_project
 from spatialkey.motion.layers.detour import DetourLayer
@@ -15,6 +18,8 @@ from spatialkey.stage.detours import detours_for
 from spatialkey.stage.performance import Performance
 from spatialkey.stage.picking_up import carry_layers
 from spatialkey.stage.playback import Playback
+from tests.conftest import corpus_file
+from tests.editing.conftest import Editor
 from tests.moving.helpers import depth_in, stage
 
 
@@ -38,7 +43,7 @@ def played(take, seconds):
     with closing(Playback(take)) as playback:
         for _ in range(round(seconds * 30)):
             frame = playback.stage.frame()
-            pose = frame.actors["dancer"].pose
+            pose = frame.actors[take.lead.actor.name].pose
             rows.append(
                 (character.vertices(pose), character.joint_positions(pose), frame.loose.props)
             )
@@ -113,6 +118,48 @@ def test_a_box_is_picked_up_carried_and_put_down(tmp_path):
     assert box[-1, 1] == pytest.approx(0.97, abs=0.003)
     assert np.abs(box[-1, [3, 5]]).max() < 0.01
     assert np.linalg.norm(box[-1, :3] - box[171, :3]) < 0.01
+
+
+@pytest.mark.thorough(every=2)
+@pytest.mark.parametrize("is_ball", [False, True])
+def test_an_avatar_closes_its_hand_on_a_prop_and_lifts_it_off_the_table(plain, is_ball):
+    """Its arm is performed hanging, so the straight way there and back is through the table."""
+    editor = Editor(corpus_file("more/avatar.glb"), [(0, "idle"), (3, "idle")])
+    character, (fixed, _, loose) = editor.character, plain.scenery.props[:3]
+    table = replace(fixed, size=np.array([0.6, 1, 0.3]), place=np.array([-0.5, 0.5, 0.35]))
+    thing = replace(
+        loose, is_ball=is_ball, size=np.full(3, 0.08), place=np.array([-0.3, 1.04, 0.33])
+    )
+    take, hand = among(editor.document.take, table, thing), hands_of(character)["right"]
+    name, joint = take.lead.actor.name, character.joint_names[hand.wrist]
+    take = with_layers(take, carry_layers(take, name, joint, (0.7, 2.3)))
+    found = detours_for(take, name, (0, 3), only=joint)
+    (*_, through), (skin, joints, props) = (
+        played(take, 3),
+        played(with_layers(take, found.layers), 3),
+    )
+
+    def sunk(states):
+        corners = box_corners(np.outer([-1, 1], thing.size / 2)) / (3**0.5 if is_ball else 1)
+        return max(
+            depth_in(table, s[:3] + Rotation.from_quat(s[3:7]).apply(corners)) for s in states
+        )
+
+    assert not found.blocked
+    assert sunk(through[:, 1]) > 0.02
+    assert sunk(props[:, 1]) < 0.008
+    assert props[-1, 1, 1] == pytest.approx(1.04, abs=0.003)
+    centre, turn, wrist = (
+        props[45, 1, :3],
+        Rotation.from_quat(props[45, 1, 3:7]),
+        joints[45, hand.wrist],
+    )
+    index, little = (joints[45, hand.fingers[each][0]] - wrist for each in ("index", "little"))
+    assert np.cross(little, index) @ (centre - wrist) < 0  # On the palm's side.
+    owners = character.mesh.strongest_joints(len(character.skeleton))[0]
+    for finger in ("index", "middle", "ring"):
+        points = turn.inv().apply(skin[45, np.isin(owners, hand.fingers[finger][1:])] - centre)
+        assert abs(depth_in(thing, points, np.zeros(3))) < 0.012, finger
 
 
 def test_a_prop_out_of_reach_is_named(plain):

@@ -187,7 +187,7 @@ class Window:
             with self.holding("a"):
                 self.settle()
         self.settle()
-        self.xdo("type", text)
+        self.xdo("type", "--", text)
         self.settle()
         with self.holding("Return"):
             self.settle()

@@ -45,19 +45,22 @@ class BodyEdits:
         higher = checked(flights.with_height(performance, layer, metres))
         self._takes.put("height", take.with_performance(higher))
 
-    def planning_detours(self, span: Span | None) -> Callable[[Progress], WaysRound]:
-        """Slow work, for a span or else the whole take."""
+    def planning_detours(
+        self, span: Span | None, only: str | None = None
+    ) -> Callable[[Progress], WaysRound]:
+        """Slow work, for a span or else the whole take; and for one hand or foot, or else all."""
         take = self._takes.require()
         if not take.scenery.props:
             raise SpatialkeyError("there are no props to go round")
-        span = span or (0.0, take.end)
-        plain = take.with_performance(self._without_detours(span))
-        return partial(detours_for, plain, self._document.state.actor, span)
+        plain, span = self._without_detours(span, only)
+        actor = self._document.state.actor
+        return partial(detours_for, take.with_performance(plain), actor, span, only=only)
 
-    def keep_detours(self, found: WaysRound, span: Span | None) -> None:
+    def keep_detours(self, found: WaysRound, span: Span | None, only: str | None = None) -> None:
         """In place of those that were in the span."""
-        plain = self._without_detours(span or (0.0, self._takes.require().end))
-        self._add("go round props", plain, [*found.layers])
+        plain, _ = self._without_detours(span, only)
+        if found.layers or plain.layers != self._performance().layers:
+            self._add("go round props", plain, [*found.layers])
 
     def carry(self, joint: str, span: Span) -> list[Layer]:
         performance = self._performance()
@@ -71,12 +74,15 @@ class BodyEdits:
             raise SpatialkeyError(f"{quoted(self._document.state.actor)} is not in this take")
         return found.in_layers
 
-    def _without_detours(self, span: Span) -> Performance:
-        def stale(layer: Layer) -> bool:
-            return isinstance(layer, DetourLayer) and layer.start < span[1] and span[0] < layer.end
-
-        old = self._performance()
-        return replace(old, layers=tuple(each for each in old.layers if not stale(each)))
+    def _without_detours(self, span: Span | None, only: str | None) -> tuple[Performance, Span]:
+        """With the span, widened to the whole of each detour that was partly in it."""
+        old, last = self._performance(), self._takes.require().end
+        start, end = span or (0.0, last)
+        own = (k for k in old.layers if isinstance(k, DetourLayer) and only in (None, k.joint))
+        stale = [each for each in own if each.start < end and start < each.end]
+        times = [start, end, *(time for each in stale for time in each.span)]
+        kept = tuple(each for each in old.layers if each not in stale)
+        return replace(old, layers=kept), (max(min(times), 0.0), min(max(times), last))
 
     def _add(self, label: str, performance: Performance, layers: list[Layer]) -> None:
         for layer in layers:

@@ -1,7 +1,8 @@
 """A layer that takes a hand or a foot, and its elbow or knee, round something."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,7 @@ from spatialkey.character.character import Character
 from spatialkey.character.ik.reaching import Reachers, reach_to
 from spatialkey.character.kinematics import Armature, place, turn, update
 from spatialkey.character.pose import Pose
-from spatialkey.motion.layers.pin import pinnable
+from spatialkey.motion.layers.pin import PinLayer, pinnable
 from spatialkey.motion.layers.ranged import RangedLayer
 from spatialkey.motion.path import Curve
 
@@ -40,6 +41,18 @@ class DetourLayer(RangedLayer):
         armature = Armature.of(character.skeleton, pose)
         _go_round(armature, *limb, self._curve.at(time).reshape(2, 3))
         return armature.pose(pose.morphs)
+
+    def shift_at(self, time: float) -> Floats:
+        """(3,), of its joint."""
+        return self._curve.at(time)[:3]
+
+
+def diverted(pin: PinLayer, detours: Iterable[DetourLayer], time: float) -> PinLayer:
+    """A pin is applied last, so as it fades it would undo its limb's detour, unless it took it."""
+    for detour in detours:
+        if detour.joint == pin.joint and pin.prop is None and pin.share(time) < 1:
+            pin = replace(pin, point=pin.point + detour.shift_at(time))
+    return pin
 
 
 @compiled

@@ -4,6 +4,7 @@ A change is a shift of the wrist and a swivel of the elbow. Dynamic programming 
 picks the way round, and a continuous search then smooths it.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,12 +12,14 @@ import numpy as np
 import scipy
 
 from spatialkey.base.arrays import Floats, Ints, lengths, unit
+from spatialkey.base.compiled import compiled
+from spatialkey.base.vectors import Vec, vec
 
 # The grid: shifts in limb's lengths, and swivels in radians.
 _SHIFTS, _SWIVELS = np.linspace(-0.72, 0.72, 13), np.linspace(-1.4, 1.4, 5)
 _SWIVEL_COST, _PACE_COST, _BEND_COST = 0.3, 8.0, 60.0  # Beside a shift of the limb's length.
 _DEPTH_COST, _CLEARANCE, _STRAIGHTEST = 3e3, 0.03, 0.995
-_UPPER, _LOWER = np.array([0.55, 1]), np.array([0.25, 0.5, 0.75, 1])
+_UPPER, _LOWER = (0.55, 1.0), (0.25, 0.5, 0.75, 1.0)  # Of the way along each bone.
 
 
 class Obstacle(NamedTuple):
@@ -33,13 +36,19 @@ class Obstacle(NamedTuple):
     rounding: float
     allowed: Floats
 
+    def packed(self) -> "Obstacle":
+        """In the one layout for which the loops are compiled."""
+        arrays = (self.centres, self.axes, self.half, self.allowed)
+        centres, axes, half, allowed = (np.ascontiguousarray(each, float) for each in arrays)
+        return Obstacle(centres, axes, half, float(self.rounding), allowed)
+
 
 class LimbPath(NamedTuple):
     """
     Attributes:
         joints: (frames, 3, 3): the shoulder, the elbow and the wrist.
-        hand: (frames, n, 3), points of it from the wrist.
-        radii: of the upper bone, the lower and the hand.
+        hand: (frames, n, 4), balls that fill it and what it holds: from the wrist, and a radius.
+        radii: of the upper bone and the lower.
         free: (frames,), whether its end may be moved. A planted foot may not.
     """
 
@@ -68,23 +77,46 @@ class LimbPath(NamedTuple):
 
     def depths(self, frames: Ints | int, changes: Floats, solids: Sequence[Obstacle]) -> Floats:
         """(n, solids): how much deeper than is allowed; negative if it is clear."""
-        root, (elbows, wrists) = self.joints[frames, 0][..., None, :], self.changed(frames, changes)
-        elbows, wrists = elbows[:, None], wrists[:, None]
-        parts = [
-            root + (elbows - root) * _UPPER[:, None],
-            elbows + (wrists - elbows) * _LOWER[:, None],
-            wrists + self.hand[frames],
-        ]
-        points, radii = np.hstack(parts), np.repeat(self.radii, [each.shape[1] for each in parts])
-        rows = []
-        for solid in solids:
-            past = (
-                np.abs((points - solid.centres[frames][..., None, :]) @ solid.axes[frames])
-                - solid.half
-            )
-            gaps = lengths(past.clip(0)) + past.max(axis=-1).clip(None, 0) - solid.rounding
-            rows.append((radii - gaps).max(axis=1) - solid.allowed[frames])
-        return np.transpose(rows)
+        elbows, wrists = self.changed(frames, changes)
+        frames = np.resize(frames, len(changes))
+        limb = tuple(map(np.ascontiguousarray, (self.joints[:, 0], self.hand, self.radii)))
+        return np.transpose([_depths(*limb, frames, elbows, wrists, s.packed()) for s in solids])
+
+
+@compiled
+def _depths(
+    roots: Floats,
+    hands: Floats,
+    radii: Floats,
+    frames: Ints,
+    elbows: Floats,
+    wrists: Floats,
+    solid: Obstacle,
+) -> Floats:
+    depths = np.empty(len(frames))
+    for row, frame in enumerate(frames):
+        root, elbow, wrist = vec(roots, frame), vec(elbows, row), vec(wrists, row)
+        depth, balls = -math.inf, hands[frame]
+        for along in _UPPER:
+            depth = max(depth, radii[0] - _gap(solid, frame, root + (elbow - root) * along))
+        for along in _LOWER:
+            depth = max(depth, radii[1] - _gap(solid, frame, elbow + (wrist - elbow) * along))
+        for ball in range(len(balls)):
+            depth = max(depth, balls[ball, 3] - _gap(solid, frame, wrist + vec(balls, ball)))
+        depths[row] = depth - solid.allowed[frame]
+    return depths
+
+
+@compiled
+def _gap(solid: Obstacle, frame: int, point: Vec) -> float:
+    """Negative inside."""
+    off, axes = point - vec(solid.centres, frame), solid.axes
+    outside, nearest = 0.0, -math.inf
+    for k in range(3):
+        along = off.x * axes[frame, 0, k] + off.y * axes[frame, 1, k] + off.z * axes[frame, 2, k]
+        past = abs(along) - solid.half[k]
+        outside, nearest = outside + max(past, 0.0) ** 2, max(nearest, past)
+    return math.sqrt(outside) + min(nearest, 0.0) - solid.rounding
 
 
 def way_round(path: LimbPath, solids: Sequence[Obstacle]) -> Floats:
