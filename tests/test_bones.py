@@ -123,6 +123,12 @@ def test_bones_that_are_named_for_their_far_ends_are_matched_by_their_near_ones(
     assert bones.items() <= matched(character).items()
 
 
+def test_a_long_skirt_is_no_pair_of_legs(tmp_path):
+    skirt = "Hips {Side}Skirt1@UpperLeg {Side}Skirt2@LowerLeg {Side}Skirt3@Foot"
+    character, _ = built(tmp_path, f"{FAMILIES['mixamo']}\n{skirt}")
+    assert sorted(limb.kind for limb in anatomy_of(character).limbs) == ["arm", "arm", "leg", "leg"]
+
+
 def test_a_shoulder_over_an_arm_of_unknown_name_is_told_by_its_shape(tmp_path):
     character, bones = built(tmp_path, FAMILIES["mixamo"].replace("{Side}Arm", "{Side}Brazo"))
     assert matched(character) == bones

@@ -8,6 +8,7 @@ import numpy as np
 
 from spatialkey.base.arrays import Floats, Ints, lengths, unit
 from spatialkey.character.character import Character, once_for_each
+from spatialkey.character.dangling import kind_of
 from spatialkey.character.humanoid.bones import humanoid_bones
 from spatialkey.character.humanoid.limbs import LIMBS
 from spatialkey.character.sides import pair_up
@@ -179,6 +180,8 @@ class Anatomy:
                 limbs += [limb for limb in own if limb not in limbs]
                 continue
             if any(self._skeleton.subtree[e.joints[0], start] for e in self._human_limbs):
+                continue
+            if kind_of(self._skeleton.names[start]):
                 continue
             chain = self._chain(start)
             bones = np.array(

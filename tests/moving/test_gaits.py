@@ -17,6 +17,7 @@ from spatialkey.motion.graph.sequencer import Sequencer
 from spatialkey.motion.inputs import FOLLOW, GAIT, PACE, TRIGGER, Input
 from spatialkey.motion.transitions.blend_space import BlendSpace
 from spatialkey.motion.transitions.gaits import labels_of
+from spatialkey.motion.transitions.warping import strikers, striking_frame
 from spatialkey.stage.frames import performed
 from tests.conftest import corpus_file
 from tests.moving.helpers import stage
@@ -109,6 +110,25 @@ def test_a_kick_meets_its_point(moves, point):
     added = (joints - played(moves, 50, Input(TRIGGER, text="kick"))[0])[:, index("right_toes")]
     assert np.linalg.norm(np.diff(added, 2, axis=0), axis=1).max() < 0.1
     assert np.ptp(joints[14:32, index("left_toes"), ::2], axis=0).max() < 0.01
+
+
+@pytest.mark.parametrize("frame", [24, 27])
+def test_a_kick_goes_forward_through_its_point_even_if_it_is_met_early(moves, frame):
+    kick = moves.transition("kick")
+    early = moves.replacing("kick", replace(kick, warp=kick.warp._replace(frame=frame)))
+    joints, _ = played(early, 40, Input(TRIGGER, (0, 0.3, 0.12, 0.3), "kick"))
+    toes = joints[:, moves.character.joint_index("right_toes")]
+    assert np.linalg.norm(toes[frame - 1] - (0.3, 0.12, 0.3)) < 0.02
+    x, _, z = toes[frame + 1] - toes[frame - 3]
+    assert 35 < np.degrees(np.arctan2(x, z)) < 75  # It is at 45, and that foot is on the far side.
+
+
+def test_the_frame_offered_for_a_warp_is_in_the_forward_swing(moves):
+    assert "right_toes" in strikers(moves.character)
+    reel, toes = moves.reel("kick"), moves.character.joint_index("right_toes")
+    frame = striking_frame(reel, "right_toes", 1)
+    ahead = moves.character.joint_positions(reel.poses)[:, toes, 2]
+    assert 0 < ahead[frame] < ahead[frame + 1] < ahead.max()
 
 
 def test_the_bundled_kick_sends_the_ball_away():

@@ -6,9 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from spatialkey.base.arrays import lengths
 from spatialkey.base.errors import SpatialkeyError, located, quoted
 from spatialkey.base.names import unused_name
 from spatialkey.document.clips import open_motions
@@ -18,6 +15,7 @@ from spatialkey.motion.transitions.match import best_join, latest, latest_entry
 from spatialkey.motion.transitions.preview import Preview
 from spatialkey.motion.transitions.reel import Reel, reel_of
 from spatialkey.motion.transitions.repertoire import MAX_BLEND, Aiming, Repertoire, Transition
+from spatialkey.motion.transitions.warping import striking_frame
 
 
 class TransitionEditor:
@@ -139,18 +137,12 @@ class TransitionEditor:
         return name
 
     def set_warp(self, joint: str | None) -> None:
-        """It meets the first loose prop, at the frame where that joint is fastest."""
+        """It meets the first loose prop, at the frame where that joint strikes."""
         reel, warp = self.repertoire.reel(self.transition.destination), None
         if joint is not None:
-            places = reel.character.joint_positions(reel.poses)[
-                :, reel.character.joint_index(joint)
-            ]
-            first = (self.transition.frame or 0) + 1
-            speeds = np.append(lengths(np.diff(places, axis=0)), 0)[first:]
             props = (p.name for p in self._document.project.scenery.props if p.kind == "loose")
-            warp = Aiming(
-                joint, first + int(speeds.argmax() if speeds.size else 0), next(props, None)
-            )
+            frame = striking_frame(reel, joint, (self.transition.frame or 0) + 1)
+            warp = Aiming(joint, frame, next(props, None))
         self.change("warp", warp=warp)
 
     def set_source(self, name: str | None) -> None:
@@ -197,7 +189,7 @@ class TransitionEditor:
     def _matched(self, transition: Transition) -> Transition:
         source = self.repertoire.reel(transition.source or transition.destination)
         destination = self.repertoire.reel(transition.destination)
-        last, until = latest(source, transition.blend), latest_entry(destination, transition.blend)
+        last, until = latest(source, transition.blend), latest_entry(destination, transition)
         first = 0 if source.cyclic else last // 2
         begin, entry = best_join(source, first, last, destination, until)
         return replace(transition, range=(begin, begin), frame=entry)

@@ -8,19 +8,10 @@ import numpy as np
 from spatialkey.base.errors import SpatialkeyError, quoted
 from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
+from spatialkey.character.dangling import KINDS, in_words, kind_of
 from spatialkey.motion.springs.chains import has_springs
 
-_NAMES = {
-    "hair": r"hair|\b((pony|pig|twin) ?tail|braid|bang|fringe|ahoge)s?\b|髪",
-    "tail": r"\btails?\b|尻尾|しっぽ",
-    "ears": r"\bears?\b|耳",
-    "skirt": r"skirt|\b(dress|coat|robe)\b|スカート",
-    "cape": r"\b(cape|cloak|scarf)\b|マント",
-    "ribbons": r"ribbon|リボン",
-    "antennae": r"antenna",
-}
 _FACE = re.compile(r"\b(eye|jaw|lip|lid|brow|tongue|teeth|cheek|mouth|nose|chin|face|head)")
-_BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+")
 
 
 def usual_chains(character: Character) -> dict[str, tuple[str, ...]]:
@@ -28,20 +19,18 @@ def usual_chains(character: Character) -> dict[str, tuple[str, ...]]:
     anatomy, skeleton = anatomy_of(character), character.skeleton
     if anatomy.pelvis is None:
         return {}
-    words = [_BETWEEN_WORDS.sub(" ", name).lower() for name in skeleton.names]
     body = [anatomy.pelvis, *anatomy.spine, *character.humanoid.values()]
     loose = (anatomy.carried > 0) & ~skeleton.subtree[:, body].any(axis=1)
-    found: dict[str, list[int]] = {kind: [] for kind in _NAMES}
+    found: dict[str, list[int]] = {kind: [] for kind in KINDS}
 
     def claim(kind: str, joint: int) -> None:
         if loose[joint]:
             found[kind].append(joint)
             loose[skeleton.subtree[joint] | skeleton.subtree[:, joint]] = False
 
-    for joint, name in enumerate(words):
-        for kind, pattern in _NAMES.items():
-            if re.search(pattern, name):
-                claim(kind, joint)
+    for joint, name in enumerate(skeleton.names):
+        if kind := kind_of(name):
+            claim(kind, joint)
 
     # Where names say nothing, a tail trails from the pelvis, and hair is a chain on the head.
     places = character.joint_positions(character.stance)
@@ -53,7 +42,7 @@ def usual_chains(character: Character) -> dict[str, tuple[str, ...]]:
         skeleton.children[anatomy.spine[-1]] if anatomy.spine and not found["hair"] else ()
     ):
         is_chain = np.count_nonzero(anatomy.flesh[skeleton.subtree[joint]]) > 1
-        if is_chain and not _FACE.search(words[joint]):
+        if is_chain and not _FACE.search(in_words(skeleton.names[joint])):
             claim("hair", joint)
     return {kind: tuple(skeleton.names[j] for j in tops) for kind, tops in found.items() if tops}
 
@@ -62,7 +51,7 @@ def chosen_chains(character: Character, words: Sequence[str]) -> tuple[str, ...]
     """Joint names, for words that each name a joint or else one of the usual chains."""
     usual, chains = usual_chains(character), list[str]()
     for word in words:
-        if word in character.joint_names or word.casefold() not in _NAMES:
+        if word in character.joint_names or word.casefold() not in KINDS:
             chains.append(word)
         elif word.casefold() in usual:
             chains += usual[word.casefold()]

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from spatialkey.base.arrays import lengths
 from spatialkey.motion.transitions.reel import BLEND, FPS, Reel
+from spatialkey.motion.transitions.repertoire import Transition
 
 _MOST_ROWS = 600
 
@@ -16,9 +17,10 @@ def latest(reel: Reel, blend: int = BLEND) -> int:
     return reel.last - 1 if reel.cyclic else max(reel.last - blend, 0)
 
 
-def latest_entry(reel: Reel, blend: int = BLEND) -> int:
-    """The last frame worth matching: most of the clip must still lie ahead."""
-    return latest(reel) if reel.cyclic else min(latest(reel, blend), reel.last // 3)
+def latest_entry(reel: Reel, transition: Transition) -> int:
+    """The last frame worth matching: most of the clip must still lie ahead, or of a warp."""
+    last = latest(reel) if reel.cyclic else min(latest(reel, transition.blend), reel.last // 3)
+    return min(last, transition.warp.frame // 3) if transition.warp else last
 
 
 def matched(source: Reel, frame: float, destination: Reel, until: int) -> int:

@@ -102,9 +102,7 @@ class Player:
         reel, warp = reel or self.repertoire.reel(transition.destination), transition.warp
         frame = transition.frame if frame is None else frame
         if frame is None:
-            until = latest_entry(reel, transition.blend)
-            until = min(until, warp.frame // 3) if warp else until
-            frame = matched(self.now.reel, self.now.frame, reel, until)
+            frame = matched(self.now.reel, self.now.frame, reel, latest_entry(reel, transition))
         self.warping = None
         if warp and self._point is not None:
             self.warping, self._point = Warping(warp, self._point, warp.frame - frame), None

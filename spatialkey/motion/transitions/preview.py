@@ -35,7 +35,7 @@ class Preview:
     ) -> None:
         self.source, self.destination = source, repertoire.reel(transition.destination)
         self.begin, self.blend = begin, transition.blend
-        until = latest_entry(self.destination, self.blend)
+        until = latest_entry(self.destination, transition)
         entry = transition.frame
         self.entry = matched(source, begin, self.destination, until) if entry is None else entry
         self.first = -_MARGIN if source.cyclic else -min(_MARGIN, begin)

@@ -1,28 +1,60 @@
 """Bending a clip so that one of its joints meets a point at one of its frames."""
 
 import cmath
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from spatialkey.base.arrays import Floats
+from spatialkey.base.arrays import Floats, lengths
 from spatialkey.base.vectors import UNTURNED, Vec
+from spatialkey.character.anatomy import anatomy_of
 from spatialkey.character.character import Character
-from spatialkey.character.ik.reaching import reach_to
+from spatialkey.character.ik.reaching import arms_that_reach, reach_to
 from spatialkey.character.kinematics import Armature
 from spatialkey.character.pose import Pose
 from spatialkey.motion.layers.pin import pinnable
-from spatialkey.motion.transitions.reel import Reel, on_floor
+from spatialkey.motion.transitions.reel import FPS, Reel, on_floor
 from spatialkey.motion.transitions.repertoire import Aiming
+from spatialkey.motion.travel.footfalls import heels_and_balls
 
 _LIMB_FRAMES = 8  # To either side, in which the limb makes up what the body has not.
 _EARLY = 3  # Frames before the meeting by which the body is in its place.
-_STEP_FRAMES, _SHUFFLE, _LIFT = (
-    13,
-    0.04,
-    0.03,
-)  # Of a step; in sizes, what needs one, and its height.
-_MOST_TURN = np.radians(100)
+_STEP_FRAMES = 13
+_SHUFFLE, _LIFT = 0.04, 0.03  # In sizes: the gap that needs a step, and its height.
+_BLOW = 0.5  # Sizes a second, over the floor. A slower joint is placed, and not swung.
+
+
+def strikers(character: Character) -> list[str]:
+    """The names of its hands, and of the balls of its feet."""
+    joints = (*arms_that_reach(character).ends, *heels_and_balls(character)[1])
+    return [character.joint_names[joint] for joint in joints]
+
+
+def striking_frame(reel: Reel, joint: str, first: int) -> int:
+    """From `first` on, the one at which it moves fastest away from the body."""
+    places = reel.character.joint_positions(reel.poses)
+    own = places[:, reel.character.joint_index(joint)]
+    moves, out = np.gradient(own, axis=0), own - places[:, anatomy_of(reel.character).pelvis or 0]
+    speeds = lengths(moves) * (np.vecdot(moves[:, ::2], out[:, ::2]) > 0)
+    return first + int(speeds[first:].argmax()) if first < len(speeds) else first
+
+
+def _blow(reel: Reel, joint: int, frame: int) -> complex:
+    """Its velocity over the floor, as the body sees it; or 0 if that is slow."""
+    frames = np.clip([frame - 1, frame + 1], 0, reel.last).tolist()
+    before, after = (reel.character.joint_positions(reel.pose(f))[joint] for f in frames)
+    velocity = complex(on_floor(after - before)) * FPS / 2
+    return velocity * (abs(velocity) > _BLOW * reel.character.size)
+
+
+def _aim(point: complex, reached: complex, blow: complex, size: float) -> float:
+    """The turn that puts a point on the line of the blow; or with none, of the reach."""
+    way = blow or reached
+    if min(abs(point), abs(way)) < 0.1 * size:
+        return 0.0
+    aside = (reached * abs(way) / way).imag / abs(point)
+    return cmath.phase(point / way) - math.asin(min(max(aside, -0.7), 0.7))
 
 
 @dataclass
@@ -32,6 +64,7 @@ class Warping:
         left: frames until the meeting; negative after it.
         miss: (3,), what the limb makes up.
         step: the frames left at which the standing foot's step begins and ends, if it needs one.
+        off: the radians that it has still to turn.
     """
 
     aiming: Aiming
@@ -39,6 +72,7 @@ class Warping:
     left: float
     miss: Floats | None = None
     step: tuple[float, float] | None = None
+    off: float | None = None
 
     @property
     def is_over(self) -> bool:
@@ -69,13 +103,11 @@ class Warping:
         share = min(frames / max(self.left + frames - until, 1e-9), 1) * (
             self.left + frames > until
         )
-        if min(abs(wanted), abs(ahead)) > 0.1 * character.size:
-            off = cmath.phase(wanted / ahead * cmath.exp(-1j * heading))
-            heading += share * min(max(off, -_MOST_TURN), _MOST_TURN)
-            gap = (abs(wanted) - abs(ahead)) * wanted / abs(wanted)
-        else:
-            gap = wanted - ahead * cmath.exp(1j * heading)
-        place += share * gap
+        if self.off is None:
+            blow = _blow(reel, joint, self.aiming.frame) * cmath.exp(1j * turn)
+            self.off = _aim(wanted * cmath.exp(-1j * heading), ahead, blow, character.size)
+        place += share * (wanted - ahead * cmath.exp(1j * (heading + self.off)))
+        heading, self.off = heading + share * self.off, (1 - share) * self.off
         met = place + ahead * cmath.exp(1j * heading)
         self.miss = self.point - [met.imag, local[1], met.real]
         return place, heading

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from spatialkey.formats.character_file import SUFFIXES
-from spatialkey.motion.layers.pin import pinnable
 from spatialkey.motion.transitions.gaits import IDLE, WALK, labels_of
 from spatialkey.motion.transitions.repertoire import Aiming, Transition
+from spatialkey.motion.transitions.warping import strikers
 from spatialkey.studio.files import Files
 from spatialkey.studio.session import Session
 from spatialkey.studio.viewport.tool import Tool
@@ -121,7 +121,7 @@ def _warp(form: Form, session: Session) -> Any:
 
     def joints() -> list[str]:
         own = [now.joint] if (now := warp()) else []
-        return [_NONE, *dict.fromkeys([*pinnable(editor.repertoire.character), *own])]
+        return [_NONE, *dict.fromkeys([*strikers(editor.repertoire.character), *own])]
 
     joint = form.choice(
         "Warp joint",
