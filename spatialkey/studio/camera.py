@@ -9,13 +9,17 @@ from spatialkey.character.anatomy import anatomy_of
 from spatialkey.control.layout import FRONT
 from spatialkey.control.view import View, box_corners
 from spatialkey.motion.ballistics import rise_of
+from spatialkey.motion.transitions.reel import in_space
 from spatialkey.stage.actor import Actor, on_stage
 from spatialkey.stage.cameras import FULL
 from spatialkey.stage.frame import ActorFrame
+from spatialkey.stage.goals import goals_of, place_at
 from spatialkey.stage.performance import Performance
+from spatialkey.stage.take import Take
 
 _HALF_LIFE, _CHASE_HALF_LIFE = 0.06, 0.2
-_FRAMED_POSES = 24
+_FRAMED_POSES, _WAYPOINTS = 24, 8
+OVERLOOKING = np.array([-0.3, -0.7, -1.0])
 _FROM_ABOVE = np.array([0, -0.28, -1.0])
 
 
@@ -23,13 +27,14 @@ class Camera:
     """Attributes:
     view: on the stage. `goal` is the one that it is easing to.
     following: whether it keeps up with an actor that has no targets to stay with.
+    surveying: whether it shows whole routes, and so stays put as they are walked.
     chosen: the name of the project's camera that was last saved or looked through.
     """
 
     def __init__(self) -> None:
         self.view = View()
         self.goal: View | None = None
-        self.following, self.chosen = True, FULL.name
+        self.following, self.surveying, self.chosen = True, False, FULL.name
 
     @property
     def settled(self) -> View:
@@ -50,7 +55,7 @@ class Camera:
 
     def carry(self, shift: Floats) -> None:
         """Exactly with an actor's travel, so that its targets keep their places in the picture."""
-        if shift.any():
+        if shift.any() and not self.surveying:
             self.view = replace(self.view, centre=self.view.centre + shift)
             self.goal = self.goal and replace(self.goal, centre=self.goal.centre + shift)
 
@@ -94,6 +99,20 @@ def flown_to(performance: Performance, points: Floats) -> Floats:
     """An actor's (n, 3) points, with the same at the top of its highest flight."""
     rise = max((rise_of(each.end - each.start, 0) for each in performance.flights), default=0.0)
     return np.vstack([points, points + np.array([0, rise, 0])])
+
+
+def routes_in(take: Take | None) -> Floats:
+    """(n, 3) points on the stage: the feet and the heads of those who walk to goals, on the way."""
+    points = [np.zeros((0, 3))]
+    for each in map(take.performance, goals_of(take)) if take else ():
+        assert each
+        places = np.array([place_at(each, t)[0] for t in np.linspace(0, each.length, _WAYPOINTS)])
+        points += [in_space(places, up) for up in (0.0, 1.2 * each.actor.character.size)]
+    return np.vstack(points)
+
+
+def only_walks(actor: Actor) -> bool:
+    return all(len(space.targets) < 2 for space in actor.spaces)
 
 
 def body_centre(shown: ActorFrame) -> Floats:

@@ -35,11 +35,14 @@ from spatialkey.stage.blending import stood
 from spatialkey.stage.frame import ActorFrame, Frame
 from spatialkey.stage.framing import aim, scene_view
 from spatialkey.studio.camera import (
+    OVERLOOKING,
     Camera,
     body_centre,
     extent,
     flown_to,
     home_direction,
+    only_walks,
+    routes_in,
     travel_of,
 )
 from spatialkey.studio.choices import ArrangeChoices, EditAids, EmbedChoices, PoseAids, PreviewClock
@@ -251,13 +254,19 @@ class Session:
         """Show the actors and their targets. `direction` is in the chosen one's frame."""
         camera, shown, chosen = self.camera, list(self.frame.actors.values()), self.document.actor
         view, camera.following = camera.settled, True
-        if cut and direction is None:
+        routes = routes_in(self.document.take if only_walks(chosen) else None)
+        camera.surveying = len(routes) > 0 and self.mode != "pose"
+        if cut and direction is None and camera.surveying:
+            view = view.looking(OVERLOOKING)
+        elif cut and direction is None:
             direction = _INTO_THE_ROOM if self.page == "tracker" else home_direction(chosen)
         if direction is not None:
             view = view.looking(
                 on_stage(direction, np.zeros(3), np.degrees(self.heading) * bool(chosen.layout))
             )
-        if (
+        if camera.surveying:
+            view = view.framing(routes, 1.15)
+        elif (
             all(each.actor.scene and not each.actor.layout for each in shown)
             and not self.show.dome.shown
         ):

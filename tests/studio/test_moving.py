@@ -43,6 +43,8 @@ def test_an_avatar_crosses_a_pool_and_a_footprint_is_dragged(studio):
 @pytest.mark.thorough
 def test_the_bundled_stones_show_their_footprints(studio):
     with studio("stones") as window:
+        for end in (on_floor(window, -4, 0), on_floor(window, 3, 0.3)):
+            assert (window.at(0, 0) < end).all() and (end < window.at(1, 1)).all()
         window.key("5")
         window.key("space")
         window.click(window.on_timeline(4.6))

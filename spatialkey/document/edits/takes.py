@@ -29,7 +29,8 @@ class Takes:
     """Edits act on the take that is on the timeline.
 
     Attributes:
-        selected: the layer that the panel shows. None, or one that is gone, means the latest.
+        selected: the layer that the panel shows. None, or one that is gone, means the chosen
+            actor's latest, or with none, anyone's.
     """
 
     def __init__(self, document: Document) -> None:
@@ -48,7 +49,8 @@ class Takes:
     @property
     def layer_key(self) -> LayerKey | None:
         layers = self.layers
-        return self.selected if self.selected in layers else next(reversed(layers), None)
+        own = [key for key in layers if key[0] == self._document.state.actor] or [None, *layers]
+        return self.selected if self.selected in layers else own[-1]
 
     @property
     def selected_layer(self) -> Layer | None:

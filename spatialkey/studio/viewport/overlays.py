@@ -32,6 +32,7 @@ class Ghost(NamedTuple):
     pose: Pose | None
     colour: Floats
     behind: float = 0.0
+_MOST_NAMED = 12  # In a larger crowd, only the chosen actor has its name.
 
 
 def countdown(status: Status) -> int:
@@ -46,8 +47,9 @@ def draw_stage(strokes: Strokes, session: Session) -> list[Caption]:
     for name, shown in frame.actors.items() if not session.previewing else ():
         if name in hidden:
             continue
+        named = len(frame.actors) <= _MOST_NAMED or shown is session.shown
         text = ": ".join(filter(None, [name * (len(frame.actors) > 1), shown.doing]))
-        if text:
+        if text and named:
             colour = colours.CURSOR if shown is session.shown else _NAME
             captions.append(name_tag(view, shown.actor.character, shown.pose, text, colour))
         if shown.forces and session.forces:
