@@ -25,6 +25,7 @@ BEFORE, AFTER = SOURCE, DESTINATION
 # How much farther from the eye a ghost is drawn: to lie on top, or to show only where it differs.
 IN_FRONT, JUST_BEHIND = -0.4, 0.012
 _APART, _BEHIND = 0.55, 0.03  # Character sizes between a transition and its ghosts.
+_MOST_NAMED = 12  # In a larger crowd, only the chosen actor has its name.
 
 
 class Ghost(NamedTuple):
@@ -32,7 +33,6 @@ class Ghost(NamedTuple):
     pose: Pose | None
     colour: Floats
     behind: float = 0.0
-_MOST_NAMED = 12  # In a larger crowd, only the chosen actor has its name.
 
 
 def countdown(status: Status) -> int:
