@@ -24,6 +24,13 @@ _HEEL_FIRST = 0.4  # Of the roll with which the foot left.
 _CLIMBING = 0.5  # A step up is shorter, by this share of its height.
 _GAIN = 0.13  # The most that one step changes the speed, as a share of gravity's pull in that time.
 _SOLE = 0.8  # The share of the foot over which an ankle may move the weight.
+_PACE, _STALLED = (
+    0.6,
+    0.25,
+)  # Shares of the speed that is asked for: near an edge, and too slow to aim.
+_STRIKE = 0.95  # The share of its swing after which a foot is down.
+_SLOWEST, _FASTEST = 0.7, 1.4  # Of a swing that is aimed.
+_PULL = 0.08  # In legs: how far a foot goes towards its aim, from where balance would have it.
 _HEEL_RISE, _CENTRING, _PACING = 0.9, 1.0, 1.0
 
 
@@ -64,6 +71,8 @@ def step_feet(
             stance = int(action.legs[1 - work.side, 2])
             if _pushes_off(body, action, work, stance):
                 work.began, work.pushed = time, work.pushed + STEP
+            elif work.began < time:
+                work.began -= STEP * (_haste(body, action, work, stance, ground, time) - 1)
             age = time + STEP + min(lags[0], 0.1) - work.began
             angles, sink = _swing(body, action, work, stance, ground, age * (work.began < time))
             knee = action.legs[1 - work.side, 1:2]
@@ -123,6 +132,26 @@ def _pushes_off(body: _Body, action: do.Footfall, work: Footwork, stance: int) -
     return False
 
 
+def _haste(
+    body: _Body, action: do.Footfall, work: Footwork, stance: int, ground: Relief, time: float
+) -> float:
+    """Near an edge, the swing's pace is changed, so that the body is ready for a chosen place."""
+    rig, (hip, _, ankle) = body.rig, action.legs[work.side].tolist()
+    (heel, toe), leg = _sole(rig, stance), abs(rig.pivots[hip] - rig.pivots[ankle])
+    pivot, stride = body.pivots[stance].real, _PACE * action.speed * action.over
+    if stride <= 0 or body.speed < _STALLED * action.speed:
+        work.aim = None
+    else:
+        work.aim = ground.aim(pivot, stride, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg)
+    if work.aim is None:
+        return 1.0
+    lead = body.speed * body.fall - _short_by(body, action) - (heel + toe) / 4
+    lead -= _CLIMBING * max(ground.height(work.aim + toe) - ground.height(pivot), 0)
+    wanted = max((work.aim - lead - body.centre.real) / body.speed, STEP)
+    left = _STRIKE * action.over - (time - work.began)
+    return min(max(left / wanted, _SLOWEST), _FASTEST) if left > 0 else 1.0
+
+
 def _landing(
     body: _Body,
     action: do.Footfall,
@@ -144,6 +173,8 @@ def _landing(
     hips = body.pivots[0].real + body.speed * left
     x = caught - _short_by(body, action) - (heel + toe) / 4
     x -= _CLIMBING * max(ground.height(x + toe) - ground.height(body.pivots[stance].real), 0)
+    if work.aim is not None:
+        x += min(max(work.aim - x, -_PULL * leg), _PULL * leg)
     x = min(max(x, hips - _LONGEST_STEP * leg), hips + _LONGEST_STEP * leg)
     safe = ground.foothold(
         x, body.pivots[stance].real, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg

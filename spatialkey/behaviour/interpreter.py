@@ -65,6 +65,7 @@ class Footwork:
         pushed: for how many seconds it has done that; negative once it has stopped.
         length: of the stance leg, from hip to ankle, as it is meant to be.
         foothold: the x at which it must land, once an edge has decided that.
+        aim: the x at which it had best land, for an edge that is ahead.
     """
 
     action: do.Footfall | do.Steady
@@ -76,6 +77,7 @@ class Footwork:
     pushed: float = 0.0
     length: float = 0.0
     foothold: float | None = None
+    aim: float | None = None
 
 
 class Interpreter:

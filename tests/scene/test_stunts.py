@@ -180,7 +180,7 @@ def test_climber_stands_on_its_hands(trace):
 @pytest.mark.parametrize(("character", "name"), BY_HAND)
 def test_a_stunt_works_for_a_hand(character, name):
     trial = import_module(f"tools.stunts.{character}").STUNTS[name]
-    assert sum(trial(None, seed + 1).succeeded for seed in range(20)) >= 16
+    assert sum(trial(None, seed + 1).succeeded for seed in range(20)) >= 18
 
 
 @stunt("lamp", "sit")

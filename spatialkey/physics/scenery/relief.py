@@ -9,6 +9,8 @@ from spatialkey.physics.scenery.description import Scenery
 
 FAR = 100.0  # The distance to an edge, where none is ahead.
 _BESIDE, _LEAST_EDGE = 1e-4, 0.02  # Metres.
+_STRADDLE = 0.9  # Of a usual step.
+Span = tuple[float, float]
 
 
 class Relief:
@@ -42,8 +44,27 @@ class Relief:
 
         It is short of the edge, unless it is nearly past it or the `stance` foot is there already.
         """
+        for low, high in self._spans(x, heel, toe, widest_gap):
+            if low < x < high:
+                return low if x - low < 5 * (high - x) and stance < low - toe else high
+        return x
+
+    def aim(
+        self, stance: float, stride: float, heel: float, toe: float, widest_gap: float
+    ) -> float | None:
+        """The next of some even steps, of which the last straddles an edge, if one is near."""
+        for low, high in self._spans(stance + stride, heel, toe, widest_gap):
+            if high > stance + toe:
+                half = max(_STRADDLE * stride, high - low + 0.4 * toe) / 2
+                far = (low + high) / 2 - half - stance
+                steps = round(far / stride + 0.1)
+                return stance + far / steps if steps > 0 else (low + high) / 2 + half
+        return None
+
+    def _spans(self, x: float, heel: float, toe: float, widest_gap: float) -> list[Span]:
+        """Near x, those in which an ankle may not be."""
         spans: list[list[float]] = []
-        for edge in self.edges[np.abs(self.edges - x) < 2 * widest_gap].tolist():
+        for edge in self.edges[np.abs(self.edges - x) < 3 * widest_gap].tolist():
             rises = self.height(edge + 2 * _BESIDE) > self.height(edge - 2 * _BESIDE)
             gap = spans and rises and not spans[-1][2] and edge - spans[-1][1] < widest_gap
             # A foot may overhang by a little, but must keep clear of a wall.
@@ -56,10 +77,7 @@ class Relief:
                 spans[-1][1:] = high, rises
             else:
                 spans.append([low, high, rises])
-        for low, high, _ in spans:
-            if low < x < high:
-                return low if x - low < 5 * (high - x) and stance < low - toe else high
-        return x
+        return [(low, high) for low, high, _ in spans]
 
 
 @lru_cache(maxsize=16)
