@@ -80,6 +80,12 @@ def test_the_dancer_climbs(name, way, least):
     assert trace.holding[1:].any(axis=1).all()
 
 
+def test_the_dancer_stands_on_her_hands():
+    trace = demo(open_scene("climber-handstand", "dancer"), "forward")
+    assert np.abs(trace.pitch[-120:] + 180).max() < 30
+    assert not trace.fallen("*_lower_arm")[-120:].any()
+
+
 def test_it_is_kept_in_a_scene_and_in_a_stage(tmp_path):
     scene = open_scene("biped", "dancer")
     save_project(tmp_path / "stage.json", scene_project(scene))

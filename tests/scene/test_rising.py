@@ -22,7 +22,9 @@ def test_it_rests_as_the_simulation_does(pose, pitch):
     scene = biped("{ stiffness = 10 }, { damping = 4 }", f'pose = "{pose}"\npitch = {pitch}')
     trace = attempt(scene, {}, 150, 0)
     posture = np.append(np.radians(pitch), np.radians(trace.angles[-1, 1:]))
-    rest = resting(statics_of(scene.roles[0].rig), posture[None]).pitches
+    rest = resting(
+        statics_of(rig := scene.roles[0].rig, np.arange(len(rig))), posture[None]
+    ).pitches
     assert np.degrees(rest[0]) == pytest.approx(trace.pitch[-1], abs=1)
 
 

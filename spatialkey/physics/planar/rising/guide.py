@@ -12,6 +12,7 @@ from spatialkey.physics.planar.rising.statics import STRIDE, costs_of, resting, 
 
 _STAGE = np.radians(25)  # The most that an angle changes, from one stage to the next.
 _INSIDE = np.radians(0.3)  # Of a joint's limits.
+_APART = np.radians(10)  # Left and right limbs move as one, unless a key has them this far apart.
 _PITCH, _JOINT = 2.0, 0.3  # How much a squared radian of each counts as straying.
 # Weight is about to leave a support, or has just come onto it, near each end.
 _SHARES = np.array([0.03, 0.125, 0.28, 0.5, 0.72, 0.875, 0.97])
@@ -27,15 +28,18 @@ class Guide:
     def __init__(self, rig: PlanarRig, keys: Floats) -> None:
         counts = np.ceil(np.abs(np.diff(keys, axis=0)).max(axis=1) / _STAGE).astype(int).clip(1)
         legs = map(partial(np.linspace, endpoint=False), keys[:-1], keys[1:], counts)
-        self.body, self.stages = statics_of(rig), np.vstack([*legs, keys[-1]])
-        self._leaders = np.minimum(np.arange(len(rig)), pair_up(rig.names)[0])
+        links, partners = np.arange(len(rig)), pair_up(rig.names)[0]
+        apart = rig.above @ (np.abs(keys - keys[:, partners]).max(axis=0) > _APART)
+        twins = np.where(apart, links, partners)
+        self.body, self.stages = statics_of(rig, twins), np.vstack([*legs, keys[-1]])
+        self._leaders = np.minimum(links, twins)
         self._low = np.append(-np.inf, rig.low[1:] + _INSIDE)
         self._high = np.append(np.inf, rig.high[1:] - _INSIDE)
         alike = np.bincount(self._leaders)[self._leaders]
         self.scales = np.sqrt(np.append(_PITCH, _JOINT / alike[1:]))
 
     def allowed(self, postures: Floats) -> Floats:
-        """Within the limits, and alike on both sides."""
+        """Within the limits, and with twins alike."""
         return np.ascontiguousarray(postures[:, self._leaders].clip(self._low, self._high))
 
     def nearest(self, postures: Floats) -> tuple[Ints, Floats]:

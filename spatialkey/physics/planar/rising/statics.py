@@ -13,7 +13,6 @@ import numpy as np
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.compiled import compiled
 from spatialkey.base.gravity import GRAVITY
-from spatialkey.character.sides import pair_up
 from spatialkey.physics.planar.rig import PlanarRig, Points
 
 STRIDE = math.radians(4)  # The most that a joint turns between two postures that are checked.
@@ -31,7 +30,7 @@ class Statics(NamedTuple):
     Attributes:
         owners: (circles,), links.
         bears: (links, links): the share of a force on the row's link that the column's joint
-            feels, as left and right limbs move together.
+            feels, as twins share it.
     """
 
     parents: Ints
@@ -77,7 +76,8 @@ class _Shape(NamedTuple):
     circles: Points
 
 
-def statics_of(rig: PlanarRig) -> Statics:
+def statics_of(rig: PlanarRig, twins: Ints) -> Statics:
+    """`twins` has, for each link, the other that moves as it does, or else itself."""
     owners = np.repeat(np.arange(len(rig)), [len(link.shape) for link in rig.links])
     x, y, radii = np.vstack([link.shape for link in rig.links]).T
     return Statics(
@@ -88,7 +88,7 @@ def statics_of(rig: PlanarRig) -> Statics:
         x + 1j * y - rig.pivots[owners],
         radii.copy(),
         owners,
-        (rig.above + rig.above[pair_up(rig.names)[0]]) / 2,
+        (rig.above + rig.above[twins]) / 2,
         np.array([max(link.stiffness, 1e-9) for link in rig.links]),
         np.array([link.strength for link in rig.links]),
         float(rig.masses.sum() * GRAVITY),
