@@ -88,6 +88,14 @@ def test_it_goes_round_by_about_the_shortest_way(prop, tmp_path):
     assert np.abs(path[:, 0]).max() > across
 
 
+def test_a_setting_of_a_prop_that_is_null_is_not_given(tmp_path):
+    file = cast(
+        tmp_path, [{"name": "a", "character": "dancer"}], WALL | {"name": None, "kind": None}
+    )
+    (prop,) = open_project(file).scenery.props
+    assert (prop.name, prop.kind) == ("box", "loose")
+
+
 def test_on_a_bare_floor_it_walks_straight(tmp_path):
     path = hips(open_project(cast(tmp_path, [walker("a", [0, 0], [0, 5])])).takes[0])[:, 0]
     assert np.abs(path[:, 0]).max() < 0.05

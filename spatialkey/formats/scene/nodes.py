@@ -57,7 +57,8 @@ class Node:
         if len(keys) > _DEEPEST:
             raise cls(None, source, keys[:2]).error(f"this is nested more than {_DEEPEST} deep")
         if isinstance(value, dict):
-            value = {key: cls.of(item, source, (*keys, key)) for key, item in value.items()}
+            given = ((key, item) for key, item in value.items() if item is not None)
+            value = {key: cls.of(item, source, (*keys, key)) for key, item in given}
         elif isinstance(value, list):
             value = [cls.of(item, source, (*keys, index)) for index, item in enumerate(value)]
         elif not isinstance(value, str | int | float):
