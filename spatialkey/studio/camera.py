@@ -103,7 +103,7 @@ def flown_to(performance: Performance, points: Floats) -> Floats:
 
 def routes_in(take: Take | None) -> Floats:
     """(n, 3) points on the stage: the feet and the heads of those who walk to goals, on the way."""
-    points = [np.zeros((0, 3))]
+    points: list[Floats] = [np.zeros((0, 3))]
     for each in map(take.performance, goals_of(take)) if take else ():
         assert each
         places = np.array([place_at(each, t)[0] for t in np.linspace(0, each.length, _WAYPOINTS)])

@@ -49,8 +49,8 @@ class Takes:
     @property
     def layer_key(self) -> LayerKey | None:
         layers = self.layers
-        own = [key for key in layers if key[0] == self._document.state.actor] or [None, *layers]
-        return self.selected if self.selected in layers else own[-1]
+        own = [key for key in layers if key[0] == self._document.state.actor]
+        return self.selected if self.selected in layers else next(reversed(own or layers), None)
 
     @property
     def selected_layer(self) -> Layer | None:

@@ -79,7 +79,7 @@ class LimbPath(NamedTuple):
         """(n, solids): how much deeper than is allowed; negative if it is clear."""
         elbows, wrists = self.changed(frames, changes)
         frames = np.resize(frames, len(changes))
-        limb = tuple(map(np.ascontiguousarray, (self.joints[:, 0], self.hand, self.radii)))
+        limb = np.ascontiguousarray(self.joints[:, 0]), np.ascontiguousarray(self.hand), self.radii
         return np.transpose([_depths(*limb, frames, elbows, wrists, s.packed()) for s in solids])
 
 
