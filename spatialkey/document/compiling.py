@@ -29,6 +29,7 @@ from spatialkey.motion.springs import chosen_chains
 from spatialkey.motion.transitions.feet import FootLock
 from spatialkey.motion.travel.gait import walk_along
 from spatialkey.physics.planar.rising.search import way_through
+from spatialkey.physics.world import installed
 from spatialkey.stage.actor import Actor
 from spatialkey.stage.detours import detours_for
 from spatialkey.stage.frames import performed
@@ -49,8 +50,9 @@ def compile_step() -> None:
     _blend_a_ring(project.lead.character)
     _move_the_feet(project.lead.character)
     _follow_rules(project.lead.character)
-    _get_up()
-    detours_for(open_project(bundled("stages")["reach"]).takes[0], "dancer", (0.0, 0.1))
+    _go_round()
+    if installed():
+        _get_up()
     VmcEncoder(project.lead.character).datagrams(project.lead.character.rest, 0.0)
 
 
@@ -105,6 +107,13 @@ def _blend_a_ring(character: Character) -> None:
         [replace(rest, rotations=np.tile(turn, (len(rest.rotations), 1))) for turn in turns]
     )
     PoseBlend(ring, np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]))(angles)
+
+
+def _go_round() -> None:
+    take = open_project(bundled("stages")["reach"]).takes[0]
+    shelf = replace(take.scenery, props=take.scenery.props[:1])
+    plain = replace(take, performances=(Performance(take.lead.actor),), scenery=shelf)
+    detours_for(plain, take.lead.actor.name, (0.0, 0.1))
 
 
 def _get_up() -> None:

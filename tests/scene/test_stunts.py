@@ -11,6 +11,7 @@ from spatialkey.base.bundled import bundled
 from spatialkey.base.step import STEP
 from spatialkey.formats.scene.inputs import read_inputs
 from spatialkey.formats.scene.reader import load_scene
+from spatialkey.physics.scenery.relief import relief_of
 from spatialkey.tuning.trace import lead, moments, scripted_take, traced
 
 SCENES = [
@@ -174,6 +175,16 @@ def test_climber_goes_right_round_the_bar(trace, scene):
 def test_climber_stands_on_its_hands(trace):
     assert np.abs(trace.pitch[at(4) :] + 180).max() < 30
     assert not trace.fallen(HANDS)[at(4) :].any()
+
+
+@pytest.mark.parametrize("start", [4.4, 4.55, 4.7, 4.85])
+def test_steps_are_aimed_to_straddle_an_edge_from_anywhere(start):
+    """The course's first step up is at 5 m. The foot is from -0.04 to 0.15 about its ankle."""
+    ground, places = relief_of(load_scene("biped-course").scenery, 0.0), [start - 0.9]
+    while places[-1] < 5:
+        places.append(ground.aim(places[-1], 0.5, -0.04, 0.15, 0.5))
+    assert places[-2] + 0.15 < 5 < places[-1] - 0.04
+    assert np.diff(places) == pytest.approx(0.5, abs=0.15)
 
 
 @pytest.mark.thorough

@@ -46,7 +46,7 @@ def test_hop_rewind_bind_a_gesture_edit_the_file_and_export(studio, tmp_path):
         window.until("widget('File name')")
         window.key("Return")
         window.until("'now plays the gesture' in message")
-        gesture, _ = read_inputs(tmp_path / "my-lamp-gesture-6.csv")
+        gesture, _ = read_inputs(tmp_path / "my-lamp-gesture-8.csv")
         assert min(sent[0].values[1] for sent in gesture.values()) < -0.3
 
         while window.ask(TIME) > marked:
@@ -55,7 +55,7 @@ def test_hop_rewind_bind_a_gesture_edit_the_file_and_export(studio, tmp_path):
         assert (window.ask(TIME), window.ask(CENTRE)) == (marked, place)
         for _ in range(3):
             window.key("equal")
-        window.key("6")
+        window.key("8")
         run_on(window, (max(gesture) + 5) / 120)
         assert tuple(window.ask(MOUSE)) == gesture[max(gesture)][0].values
 

@@ -18,7 +18,7 @@ _PITCH, _JOINT = 2.0, 0.3  # How much a squared radian of each counts as strayin
 _SHARES = np.array([0.03, 0.125, 0.28, 0.5, 0.72, 0.875, 0.97])
 
 
-class Guide:
+class PoseGuide:
     """Postures are (n, links).
 
     Attributes:

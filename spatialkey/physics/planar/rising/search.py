@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter1d
 from spatialkey.base.arrays import Floats, Ints
 from spatialkey.base.step import STEP
 from spatialkey.physics.planar.rig import PlanarRig
-from spatialkey.physics.planar.rising.guide import Guide
+from spatialkey.physics.planar.rising.guide import PoseGuide
 from spatialkey.physics.planar.rising.statics import resting, travel
 
 Dice = np.random.Generator
@@ -26,7 +26,7 @@ _EASE = 0.07  # Seconds over which corners are rounded, for a body whose centre 
 
 def way_through(rig: PlanarRig, keys: Floats, seed: int) -> Floats:
     """A posture for each step, by way of the (n, links) keys; or none, if it finds no way."""
-    guide, dice = Guide(rig, keys), np.random.default_rng(seed)
+    guide, dice = PoseGuide(rig, keys), np.random.default_rng(seed)
     if (way := _connected(guide, dice)) is None:
         return keys[:0]
     for parity in np.arange(_PASSES) % 2:
@@ -48,7 +48,7 @@ class _Tree:
         best: the cheapest node in each cell.
     """
 
-    def __init__(self, guide: Guide, end: Floats, dice: Dice) -> None:
+    def __init__(self, guide: PoseGuide, end: Floats, dice: Dice) -> None:
         near = guide.allowed(end + _noise(dice, _NEAR, (2 * _SHOOTS, len(end))))
         near[:, 0] = end[0]
         near[:, 0] = resting(guide.body, near).pitches
@@ -108,7 +108,7 @@ def _noise(dice: Dice, most: float, shape: tuple[int, ...]) -> Floats:
     return dice.normal(0, most, shape) * dice.random((*shape[:-1], 1))
 
 
-def _connected(guide: Guide, dice: Dice) -> Floats | None:
+def _connected(guide: PoseGuide, dice: Dice) -> Floats | None:
     first, last = (_Tree(guide, guide.stages[end], dice) for end in (0, -1))
     least, way, final = np.inf, None, _ROUNDS
     for number in range(_ROUNDS):
@@ -129,7 +129,7 @@ def _connected(guide: Guide, dice: Dice) -> Floats | None:
     return way
 
 
-def _improved(guide: Guide, way: Floats, rows: Ints, dice: Dice) -> Floats:
+def _improved(guide: PoseGuide, way: Floats, rows: Ints, dice: Dice) -> Floats:
     """Each of these keys, no two of them neighbours, is moved or dropped if that is cheaper."""
     before, after = way[rows - 1], way[rows + 1]
     middle, shape = (before + after) / 2, (_RIVALS, *before.shape)
