@@ -27,8 +27,9 @@ from tests.playing import poses_of
 
 PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 MOTIONS = {"walk": "walk", "zombie-walk": "walk", "dance": "dance", "jumping": "jump"}
+# These search, plan or render at length.
+SLOW = ("characters-bundled", "scenes-bundled", "scenes", "transitions", "volumetric", "rendering")
 # What keeps a command short.
-SLOW = ("characters-bundled", "scenes-bundled", "scenes")  # They search, or plan.
 BRIEFLY = {
     "live": ["--duration", "0.3", "--headless"],
     "monitor": ["--duration", "0.3"],

@@ -34,7 +34,7 @@ def windows(monkeypatch):
     monkeypatch.setattr(writing, "_PAUSE", 0)
 
 
-@pytest.mark.thorough(every=3)
+@pytest.mark.thorough(every=6)
 @pytest.mark.parametrize("python", ["3.11", "3.12"])
 @pytest.mark.parametrize(
     "system", ["x86_64-pc-windows-msvc", "aarch64-apple-darwin", "x86_64-manylinux_2_39"]
@@ -55,7 +55,7 @@ def test_all_that_it_needs_has_wheels(system, python):
 
 @on_linux
 @pytest.mark.parametrize("flags", [("--background", "none"), ("--quality", "fine")])
-@pytest.mark.thorough(every=2)
+@pytest.mark.thorough
 def test_a_hidden_window_draws_what_no_window_does(flags, tmp_path):
     (path := tmp_path / "p.csv").write_text("time,x,y\n0,0,1\n0.2,0.6,1.5\n")
     words = ["perform", "dancer", "--path", path, "--fps", 10, "--size", "200x300", *flags, "-o"]

@@ -274,25 +274,30 @@ class Session:
             view = near if cut else replace(view, distance=near.distance)
             view = replace(view, centre=aim(view, body_centre(self.shown or shown[0])))
         else:
-            points = [
-                extent(each, self.origin if each is self.shown else each.origin) for each in shown
-            ]
-            seen = dict(zip(self.frame.actors, points, strict=True))
-            for each in self.document.take.performances if self.document.take else ():
-                if each.flights and each.actor.name in seen:
-                    points.append(flown_to(each, seen[each.actor.name]))
-            props = enumerate(self.frame.scenery.props)
-            points += [self.frame.prop_corners(n) for n, prop in props if prop.name == self.prop]
-            if self.page == "tracker":
-                room = box_corners(display_volume(self.document.character))
-                points.append(on_stage(room, self.origin, np.degrees(self.heading)))
-            if self.show.dome.shown:
-                points.append(self.show.dome.outline(self.frame))
-            view = view.framing(np.vstack(points), 1.2 if self.page == "tracker" else 1.1)
+            view = view.framing(self._worth_seeing(), 1.2 if self.page == "tracker" else 1.1)
         if cut:
             camera.cut(view)
         else:
             camera.goal = view
+
+    def _worth_seeing(self) -> Floats:
+        """(n, 3) points on the stage."""
+        points = [
+            extent(each, self.origin if each is self.shown else each.origin)
+            for each in self.frame.actors.values()
+        ]
+        seen = dict(zip(self.frame.actors, points, strict=True))
+        for each in self.document.take.performances if self.document.take else ():
+            if each.flights and each.actor.name in seen:
+                points.append(flown_to(each, seen[each.actor.name]))
+        props = enumerate(self.frame.scenery.props)
+        points += [self.frame.prop_corners(n) for n, prop in props if prop.name == self.prop]
+        if self.page == "tracker":
+            room = box_corners(display_volume(self.document.character))
+            points.append(on_stage(room, self.origin, np.degrees(self.heading)))
+        if self.show.dome.shown:
+            points.append(self.show.dome.outline(self.frame))
+        return np.vstack(points)
 
     def toggle_close_up(self) -> None:
         self.close_up.toggle(self.camera.settled)

@@ -39,6 +39,7 @@ def keep_every_take(studio, folder, character, look=lambda window, name: None):
     assert len(load_project(file).takes) == 2
 
 
+@pytest.mark.thorough
 def test_no_take_is_lost_and_an_earlier_version_opens(studio, tmp_path):
     character = shutil.copy(ROOT / "characters" / "biped.glb", tmp_path / "hero.glb")
     keep_every_take(studio, tmp_path, character)

@@ -63,6 +63,7 @@ def test_performing_a_face_in_close_up_and_posing_with_the_gizmo(studio, tmp_pat
         assert window.ask("session.posing.angles(session.joint)[0]") == pytest.approx(40)
 
 
+@pytest.mark.thorough
 def test_a_bare_face_is_performed_by_its_pictures(studio):
     with studio(ROOT / "characters" / "face.glb") as window:
         window.press("space expression")
