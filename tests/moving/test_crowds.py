@@ -1,5 +1,6 @@
 """Actors with goals, and a chorus."""
 
+import json
 from contextlib import closing
 from dataclasses import replace
 
@@ -37,6 +38,17 @@ def test_twenty_arrive_without_touching(name, seconds):
     for wall in take.scenery.props:
         gaps = (np.abs(paths - wall.place[::2]) - wall.size[::2] / 2).clip(0)
         assert np.linalg.norm(gaps, axis=-1).min() > 0.4 * shoulders
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("seed", [4, 5])
+def test_the_doorway_is_passed_whatever_the_order_of_its_cast(seed, tmp_path):
+    doorway = json.loads((ROOT / "stages" / "doorway.json").read_text())
+    np.random.default_rng(seed).shuffle(doorway["members"])
+    take = open_project(cast(tmp_path, doorway["members"], *doorway["scenery"]["props"])).takes[0]
+    paths = hips(take, 5)
+    assert np.abs(paths[-1] - [each["goal"] for each in doorway["members"]]).max() < 0.08
+    assert min(pdist(places).min() for places in paths) > 0.5
 
 
 @pytest.mark.thorough

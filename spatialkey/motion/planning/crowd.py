@@ -16,7 +16,7 @@ from spatialkey.motion.travel.walk import LONGEST_WALK, RATE
 
 _WIDTHS = (60, 400)  # Of the beam: at first, and if that finds no way.
 _GRACE = 2.5  # Seconds for which one that is not yet planned is taken to stand where it is.
-_RETRIES = 3
+_RETRIES = 20  # Of the order. One who has no way even when it goes first ends them at once.
 
 
 def planned_crowd(
