@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from spatialkey.document.document import Document
 from spatialkey.formats.layout.reader import load_project
 from tests.conftest import ROOT

@@ -42,6 +42,18 @@ def lettered(text: str, size: int, room: int) -> Image.Image:
     return mask
 
 
+def in_lines(text: str, ems: float) -> str:
+    """The toolkit leaves no room for the lines of a label that it wraps itself, in a row."""
+    first, *words = text.split() or [" "]
+    lines = [first]
+    for word in words:
+        if toolkit_width(longer := f"{lines[-1]} {word}") < 0.95 * ems:
+            lines[-1] = longer
+        else:
+            lines.append(word)
+    return "\n".join(lines)
+
+
 def toolkit_width(text: str) -> float:
     """In ems, as the toolkit sets it: its size is that of a whole line, and not of a letter."""
     return text_width(text, 64) / 75

@@ -15,10 +15,11 @@ from spatialkey.stage.scripts import scripted
 from spatialkey.studio.session import Session
 from spatialkey.studio.widgets import theme
 from spatialkey.studio.widgets.form import MUTED, Form, colour
-from spatialkey.studio.widgets.lettering import shortened
+from spatialkey.studio.widgets.lettering import in_lines, shortened
 
 _CHOOSE = "Watch one..."
 _MOST_ROWS = 60
+_KEY_EMS, _SAYS_EMS = 4.2, 13
 
 
 def scene_section(form: Form, session: Session) -> Any:
@@ -28,14 +29,13 @@ def scene_section(form: Form, session: Session) -> Any:
     assert scene
 
     def row(own: Form, inputs: tuple[str, ...], says: str) -> Any:
-        label = own.text(_title(inputs))
+        label = own.text(in_lines(_title(inputs), _KEY_EMS))
         own.watch(
             lambda: bool(session.shown and set(inputs) & set(session.shown.held)),
             lambda held: setattr(label, "text_color", colour(theme.GREEN if held else theme.TEXT)),
         )
-        return own.row(
-            own.cell(label, 4.2, 0), own.cell(own.text(shortened(says, 120) or " ", MUTED), 13, 0)
-        )
+        meaning = own.text(in_lines(shortened(says, 120), _SAYS_EMS), MUTED)
+        return own.row(own.cell(label, _KEY_EMS, 0), own.cell(meaning, _SAYS_EMS, 0))
 
     def build(listed: list[tuple[tuple[str, ...], str]]) -> None:
         rows[0], column = (own := Form(form.em, form.later)), gui.Vert(round(0.1 * form.em))
