@@ -71,7 +71,9 @@ def test_feet_land_on_their_prints_and_stay_dry():
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("name", ["more/avatar.glb", "more/godette.vrm", "knight.glb"])
+@pytest.mark.parametrize(
+    "name", ["more/avatar.glb", "more/godette.vrm", "cesium-man.glb", "knight.glb"]
+)
 def test_other_people_land_on_theirs(name, tmp_path):
     project = open_project(cast(tmp_path, [walker("a", [0, 0], [0.3, 4], corpus_file(name))], WALL))
     misses, _, slides = landings(project)[0].T

@@ -39,7 +39,7 @@ def test_anyone_walks_and_gets_up(name):
     walk, tall = demo(scene, "forward"), scene.roles[0].rig.centre.imag
     assert walk.travel > 6
     assert not walk.fallen("*_foot").any()
-    for fall in (demo(scene, "fall-forward", 4), demo(scene, "fall-back", 6)):
+    for fall in (demo(scene, "fall-forward", 4), demo(scene, "fall-back", 5)):
         assert "be helped up" not in fall.machines
         assert fall.height.min() < 0.55 * tall
         assert fall.height[-1] > 0.93 * tall
