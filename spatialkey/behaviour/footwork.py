@@ -24,10 +24,8 @@ _HEEL_FIRST = 0.4  # Of the roll with which the foot left.
 _CLIMBING = 0.5  # A step up is shorter, by this share of its height.
 _GAIN = 0.13  # The most that one step changes the speed, as a share of gravity's pull in that time.
 _SOLE = 0.8  # The share of the foot over which an ankle may move the weight.
-_PACE, _STALLED = (
-    0.6,
-    0.25,
-)  # Shares of the speed that is asked for: near an edge, and too slow to aim.
+# Shares of the speed that is asked for: near an edge, and too slow to aim.
+_PACE, _STALLED = 0.6, 0.25
 _STRIKE = 0.95  # The share of its swing after which a foot is down.
 _SLOWEST, _FASTEST = 0.7, 1.4  # Of a swing that is aimed.
 _PULL = 0.08  # In legs: how far a foot goes towards its aim, from where balance would have it.
@@ -111,6 +109,16 @@ def _short_by(body: _Body, action: do.Footfall) -> float:
     return speed * action.over / math.expm1(min(action.over / body.fall, 20))
 
 
+def _shortening(ground: Relief, start: float, end: float) -> float:
+    """Of a step that goes up, from one x to another."""
+    return _CLIMBING * max(ground.height(end) - ground.height(start), 0)
+
+
+def _room(heel: float, toe: float, leg: float) -> tuple[float, float, float]:
+    """The heel, the toe and the widest gap, by which `Relief` judges a place for a foot."""
+    return min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg
+
+
 def _pushes_off(body: _Body, action: do.Footfall, work: Footwork, stance: int) -> bool:
     """A trailing foot stays down, for a while, until the body will get over the other one."""
     ankle = int(action.legs[work.side, 2])
@@ -142,11 +150,11 @@ def _haste(
     if stride <= 0 or body.speed < _STALLED * action.speed:
         work.aim = None
     else:
-        work.aim = ground.aim(pivot, stride, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg)
+        work.aim = ground.aim(pivot, stride, *_room(heel, toe, leg))
     if work.aim is None:
         return 1.0
     lead = body.speed * body.fall - _short_by(body, action) - (heel + toe) / 4
-    lead -= _CLIMBING * max(ground.height(work.aim + toe) - ground.height(pivot), 0)
+    lead -= _shortening(ground, pivot, work.aim + toe)
     wanted = max((work.aim - lead - body.centre.real) / body.speed, STEP)
     left = _STRIKE * action.over - (time - work.began)
     return min(max(left / wanted, _SLOWEST), _FASTEST) if left > 0 else 1.0
@@ -172,13 +180,11 @@ def _landing(
     )
     hips = body.pivots[0].real + body.speed * left
     x = caught - _short_by(body, action) - (heel + toe) / 4
-    x -= _CLIMBING * max(ground.height(x + toe) - ground.height(body.pivots[stance].real), 0)
+    x -= _shortening(ground, body.pivots[stance].real, x + toe)
     if work.aim is not None:
         x += min(max(work.aim - x, -_PULL * leg), _PULL * leg)
     x = min(max(x, hips - _LONGEST_STEP * leg), hips + _LONGEST_STEP * leg)
-    safe = ground.foothold(
-        x, body.pivots[stance].real, min(heel, -0.05 * leg), toe, _WIDEST_GAP * leg
-    )
+    safe = ground.foothold(x, body.pivots[stance].real, *_room(heel, toe, leg))
     work.foothold = safe if safe != x and along > 0.6 else None
     return safe
 

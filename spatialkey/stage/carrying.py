@@ -33,11 +33,10 @@ class Carrying:
 
     def prepare(self, inputs: Inputs, things: SceneryBodies, body: WorldBody | None) -> None:
         """A prop that is ever carried never meets its carrier, who would knock it over."""
-        self.holding = {}
+        scenery, self.holding = things.description, {}
         for layer in inputs.edits.carries:
-            props = enumerate(things.description.props)
-            number = next((n for n, p in props if p.name == layer.prop and p.kind == "loose"), None)
-            if number is None:
+            number = scenery.prop_numbers.get(layer.prop)
+            if number is None or scenery.props[number].kind != "loose":
                 continue
             if body and number not in self.passed:
                 self.passed.add(number)

@@ -135,23 +135,21 @@ def _props(take: Take, performance: Performance, times: Floats) -> list[tuple[Ob
 def _loads(
     take: Take, performance: Performance, joint: str, times: Floats, world: Floats
 ) -> Iterator[Floats]:
-    """For each prop that this hand carries, balls as `LimbPath.hand` has them."""
-    character, numbers = (
-        performance.actor.character,
-        {p.name: n for n, p in enumerate(take.scenery.props)},
-    )
-    wrist = character.joint_index(joint)
-    for layer in performance.heard:
-        if isinstance(layer, CarryLayer) and layer.joint == joint and layer.prop in numbers:
-            (frame,), number = frames_at(take, [sum(layer.span) / 2]), numbers[layer.prop]
-            prop, state = take.scenery.props[number], frame.loose.props[number]
-            radius = prop.size.min() / (2 if prop.is_ball else 4)
-            inset = box_corners(np.outer([-1, 1], prop.size / 2 - radius))
-            balls = state[:3] + quaternions.rotate(state[3:7], np.unique(inset, axis=0))
-            hand = character.skeleton.world(frame.actors[performance.actor.name].pose)[wrist]
-            local = (balls - hand[:3, 3]) @ np.linalg.pinv(hand[:3, :3]).T
-            held = (layer.start <= times) & (times <= layer.end)
-            yield _balls(world[:, wrist], local, radius) * held[:, None, None]
+    """For each prop that this hand carries at those times, balls as `LimbPath.hand` has them."""
+    actor, numbers = performance.actor, take.scenery.prop_numbers
+    wrist = actor.character.joint_index(joint)
+    for layer in (k for k in performance.heard if isinstance(k, CarryLayer) and k.joint == joint):
+        held, number = (layer.start <= times) & (times <= layer.end), numbers.get(layer.prop)
+        if number is None or not held.any():
+            continue
+        (frame,) = frames_at(take, [sum(layer.span) / 2])
+        prop, state = take.scenery.props[number], frame.loose.props[number]
+        radius = prop.size.min() / (2 if prop.is_ball else 4)
+        inset = box_corners(np.outer([-1, 1], prop.size / 2 - radius))
+        balls = state[:3] + quaternions.rotate(state[3:7], np.unique(inset, axis=0))
+        hand = actor.character.skeleton.world(frame.actors[actor.name].pose)[wrist]
+        local = (balls - hand[:3, 3]) @ np.linalg.pinv(hand[:3, :3]).T
+        yield _balls(world[:, wrist], local, radius) * held[:, None, None]
 
 
 def _balls(wrists: Floats, local: Floats, radius: float) -> Floats:

@@ -62,7 +62,7 @@ def grasps_of(
 def closed_on(character: Character, pose: Pose, arm: list[int], prop: Prop, lying: Anchor) -> Pose:
     """From open, each knuckle closes until a bone beyond it touches. With no fingers, the pose."""
     hand, skeleton = _hand_at(character, arm), character.skeleton
-    if not hand.fingers.keys() - {"thumb"}:
+    if not hand.can_close:
         return pose
     joints = np.concatenate([*hand.fingers.values()])
     spread, fist = (hand_pose(character, hand, name).rotations[joints] for name in ("open", "fist"))

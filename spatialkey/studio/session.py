@@ -290,8 +290,8 @@ class Session:
         for each in self.document.take.performances if self.document.take else ():
             if each.flights and each.actor.name in seen:
                 points.append(flown_to(each, seen[each.actor.name]))
-        props = enumerate(self.frame.scenery.props)
-        points += [self.frame.prop_corners(n) for n, prop in props if prop.name == self.prop]
+        if (number := self.frame.scenery.prop_numbers.get(self.prop)) is not None:
+            points.append(self.frame.prop_corners(number))
         if self.page == "tracker":
             room = box_corners(display_volume(self.document.character))
             points.append(on_stage(room, self.origin, np.degrees(self.heading)))

@@ -24,6 +24,11 @@ class Hand(NamedTuple):
     fingers: dict[str, list[int]]
     axes: Floats
 
+    @property
+    def can_close(self) -> bool:
+        """Whether it has a finger besides its thumb."""
+        return bool(self.fingers.keys() - {"thumb"})
+
     def axes_in(self, world: Floats) -> Floats:
         return unit(self.axes @ world[self.wrist, :3, :3].T)
 

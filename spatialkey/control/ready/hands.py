@@ -69,7 +69,7 @@ _PINCH_ROUNDS = 6
 
 def hand_spaces(character: Character) -> Iterator[Space]:
     for side, hand in hands_of(character).items():
-        if hand.fingers.keys() - {"thumb"}:
+        if hand.can_close:
             mirror = np.array([1 if side == "left" else -1, 1])
             targets = (
                 Target(name, mirror * shape.spot, hand_pose(character, hand, name))

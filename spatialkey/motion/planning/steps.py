@@ -185,6 +185,7 @@ def _crowding(starts: Places, ends: Places, walker: Walker, others: Others, time
     physique, along = walker.physique, np.array([0.25, 0.5, 0.75, 1])
     places, apart = others.at(time + along * walker.frames / RATE), _apart(physique, others)
     reach = apart + _PERSONAL * physique.radius + _LONGEST * physique.step
+    # Those far from the whole beam are dropped first, or a crowd would cost its square.
     spread = np.abs(ends - ends[:1]).max(initial=0)
     near = np.abs(ends[:1].sum() - places[-1]) < spread + reach + physique.step
     near[near] = (np.abs(ends[:, None] - places[-1, near]) < reach[near] + physique.step).any(0)

@@ -1,6 +1,8 @@
 """What stands on a stage's floor: terrain, props, bars and ropes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -87,6 +89,11 @@ class Scenery:
     ropes: tuple[Rope, ...] = ()
     gravity: float = GRAVITY
     friction: float = 1.0
+
+    @cached_property
+    def prop_numbers(self) -> Mapping[str | None, int]:
+        """Each prop's place in `props`, by its name."""
+        return {prop.name: number for number, prop in enumerate(self.props)}
 
     @property
     def is_bare(self) -> bool:

@@ -10,7 +10,6 @@ from spatialkey.physics.scenery.description import Scenery
 FAR = 100.0  # The distance to an edge, where none is ahead.
 _BESIDE, _LEAST_EDGE = 1e-4, 0.02  # Metres.
 _STRADDLE = 0.9  # Of a usual step.
-Span = tuple[float, float]
 
 
 class Relief:
@@ -61,7 +60,9 @@ class Relief:
                 return stance + far / steps if steps > 0 else (low + high) / 2 + half
         return None
 
-    def _spans(self, x: float, heel: float, toe: float, widest_gap: float) -> list[Span]:
+    def _spans(
+        self, x: float, heel: float, toe: float, widest_gap: float
+    ) -> list[tuple[float, float]]:
         """Near x, those in which an ankle may not be."""
         spans: list[list[float]] = []
         for edge in self.edges[np.abs(self.edges - x) < 3 * widest_gap].tolist():

@@ -95,10 +95,10 @@ class GraphDriver(PoseDriver):
         warp, point = self._repertoire.transition(event.text).warp, np.array(event.values[1:])
         if self.around and warp and not point.size:
             things = self.around.scenery
-            for prop, state in zip(things.description.props, things.read().props, strict=True):
-                if prop.name == warp.prop:
-                    towards = in_space(self._now.sequencer.player.place) - state[:3] * [1, 0, 1]
-                    point = state[:3] + unit(towards) * prop.size / 2
+            if (number := things.description.prop_numbers.get(warp.prop)) is not None:
+                centre = things.read().props[number, :3]
+                towards = in_space(self._now.sequencer.player.place) - centre * [1, 0, 1]
+                point = centre + unit(towards) * things.description.props[number].size / 2
         if point.size != 3:
             return event
         return event._replace(values=((*event.values, 0.0)[0], *(point - self._lift).tolist()))
